@@ -1,0 +1,71 @@
+//! `masquerade record`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use masquerade_engine::Store;
+use masquerade_engine::formats::Recording;
+use masquerade_engine::llm::Source;
+use masquerade_engine::topology::{self, Coverage, Experiment};
+use serde_json::json;
+
+use crate::host::files;
+use crate::host::session::{LiveArgs, Session};
+use crate::print::Output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of recordings. If its current one is from the same address and model, only
+    /// what that lacks is asked for
+    folder: PathBuf,
+    /// Five-agent runs, each on its own task and wiring
+    #[arg(long, value_name = "N", default_value_t = 48)]
+    runs: usize,
+    /// Tasks on which the four-agent team gets all 21 wirings
+    #[arg(long, value_name = "N", default_value_t = 6)]
+    small_team_tasks: usize,
+    /// Paraphrases of each output
+    #[arg(long, value_name = "M", default_value_t = 9)]
+    paraphrases: usize,
+    #[command(flatten)]
+    live: LiveArgs,
+}
+
+pub fn execute(args: &Args) -> Result<Output> {
+    let coverage = Coverage::new(args.runs, args.small_team_tasks, args.paraphrases)?;
+    let mut session = Session::new(&args.live)?;
+    let source = session.source.clone().context("a recording needs --base-url and --model")?;
+    let earlier = earlier_recording(&args.folder, &source)?;
+    let read_earlier = || earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier));
+    read_earlier()?.into_iter().for_each(|store| session.store.absorb(store));
+
+    session.save(&Experiment::new(source.clone()), None)?;
+    let tasks = session.perform(async |services| topology::record(&source, coverage, services).await)?;
+
+    let held = read_earlier()?;
+    let written = Recording::write(&source, coverage, tasks, earlier.as_ref().map(|earlier| (earlier, &held[..])));
+    for (name, content) in &written {
+        files::replace(&args.folder.join(name), content.as_bytes())?;
+    }
+    let names: Vec<_> = written.iter().map(|(name, _)| name).collect();
+    Output::new(&json!({"files": names}), vec![format!("Wrote {} files to {}.", names.len(), args.folder.display())])
+}
+
+fn earlier_recording(folder: &Path, source: &Source) -> Result<Option<Recording>> {
+    let path = folder.join(Recording::CURRENT);
+    let current = path.exists().then(|| files::read(&path, |bytes| Recording::read(Recording::CURRENT, bytes)));
+    let is_same = |other: Source| (other.base_url(), other.model()) == (source.base_url(), source.model());
+    Ok(current.transpose()?.filter(|recording| is_same(recording.source())))
+}
+
+/// One store for each task.
+fn read_packs(folder: &Path, recording: &Recording) -> Result<Vec<Store>> {
+    let read_task = |task| {
+        let store = Store::default();
+        for name in recording.pack_names(task) {
+            store.absorb(files::read(&folder.join(&name), |bytes| Recording::read_pack(&name, bytes))?);
+        }
+        Ok(store)
+    };
+    (0..topology::Tasks::BUILT_IN).map(read_task).collect()
+}

@@ -1,0 +1,94 @@
+//! The flags that change an experiment before it runs.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use masquerade_engine::formats::{read_graph, read_tasks};
+use masquerade_engine::team::{Shape, Style, Wiring};
+use masquerade_engine::topology::{Experiment, Ratio, Tasks};
+
+use crate::host::files;
+use crate::print;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Changes to the experiment")]
+pub struct Settings {
+    /// Use the tasks in this file
+    #[arg(long, value_name = "FILE")]
+    tasks: Option<PathBuf>,
+    /// Use only the first N tasks
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Use the agents and edges in this GRAPH file for every task
+    #[arg(long, value_name = "FILE")]
+    graph: Option<PathBuf>,
+    /// Use this wiring for every task
+    #[arg(long, value_parser = one_of(Shape::ALL.iter().map(|&shape| (shape.name(), shape)).collect()))]
+    shape: Option<Shape>,
+    /// Whether agents sum up their colleagues, or each simply solves the task
+    #[arg(long, value_parser = one_of(vec![("build-on", Style::BuildOn), ("solve", Style::Solve)]))]
+    style: Option<Style>,
+    /// How different the decoy is (ρ₀), from 0 to 1
+    #[arg(long, value_name = "R")]
+    rho: Option<Ratio>,
+    /// Paraphrases to choose from (M), from 1 to 9
+    #[arg(long, value_name = "M")]
+    paraphrases: Option<usize>,
+    /// Weight on hiding sources (λ), from 0 to 1
+    #[arg(long, value_name = "L")]
+    lambda: Option<f64>,
+    /// The defender's seed
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// The cap on an agent's reply; reasoning models need thousands
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u32>,
+    /// Leave out phantom edge materialisation
+    #[arg(long)]
+    no_evidence: bool,
+    /// Leave out genuine edge obfuscation
+    #[arg(long)]
+    no_obfuscation: bool,
+    /// Grade the genuine reply in place of the exposed one
+    #[arg(long)]
+    pin_answer: bool,
+}
+
+impl Settings {
+    pub fn apply(&self, experiment: &mut Experiment) -> Result<()> {
+        if let Some(path) = &self.tasks {
+            let file = files::read(path, read_tasks)?;
+            file.warnings.iter().for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
+            experiment.use_tasks(Tasks::Own(file.tasks));
+        }
+        experiment.tasks.truncate(self.limit.unwrap_or(usize::MAX));
+        experiment.seed = self.seed.unwrap_or(experiment.seed);
+        experiment.max_tokens = self.max_tokens.unwrap_or(experiment.max_tokens);
+
+        let team = &mut experiment.team;
+        if let Some(path) = &self.graph {
+            team.adopt(&files::read(path, read_graph)?);
+        }
+        if let Some(shape) = self.shape {
+            team.wiring = Wiring::Edges(shape.edges(team.agents.len(), experiment.seed));
+        }
+        team.style = self.style.unwrap_or(team.style);
+
+        let defence = &mut experiment.defence;
+        defence.rho0 = self.rho.unwrap_or(defence.rho0);
+        defence.paraphrases = self.paraphrases.unwrap_or(defence.paraphrases);
+        defence.lambda = self.lambda.unwrap_or(defence.lambda);
+        defence.evidence &= !self.no_evidence;
+        defence.obfuscation &= !self.no_obfuscation;
+        defence.pin_answer |= self.pin_answer;
+        Ok(())
+    }
+}
+
+/// Parses one of the names, and lists them in the help.
+pub fn one_of<T: Copy + Send + Sync + 'static>(options: Vec<(&'static str, T)>) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(options.iter().map(|(name, _)| *name)).try_map(move |chosen: String| {
+        options.iter().find(|(name, _)| *name == chosen).map(|(_, value)| *value).ok_or("not an option")
+    })
+}

@@ -1,0 +1,23 @@
+//! `masquerade tasks`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use masquerade_engine::formats::read_tasks;
+
+use crate::host::files;
+use crate::print::Output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// GSM8K, SVAMP or MMLU as published, or CSV or JSON with `question` and `answer`
+    file: PathBuf,
+}
+
+pub fn execute(args: &Args) -> Result<Output> {
+    let file = files::read(&args.file, read_tasks)?;
+    let tasks = (1..).zip(&file.tasks).map(|(n, task)| format!("{n}. {}\n   Answer: {}", task.question, task.answer));
+    let warnings = file.warnings.iter().map(|warning| format!("Skipped {}, {warning}", args.file.display()));
+    let total = format!("{} tasks read, {} skipped.", file.tasks.len(), file.warnings.len());
+    Output::new(&file, tasks.chain(warnings).chain([total]).collect())
+}

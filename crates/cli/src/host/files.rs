@@ -1,0 +1,40 @@
+//! Reading and writing files, with the path in every error.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use masquerade_engine::{formats, limits};
+
+pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> masquerade_engine::Result<T>) -> Result<T> {
+    let read = || -> Result<T> {
+        limits::check_file_size(fs::metadata(path)?.len())?;
+        Ok(parse(&read_limited(File::open(path)?)?)?)
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+pub fn standard_input() -> Result<String> {
+    formats::decode_text(&read_limited(std::io::stdin())?).context("standard input")
+}
+
+/// Replaces the file in one step, so that a kill leaves either the old content or the new.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
+        let mut file = File::create(&partial)?;
+        file.write_all(content)?;
+        file.sync_all()?;
+        fs::rename(partial, path)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Pipes have no size to check beforehand.
+fn read_limited(reader: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,7 @@
+//! What the engine leaves to its host: files, HTTP, the model cache and progress.
+
+pub mod files;
+pub mod http;
+pub mod model;
+pub mod recordings;
+pub mod session;

@@ -1,0 +1,59 @@
+//! The embedding model: downloaded once into a cache, and loaded on first use.
+
+use std::cell::OnceCell;
+use std::env;
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use futures::future::LocalBoxFuture;
+use masquerade_engine::Error;
+use masquerade_engine::embed::{Embedder, MiniLm, ModelFile};
+
+use super::{files, http, session};
+
+#[derive(Default)]
+pub struct CachedModel(OnceCell<masquerade_engine::Result<MiniLm>>);
+
+impl Embedder for CachedModel {
+    fn embed<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, masquerade_engine::Result<Vec<Vec<f32>>>> {
+        Box::pin(async move {
+            let model = self.0.get_or_init(load).as_ref().map_err(Clone::clone)?;
+            texts.iter().map(|text| model.embed(text)).collect()
+        })
+    }
+}
+
+fn load() -> masquerade_engine::Result<MiniLm> {
+    let fetch = |file| fetch(file).map_err(|error| Error::Embedding(format!("{error:#}")));
+    MiniLm::load(fetch(&MiniLm::WEIGHTS)?, &fetch(&MiniLm::TOKENIZER)?)
+}
+
+fn fetch(file: &ModelFile) -> Result<Vec<u8>> {
+    let path = cache_folder()?.join("models").join(file.name);
+    if let Some(cached) = std::fs::read(&path).ok().filter(|content| file.verify(content).is_ok()) {
+        return Ok(cached);
+    }
+    let advice = || format!("cannot download {}; you can also put it at {}", file.url, path.display());
+    let content = download(file).with_context(advice)?;
+    files::replace(&path, &content)?;
+    Ok(content)
+}
+
+fn download(file: &ModelFile) -> Result<Vec<u8>> {
+    let response = ureq::Agent::from(http::client().build()).get(file.url).call()?;
+    let bar = session::progress_bar().with_message(format!("Downloading {}", file.name));
+    bar.set_length(file.bytes);
+    let mut content = Vec::new();
+    bar.wrap_read(response.into_body().into_reader()).take(file.bytes + 1).read_to_end(&mut content)?;
+    file.verify(&content)?;
+    Ok(content)
+}
+
+/// The same folder that `scripts/setup.sh` fills.
+fn cache_folder() -> Result<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let caches = variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder = variable("MASQUERADE_CACHE").or_else(|| Some(caches?.join("masquerade")));
+    folder.context("there is no home folder; set MASQUERADE_CACHE")
+}

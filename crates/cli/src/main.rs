@@ -1,0 +1,56 @@
+//! The `masquerade` command: the engine, with files and native HTTP.
+
+mod commands;
+mod host;
+mod print;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{audit, embed, grade, phantom, record, run, tasks};
+
+/// Attack and defend LLM multi-agent systems.
+#[derive(Parser)]
+#[command(name = "masquerade", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run an experiment, from the recording or live
+    Run(Box<run::Args>),
+    /// Count and draw the decoy graphs for a wiring
+    Phantom(phantom::Args),
+    /// Attack a system's logs
+    Audit(audit::Args),
+    /// Read a task file
+    Tasks(tasks::Args),
+    /// Extract the answer from a reply on standard input
+    Grade(grade::Args),
+    /// Embed each line of standard input
+    Embed,
+    /// Make or extend the recording that the page replays
+    Record(record::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let output = match cli.command {
+        Command::Run(args) => run::execute(&args),
+        Command::Phantom(args) => phantom::execute(&args),
+        Command::Audit(args) => audit::execute(&args),
+        Command::Tasks(args) => tasks::execute(&args),
+        Command::Grade(args) => grade::execute(&args),
+        Command::Embed => embed::execute(),
+        Command::Record(args) => record::execute(&args),
+    };
+    output.and_then(|output| output.print(cli.json)).unwrap_or_else(|error| {
+        eprintln!("error: {}", print::plain(&format!("{error:#}")));
+        ExitCode::from(2)
+    })
+}

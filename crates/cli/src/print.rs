@@ -1,0 +1,69 @@
+//! Output for people and for programs.
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use masquerade_engine::Estimate;
+use masquerade_engine::topology::{Attack, Unit};
+use serde::Serialize;
+
+pub struct Output {
+    json: String,
+    lines: Vec<String>,
+    pub gate_failed: bool,
+}
+
+impl Output {
+    pub fn new(value: &impl Serialize, lines: Vec<String>) -> Result<Self> {
+        Ok(Self { json: serde_json::to_string(value)?, lines, gate_failed: false })
+    }
+
+    pub fn print(self, as_json: bool) -> Result<ExitCode> {
+        let text = if as_json { self.json } else { plain(&self.lines.join("\n")) };
+        match writeln!(std::io::stdout(), "{text}") {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(ExitCode::from(u8::from(self.gate_failed))),
+        }
+    }
+}
+
+/// Text from files and models must not be able to steer the terminal.
+pub fn plain(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !['\n', '\t'].contains(&c), "\u{fffd}")
+}
+
+pub fn warn(message: &str) {
+    eprintln!("warning: {}", plain(message));
+}
+
+pub fn estimate(estimate: Option<Estimate>) -> String {
+    match estimate.map(|estimate| (estimate.value, estimate.interval)) {
+        Some((value, Some([low, high]))) => format!("{value:.2} ({low:.2} to {high:.2})"),
+        Some((value, None)) => format!("{value:.2}"),
+        None => "undefined".into(),
+    }
+}
+
+pub fn unit(unit: Unit) -> &'static str {
+    if unit == Unit::Teams { "teams" } else { "tasks" }
+}
+
+pub fn attack(attack: &Attack) -> Vec<String> {
+    let mut lines = vec![match &attack.cannot_tell {
+        Some(reason) => format!("  Leak: cannot tell; {reason}"),
+        None => format!("  Leak: {} on {} inner pairs", estimate(attack.leak_estimate()), attack.inner_pairs),
+    }];
+    if let Some(test) = attack.permutation_test {
+        let (p, least) = (test.p_value, test.smallest_p_value);
+        lines.push(format!("  Few teams, so edges were permuted: p = {p:.3}; the least possible is {least:.3}"));
+    }
+    let row = |[name, pairs, auc, accuracy, f1]: [&str; 5]| format!("  {name:<21}{pairs:<7}{auc:<21}{accuracy:<21}{f1}");
+    lines.push(row(["Attacker", "Pairs", "AUC", "Accuracy", "F1"]));
+    for result in &attack.attackers {
+        for (name, pairs, metrics) in [(result.attacker.name(), "inner", &result.inner_pairs), ("", "all", &result.all_pairs)] {
+            lines.push(row([name, pairs, &estimate(metrics.auc), &estimate(metrics.accuracy), &estimate(metrics.f1)]));
+        }
+    }
+    lines
+}

@@ -1,0 +1,18 @@
+//! Sentence embeddings from all-MiniLM-L6-v2.
+
+mod minilm;
+mod vector;
+
+use futures::future::LocalBoxFuture;
+
+pub use minilm::{MiniLm, ModelFile};
+pub(crate) use vector::{Vector, Vectors, dot, normalise};
+
+use crate::Result;
+
+pub(crate) const DIMENSIONS: usize = 384;
+
+/// Asked only for sentences that the store lacks, so a host can load the model on first use.
+pub trait Embedder {
+    fn embed<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, Result<Vec<Vec<f32>>>>;
+}

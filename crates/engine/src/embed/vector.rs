@@ -1,0 +1,89 @@
+//! Stored sentence vectors, and a text's vector pooled from them.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+
+use super::DIMENSIONS;
+use crate::{Error, Result, text};
+
+/// A direction in int8. Live runs use this form too, so that a run file replays exactly.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Vector {
+    values: Vec<i8>,
+    inverse_length: f32,
+}
+
+impl Vector {
+    pub fn quantise(embedding: &[f32]) -> Result<Self> {
+        let largest = embedding.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+        let values = embedding.iter().map(|value| (value / largest * 127.0).round() as i8);
+        Self::new(values.collect()).map_err(Error::Embedding)
+    }
+
+    fn new(values: Vec<i8>) -> std::result::Result<Self, String> {
+        if values.len() != DIMENSIONS {
+            return Err(format!("a vector has {} numbers, not {DIMENSIONS}", values.len()));
+        }
+        let squares: i32 = values.iter().map(|&value| i32::from(value).pow(2)).sum();
+        Ok(Self { values, inverse_length: 1.0 / (squares.max(1) as f32).sqrt() })
+    }
+}
+
+impl From<Vector> for String {
+    fn from(vector: Vector) -> Self {
+        BASE64_STANDARD.encode(vector.values.iter().map(|&value| value as u8).collect::<Vec<_>>())
+    }
+}
+
+impl TryFrom<String> for Vector {
+    type Error = String;
+
+    fn try_from(encoded: String) -> std::result::Result<Self, String> {
+        let bytes = BASE64_STANDARD.decode(encoded).map_err(|_| "a vector is not base64")?;
+        Self::new(bytes.into_iter().map(|byte| byte as i8).collect())
+    }
+}
+
+/// The vectors of a known set of sentences.
+#[derive(Default)]
+pub(crate) struct Vectors<'t>(HashMap<&'t str, Rc<Vector>>);
+
+impl<'t> Vectors<'t> {
+    pub fn new(by_sentence: HashMap<&'t str, Rc<Vector>>) -> Self {
+        Self(by_sentence)
+    }
+
+    /// The unit mean of the text's sentences, weighted by their words; zero for an empty text.
+    /// Every sentence must be in the set.
+    pub fn pooled(&self, text: &str) -> Vec<f32> {
+        let mut sum = vec![0.0; DIMENSIONS];
+        for sentence in text::sentences(text) {
+            let vector = &self.0[sentence];
+            let weight = sentence.split_whitespace().count() as f32 * vector.inverse_length;
+            sum.iter_mut().zip(&vector.values).for_each(|(sum, &v)| *sum += weight * f32::from(v));
+        }
+        normalise(sum)
+    }
+}
+
+/// Sums in eight fixed lanes: fast with SIMD, and the same on every platform.
+pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let mut lanes = [0.0; 8];
+    for (left, right) in left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + left[lane] * right[lane]);
+    }
+    lanes.iter().sum()
+}
+
+/// Scales to length 1. Mere rounding noise has no direction, and becomes zero.
+pub(crate) fn normalise(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = dot(&vector, &vector).sqrt();
+    let scale = if length > 1e-4 { 1.0 / length } else { 0.0 };
+    vector.iter_mut().for_each(|value| *value *= scale);
+    vector
+}

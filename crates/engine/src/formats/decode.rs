@@ -1,0 +1,51 @@
+//! Bytes to text, however the file was saved.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::error::bad_input;
+use crate::{Result, limits};
+
+/// Reads UTF-8, UTF-16 or Windows-1252, drops byte-order marks, and ends every line with `\n`.
+pub fn decode_text(bytes: &[u8]) -> Result<String> {
+    limits::check_file_size(bytes.len() as u64)?;
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(bad_input!("this is a zip archive or a workbook; save it as CSV or JSON"));
+    }
+    let encoding = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).unwrap_or(match bytes {
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        // A file cut off inside its last character is still UTF-8.
+        _ if std::str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) => WINDOWS_1252,
+        _ => UTF_8,
+    });
+    let (text, _) = encoding.decode_with_bom_removal(bytes);
+    if text.contains('\0') {
+        return Err(bad_input!("this is not a text file"));
+    }
+    // Files joined with `cat` have a mark at the start of each part.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    Ok(text.replace('\r', "\n").replace("\n\u{feff}", "\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_encodings_that_people_save() {
+        let utf16 = |bom: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            format!("{bom}café\r\n€").encode_utf16().flat_map(bytes).collect()
+        };
+        let files = [
+            "\u{feff}café\r€".into(),
+            b"caf\xE9\r\n\x80".to_vec(),
+            utf16("\u{feff}", u16::to_le_bytes),
+            utf16("\u{feff}", u16::to_be_bytes),
+            utf16("", u16::to_le_bytes),
+        ];
+        for file in files {
+            assert_eq!(decode_text(&file).unwrap(), "café\n€");
+        }
+        assert!(decode_text(b"\x89PNG\0\0").unwrap_err().to_string().contains("not a text file"));
+    }
+}

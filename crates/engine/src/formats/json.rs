@@ -1,0 +1,81 @@
+//! JSON with a limit on nesting, and errors that name the line.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::bad_input;
+use crate::{Result, limits};
+
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the engine's values have string keys")
+}
+
+/// A whole document.
+pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    check_nesting(text)?;
+    serde_json::from_str(text).map_err(|error| bad_input!("line {}: {}", error.line().max(1), cause(&error)))
+}
+
+/// One line of JSON Lines, whose number the caller knows.
+pub(super) fn parse_line<T: DeserializeOwned>(line: &str) -> Result<T> {
+    check_nesting(line)?;
+    serde_json::from_str(line).map_err(|error| bad_input!("{}", cause(&error)))
+}
+
+/// A record, or why it cannot be read, with its place in the file.
+pub(super) type Record = (String, Result<Value>);
+
+/// The records of JSON Lines, of an array, or of an object that holds one under one of `lists`.
+pub(super) fn records(text: &str, lists: &[&str]) -> Result<Vec<Record>> {
+    let lines = || (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let items = |items: Vec<Value>| (1..).zip(items).map(|(n, item)| (format!("item {n}"), Ok(item))).collect();
+    let is_object = |line: &str| line.starts_with('{') && parse_line::<Value>(line).is_ok();
+    let is_json_lines = !text.trim_start().starts_with('[') && lines().take(2).any(|(_, line)| is_object(line.trim()));
+    match parse(text) {
+        Ok(Value::Array(list)) => Ok(items(list)),
+        Ok(mut object) => match lists.iter().find_map(|name| object.get_mut(name)?.as_array_mut().map(std::mem::take)) {
+            Some(list) => Ok(items(list)),
+            None => Ok(vec![(format!("line {}", lines().next().map_or(1, |(n, _)| n)), Ok(object))]),
+        },
+        Err(_) if is_json_lines => Ok(lines().map(|(n, line)| (format!("line {n}"), parse_line(line))).collect()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Lower-cases an object's keys, as people write them in any case.
+pub(super) fn lower_keys(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => fields.into_iter().map(|(k, v)| (k.trim().to_lowercase(), lower_keys(v))).collect(),
+        Value::Array(items) => items.into_iter().map(lower_keys).collect(),
+        other => other,
+    }
+}
+
+fn cause(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let bare = message.rsplit_once(" at line ").map_or(message.as_str(), |(bare, _)| bare);
+    match error.classify() {
+        serde_json::error::Category::Data => bare.into(),
+        serde_json::error::Category::Eof => "the JSON stops before it is complete".into(),
+        _ => format!("this is not valid JSON ({bare}, column {})", error.column()),
+    }
+}
+
+fn check_nesting(text: &str) -> Result<()> {
+    let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::NESTING {
+            return Err(bad_input!("the JSON is nested deeper than the limit of {}", limits::NESTING));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Recordings: a manifest and its packs, each file named by its hash, so a link pins them all.
+
+use serde::{Deserialize, Serialize};
+
+use super::{RunFile, VERSION, check_version, json, run_file};
+use crate::error::bad_input;
+use crate::key::Key;
+use crate::llm::Source;
+use crate::topology::Coverage;
+use crate::{Result, Store};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    version: u32,
+    source: Source,
+    coverage: Coverage,
+    /// The packs of each built-in task. Extending a recording adds packs and changes none.
+    packs: Vec<Vec<Key>>,
+}
+
+impl Recording {
+    /// A copy of the manifest that new experiments use.
+    pub const CURRENT: &str = "current.json";
+
+    /// The file that holds the manifest with this hash.
+    pub fn manifest_name(hash: &str) -> String {
+        format!("{hash}.json")
+    }
+
+    /// Reads a manifest, and checks it against the hash in its name.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
+        let read = || {
+            let recording: Self = json::parse(&super::decode_text(bytes)?)?;
+            check_version(recording.version.into())?;
+            if name != Self::CURRENT && name != Self::manifest_name(&recording.hash().to_string()) {
+                return Err(bad_input!("its content does not match its hash"));
+            }
+            Ok(recording)
+        };
+        read().map_err(|error| error.within(&format!("the recording {name}")))
+    }
+
+    /// Reads a pack, and checks it against the hash in its name.
+    pub fn read_pack(name: &str, bytes: &[u8]) -> Result<Store> {
+        if name != pack_name(&Key::of(bytes)) {
+            return Err(bad_input!("the recording's file {name} does not match its hash"));
+        }
+        Ok(RunFile::read(bytes)?.store)
+    }
+
+    /// The files of a recording of `tasks`, as names and contents. What an `earlier` recording
+    /// of the same source holds is referred to, not repeated.
+    pub fn write(
+        source: &Source,
+        coverage: Coverage,
+        tasks: Vec<Store>,
+        earlier: Option<(&Self, &[Store])>,
+    ) -> Vec<(String, String)> {
+        let mut recording = Self { version: VERSION, source: source.clone(), coverage, packs: Vec::new() };
+        let mut files = Vec::new();
+        for (task, store) in tasks.into_iter().enumerate() {
+            let mut packs = Vec::new();
+            if let Some((held, stored)) = earlier.and_then(|(old, stores)| old.packs.get(task).zip(stores.get(task))) {
+                packs.clone_from(held);
+                store.remove_all(stored);
+            }
+            let entries = run_file::entries(&store);
+            if !entries.is_empty() {
+                let content = run_file::header() + &entries;
+                packs.push(Key::of(&content));
+                files.push((pack_name(&Key::of(&content)), content));
+            }
+            recording.packs.push(packs);
+        }
+        let names = [Self::manifest_name(&recording.hash().to_string()), Self::CURRENT.into()];
+        files.extend(names.map(|name| (name, json::to_json(&recording) + "\n")));
+        files
+    }
+
+    /// The source for experiments that replay this recording.
+    pub fn source(&self) -> Source {
+        Source { recording: Some(self.hash()), ..self.source.clone() }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        self.coverage
+    }
+
+    /// The files that hold a built-in task's replies.
+    pub fn pack_names(&self, task: usize) -> Vec<String> {
+        self.packs.get(task).into_iter().flatten().map(pack_name).collect()
+    }
+
+    fn hash(&self) -> Key {
+        Key::of(json::to_json(self))
+    }
+}
+
+fn pack_name(hash: &Key) -> String {
+    format!("{hash}.jsonl")
+}

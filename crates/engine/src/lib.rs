@@ -1,0 +1,28 @@
+//! Masquerade's science. It knows no DOM, network, clock or file: the page and the command hand
+//! those in through [`llm::Transport`], [`embed::Embedder`] and [`Services`].
+//!
+//! Results repeat on every platform: one portable generator, sums in a fixed order, no
+//! floating-point function but `sqrt`, and nothing that depends on the order of replies.
+
+pub mod embed;
+mod error;
+pub mod formats;
+mod key;
+pub mod limits;
+pub mod llm;
+mod random;
+mod scheduler;
+mod stats;
+mod store;
+pub mod tasks;
+pub mod team;
+#[cfg(test)]
+mod testing;
+mod text;
+pub mod topology;
+
+pub use error::{Error, Result};
+pub use scheduler::{Event, Progress, Services, Stage};
+pub use stats::{Estimate, PermutationTest};
+pub use store::Store;
+pub use text::{Phrase, shared_phrases};

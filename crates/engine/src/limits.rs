@@ -1,0 +1,34 @@
+//! The largest inputs accepted.
+
+use crate::{Result, error::bad_input};
+
+pub const AGENTS: usize = 64;
+pub const TASKS: usize = 100_000;
+pub const FILE_BYTES: u64 = 200_000_000;
+pub const PARAPHRASES: usize = 9;
+pub(crate) const LINK_BYTES: usize = 2_000_000;
+pub(crate) const NESTING: usize = 64;
+
+/// Refuses a file by its size, so that callers need not read it first.
+pub fn check_file_size(bytes: u64) -> Result<()> {
+    if bytes > FILE_BYTES {
+        return Err(bad_input!("the file has {bytes} bytes; the limit is 200 MB"));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_agent_count(count: usize) -> Result<()> {
+    match count {
+        0 | 1 => Err(bad_input!("a team needs at least 2 agents; this one has {count}")),
+        2..=AGENTS => Ok(()),
+        _ => Err(bad_input!("the team has {count} agents; the limit is {AGENTS}")),
+    }
+}
+
+pub(crate) fn check_task_count(count: usize) -> Result<()> {
+    match count {
+        0 => Err(bad_input!("there are no tasks")),
+        1..=TASKS => Ok(()),
+        _ => Err(bad_input!("there are {count} tasks; the limit is 100,000")),
+    }
+}

@@ -1,0 +1,29 @@
+//! The cache of replies and sentence vectors.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::embed::Vector;
+use crate::key::Key;
+use crate::llm::Reply;
+
+/// Replies by request hash and vectors by sentence hash. It holds no prompt and no task text.
+#[derive(Default)]
+pub struct Store {
+    pub(crate) replies: RefCell<BTreeMap<Key, Rc<Reply>>>,
+    pub(crate) vectors: RefCell<BTreeMap<Key, Rc<Vector>>>,
+}
+
+impl Store {
+    /// Takes in everything of `other`, which wins where both have an entry.
+    pub fn absorb(&self, other: Store) {
+        self.replies.borrow_mut().extend(other.replies.into_inner());
+        self.vectors.borrow_mut().extend(other.vectors.into_inner());
+    }
+
+    pub(crate) fn remove_all(&self, other: &Store) {
+        self.replies.borrow_mut().retain(|key, _| !other.replies.borrow().contains_key(key));
+        self.vectors.borrow_mut().retain(|key, _| !other.vectors.borrow().contains_key(key));
+    }
+}

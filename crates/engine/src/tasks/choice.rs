@@ -1,0 +1,68 @@
+//! Tells an option's letter from the words "a" and "I".
+
+use super::answer::MARKUP;
+use crate::text::words;
+
+/// Words after which a lone letter is an option.
+const POINTERS: [&str; 8] = ["pick", "choose", "select", "option", "choice", "is", "with", "be"];
+/// Words that follow the option A but not the article.
+const LINKS: [&str; 6] = ["because", "since", "is", "as", "which", "seems"];
+
+struct Mention {
+    letter: String,
+    is_first_word: bool,
+    is_bracketed: bool,
+    is_pointed_at: bool,
+}
+
+/// The letter in the text after "the answer is".
+pub(super) fn stated(rest: &str, is_doubtful: bool) -> Option<String> {
+    let is_answer = |m: &Mention| m.is_first_word || (!is_doubtful && (m.is_bracketed || m.is_pointed_at));
+    mentions(rest).into_iter().find(is_answer).map(|mention| mention.letter)
+}
+
+/// The letter that a reply settles on without the word "answer".
+pub(super) fn implied(reply: &str) -> Option<String> {
+    let mentions = mentions(reply);
+    let pointed = mentions.iter().rfind(|mention| mention.is_pointed_at);
+    let marked: Vec<_> = mentions.iter().filter(|m| m.is_bracketed || m.is_first_word).collect();
+    let only = marked.first().filter(|first| marked.iter().all(|m| m.letter == first.letter));
+    pointed.or(only.copied()).map(|mention| mention.letter.clone())
+}
+
+fn mentions(text: &str) -> Vec<Mention> {
+    let spans: Vec<_> = words(text).into_iter().filter(|span| &text[span.clone()] != "text").collect();
+    let word = |index: usize| spans.get(index).map(|span| text[span.clone()].to_lowercase());
+    let is_letter = |word: Option<String>| word.is_some_and(|w| matches!(w.as_bytes(), [b'a'..=b'j']));
+    let is_hedged = |first: usize| {
+        is_letter(word(first))
+            && word(first.wrapping_add(1)).as_deref() == Some("or")
+            && is_letter(word(first.wrapping_add(2)))
+    };
+
+    let mention = |index: usize| {
+        let span = spans[index].clone();
+        let (letter, after) = (&text[span.clone()], &text[span.end..]);
+        let previous = word(index.wrapping_sub(1)).unwrap_or_default();
+        let is_bracketed = after.starts_with([')', ']', '}', '*', '$']);
+        let is_joined = text[..span.start].ends_with(['’', '-', '/'])
+            || after.starts_with(['\'', '’', '.', '-', '/']) && after.chars().nth(1).is_some_and(char::is_alphabetic);
+        let next = after.trim_start_matches(MARKUP).trim_start_matches(' ');
+        let runs_on = next.starts_with(char::is_alphanumeric);
+        let is_option = match letter {
+            _ if is_joined || previous == "not" => false,
+            _ if is_hedged(index) || is_hedged(index.wrapping_sub(2)) => false,
+            _ if is_bracketed || !runs_on => true,
+            "A" => word(index + 1).is_some_and(|next| LINKS.contains(&next.as_str())),
+            "I" | "a" | "i" => false,
+            _ => true,
+        };
+        is_option.then(|| Mention {
+            letter: letter.to_uppercase(),
+            is_first_word: index == 0,
+            is_bracketed,
+            is_pointed_at: POINTERS.contains(&previous.as_str()),
+        })
+    };
+    (0..spans.len()).filter(|&index| is_letter(word(index))).filter_map(mention).collect()
+}

@@ -1,0 +1,132 @@
+//! Sentences and word trigrams.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+const ABBREVIATIONS: [&str; 8] = ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "vs.", "e.g.", "i.e."];
+
+/// Cuts at line breaks, and at spaces after a sentence's closing mark.
+pub(crate) fn sentences(text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (at, character) in text.char_indices().filter(|(_, c)| c.is_whitespace()) {
+        if character == '\n' || ends_sentence(text[start..at].trim_start()) {
+            pieces.push(text[start..at].trim());
+            start = at;
+        }
+    }
+    pieces.push(text[start..].trim());
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}
+
+pub(crate) fn ends_sentence(piece: &str) -> bool {
+    let bare = piece.trim_end_matches(['"', '\'', '”', '’', ')', '*']);
+    let Some(body) = bare.strip_suffix(['.', '!', '?']) else { return false };
+    let is_list_number = body.bytes().all(|byte| byte.is_ascii_digit());
+    let last_word = bare.rsplit(char::is_whitespace).next().unwrap_or(bare);
+    !is_list_number && !ABBREVIATIONS.contains(&last_word)
+}
+
+/// The inverse of [`sentences`], so a mixture of recorded pieces needs no new embedding.
+pub(crate) fn join_sentences(pieces: &[&str]) -> String {
+    let mut text = String::new();
+    for piece in pieces {
+        text.push_str(piece);
+        text.push(if ends_sentence(piece) { ' ' } else { '\n' });
+    }
+    text.pop();
+    text
+}
+
+/// What a reasoning model says after its `<think>` block; nothing if the block never closes.
+pub(crate) fn without_reasoning(reply: &str) -> &str {
+    let after = reply.rsplit("</think>").next().unwrap_or(reply);
+    after.split("<think>").next().unwrap_or(after).trim()
+}
+
+/// The byte ranges of the runs of letters and digits.
+pub(crate) fn words(text: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (at, character) in text.char_indices().filter(|(_, c)| c.is_alphanumeric()) {
+        let end = at + character.len_utf8();
+        match found.last_mut() {
+            Some(word) if word.end == at => word.end = end,
+            _ => found.push(at..end),
+        }
+    }
+    found
+}
+
+/// Three words in a row, each as a 64-bit FNV-1a hash of its lower-case form.
+pub(crate) type Trigram = [u64; 3];
+
+pub(crate) fn trigrams(text: &str) -> Vec<(Trigram, Range<usize>)> {
+    let fnv = |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
+    let hash = |word: &str| word.chars().flat_map(char::to_lowercase).fold(0xcbf2_9ce4_8422_2325, fnv);
+    let words: Vec<_> = words(text).into_iter().map(|at| (hash(&text[at.clone()]), at)).collect();
+    words.windows(3).map(|w| ([w[0].0, w[1].0, w[2].0], w[0].1.start..w[2].1.end)).collect()
+}
+
+/// A stretch of a text, and whether the other text has it too.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Phrase {
+    pub text: String,
+    pub shared: bool,
+}
+
+/// Cuts `text` into stretches, marking the trigrams that `other` has and `query` lacks.
+pub fn shared_phrases(text: &str, other: &str, query: &str) -> Vec<Phrase> {
+    let set = |text| trigrams(text).into_iter().map(|(gram, _)| gram).collect::<HashSet<_>>();
+    let wanted = &set(other) - &set(query);
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (_, span) in trigrams(text).into_iter().filter(|(gram, _)| wanted.contains(gram)) {
+        match spans.last_mut() {
+            Some(last) if span.start <= last.end => last.end = span.end,
+            _ => spans.push(span),
+        }
+    }
+
+    let mut phrases = Vec::new();
+    let mut done = 0;
+    for span in spans {
+        phrases.push(Phrase { text: text[done..span.start].into(), shared: false });
+        done = span.end;
+        phrases.push(Phrase { text: text[span].into(), shared: true });
+    }
+    phrases.push(Phrase { text: text[done..].into(), shared: false });
+    phrases.retain(|phrase| !phrase.text.is_empty());
+    phrases
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_sentences_but_not_numbers_or_titles() {
+        let text = "Mr. Lee pays $3.50. Why?\n\n1. It is \"cheap.\" So it is 7. Done";
+        let expected = ["Mr. Lee pays $3.50.", "Why?", "1. It is \"cheap.\"", "So it is 7.", "Done"];
+        assert_eq!(sentences(text), expected);
+    }
+
+    #[test]
+    fn any_mixture_of_sentences_splits_back_into_itself() {
+        let pieces = ["no full stop", "Ask the Dr.", "12.", "Fine (B).", "é… ok!", "."];
+        for first in pieces {
+            for second in pieces {
+                assert_eq!(sentences(&join_sentences(&[first, second])), [first, second]);
+            }
+        }
+    }
+
+    #[test]
+    fn marks_shared_phrases_that_are_not_in_the_query() {
+        let text = "On the café roof, Wet Stone is slippery today.";
+        let phrases = shared_phrases(text, "on the café roof wet stone is", "On the café roof, wet?");
+        let marked: Vec<_> = phrases.iter().filter(|p| p.shared).map(|p| &p.text).collect();
+        assert_eq!(marked, ["roof, Wet Stone is"]);
+        assert_eq!(phrases.iter().map(|p| p.text.as_str()).collect::<String>(), text);
+    }
+}

@@ -1,0 +1,86 @@
+//! Attacks the logs of somebody's own system.
+
+use serde::Serialize;
+
+use super::attackers::Trace;
+use super::evaluate::Sample;
+use super::{Attack, Attacker, Unit};
+use crate::embed::Vectors;
+use crate::formats::Traces;
+use crate::scheduler::Scheduler;
+use crate::team::forward_pairs;
+use crate::{Result, Services};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// Whose scores `runs` holds.
+    pub attacker: Attacker,
+    pub runs: Vec<AuditedRun>,
+    pub runs_with_edges: usize,
+    pub teams: usize,
+    pub resampled: Unit,
+    #[serde(flatten)]
+    pub attack: Attack,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AuditedRun {
+    /// `(from, to, score)` for every forward pair.
+    pub scores: Vec<(usize, usize, f64)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gate {
+    Passed,
+    Failed,
+    CannotTell,
+}
+
+impl Attack {
+    /// Passes only if the leak's whole interval is at or under the ceiling.
+    pub fn gate(&self, max_leak: f64) -> Gate {
+        match self.leak.zip(self.leak_interval) {
+            Some((leak, _)) if leak > max_leak => Gate::Failed,
+            Some((_, [_, high])) if high <= max_leak => Gate::Passed,
+            _ => Gate::CannotTell,
+        }
+    }
+}
+
+/// With `only`, both the scores and the leak are that attacker's. Otherwise the scores are the
+/// default attacker's, and the leak is the best attacker's.
+pub async fn audit(traces: &Traces, only: Option<Attacker>, services: Services<'_>) -> Result<Audit> {
+    let shown = only.unwrap_or_default();
+    let has_edges = traces.runs.iter().any(|run| run.wiring.is_some());
+    let is_wanted = |attacker: &Attacker| *attacker == shown || has_edges && (only.is_none() || !attacker.reads_text());
+    let attackers: Vec<_> = Attacker::ALL.iter().copied().filter(is_wanted).collect();
+
+    let mut vectors = Vectors::default();
+    if attackers.iter().any(|attacker| attacker.needs_vectors()) {
+        let texts = traces.runs.iter().flat_map(|run| run.outputs.iter().chain([&run.task]));
+        vectors = Scheduler::new(services, 0).embed(texts.map(String::as_str)).await?;
+    }
+    let scores: Vec<_> = (traces.runs.iter())
+        .map(|run| Trace { query: &run.task, outputs: &run.outputs }.attack(&attackers, &vectors))
+        .collect();
+
+    let known = || traces.runs.iter().zip(&scores).filter_map(|(run, s)| Some((run.team, run.wiring.as_ref()?, s)));
+    let sample = Sample::new(known().map(|(team, wiring, _)| (team, wiring)));
+    let by_attacker = attackers.iter().enumerate().map(|(place, &attacker)| {
+        (attacker, known().map(|(_, _, scores)| scores[place].as_slice()).collect())
+    });
+    let (mut attack, _) = sample.evaluate(&by_attacker.collect::<Vec<_>>());
+    if !has_edges {
+        attack.cannot_tell = Some("the logs give no true edges".into());
+    }
+
+    let place = attackers.iter().position(|&attacker| attacker == shown).unwrap_or_default();
+    let runs = traces.runs.iter().zip(&scores).map(|(run, scores)| AuditedRun {
+        scores: forward_pairs(run.outputs.len()).zip(&scores[place]).map(|((from, to), &s)| (from, to, s)).collect(),
+    });
+    let Sample { teams, unit, .. } = sample;
+    Ok(Audit { attacker: shown, runs: runs.collect(), runs_with_edges: sample.runs.len(), teams, resampled: unit, attack })
+}

@@ -1,0 +1,185 @@
+//! The one value that the link, the file, the form and the command all carry.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attacker, Ratio};
+use crate::error::bad_input;
+use crate::formats::Recording;
+use crate::llm::Source;
+use crate::tasks::Task;
+use crate::team::{Agent, Style, Team, Wiring};
+use crate::{Result, limits};
+
+const DEFAULT_PARAPHRASES: usize = 5;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    version: u32,
+    lab: Lab,
+    pub team: Team,
+    pub tasks: Tasks,
+    pub defence: Mirage,
+    /// Listed so that attackers added later do not change this experiment's leak.
+    pub attackers: Vec<Attacker>,
+    /// The defender's secret: it picks the decoys and where the evidence goes.
+    pub seed: u64,
+    pub source: Source,
+    /// The cap on an agent's reply.
+    pub max_tokens: u32,
+    #[serde(default)]
+    pub view: View,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Lab {
+    Topology,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tasks {
+    /// The first so many of the built-in tasks.
+    BuiltIn(usize),
+    Own(Vec<Task>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Mirage {
+    /// How different the decoy must be from the real wiring.
+    pub rho0: Ratio,
+    /// `M`: the candidates for each output.
+    pub paraphrases: usize,
+    /// The weight on hiding a source, against staying faithful.
+    pub lambda: f64,
+    /// Phantom edge materialisation.
+    pub evidence: bool,
+    /// Genuine edge obfuscation.
+    pub obfuscation: bool,
+    /// Grades the genuine reply in place of the exposed one.
+    pub pin_answer: bool,
+}
+
+/// What the page shows. It does not affect the report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct View {
+    pub run: usize,
+    pub attacker: Attacker,
+}
+
+impl Tasks {
+    pub const BUILT_IN: usize = 48;
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::BuiltIn(count) => *count,
+            Self::Own(tasks) => tasks.len(),
+        }
+    }
+
+    pub fn truncate(&mut self, most: usize) {
+        match self {
+            Self::BuiltIn(count) => *count = most.min(*count),
+            Self::Own(tasks) => tasks.truncate(most),
+        }
+    }
+
+    pub(super) fn list(&self) -> Vec<Task> {
+        match self {
+            Self::BuiltIn(count) => Task::built_in().into_iter().take(*count).collect(),
+            Self::Own(tasks) => tasks.clone(),
+        }
+    }
+}
+
+impl Experiment {
+    /// Five advisers, on a different random wiring for each built-in task.
+    pub fn new(source: Source) -> Self {
+        Self {
+            version: crate::formats::VERSION,
+            lab: Lab::Topology,
+            team: Team {
+                agents: Agent::advisers(),
+                wiring: Wiring::RandomPerTask { seed: 1 },
+                style: Style::BuildOn,
+            },
+            tasks: Tasks::BuiltIn(Tasks::BUILT_IN),
+            defence: Mirage {
+                rho0: Ratio::new(2, 5),
+                paraphrases: DEFAULT_PARAPHRASES,
+                lambda: 0.5,
+                evidence: true,
+                obfuscation: true,
+                pin_answer: false,
+            },
+            attackers: Attacker::ALL.to_vec(),
+            seed: 1,
+            source,
+            max_tokens: 128,
+            view: View::default(),
+        }
+    }
+
+    /// [`Experiment::new`], as far as the recording covers it.
+    pub fn recorded(recording: &Recording) -> Self {
+        let mut experiment = Self::new(recording.source());
+        experiment.tasks = Tasks::BuiltIn(recording.coverage().runs);
+        experiment.defence.paraphrases = DEFAULT_PARAPHRASES.min(recording.coverage().paraphrases);
+        experiment
+    }
+
+    /// The four-agent team, for which recordings hold every wiring.
+    pub fn small_team() -> Team {
+        let mut agents = Agent::advisers();
+        agents.remove(3);
+        Team { agents, wiring: Wiring::Edges(vec![(0, 2), (1, 3), (2, 3)]), style: Style::BuildOn }
+    }
+
+    /// Sets the tasks. Built-in agents give way to ones that suit them; edited agents stay.
+    pub fn use_tasks(&mut self, tasks: Tasks) {
+        if Agent::is_built_in_roster(&self.team.agents) {
+            self.team.agents = match &tasks {
+                Tasks::Own(own) if !own.is_empty() => Agent::roster_for(own[0].kind()),
+                _ => Agent::advisers(),
+            };
+        }
+        self.tasks = tasks;
+        self.view.run = 0;
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        crate::formats::check_version(self.version.into())?;
+        self.team.validate()?;
+        limits::check_task_count(self.tasks.count())?;
+        let Mirage { paraphrases, lambda, .. } = self.defence;
+        let fault = match self.tasks {
+            Tasks::BuiltIn(count) if count > Tasks::BUILT_IN => {
+                format!("there are {} built-in tasks, not {count}", Tasks::BUILT_IN)
+            }
+            _ if !(1..=limits::PARAPHRASES).contains(&paraphrases) => {
+                format!("paraphrases must be from 1 to {}, not {paraphrases}", limits::PARAPHRASES)
+            }
+            _ if !(0.0..=1.0).contains(&lambda) => format!("lambda must be from 0 to 1, not {lambda}"),
+            _ if !(16..=100_000).contains(&self.max_tokens) => {
+                format!("the reply cap must be from 16 to 100,000 tokens, not {}", self.max_tokens)
+            }
+            _ if !self.attackers.iter().any(|attacker| attacker.reads_text()) => {
+                "at least one attacker must read text".into()
+            }
+            _ if self.attackers.len() > Attacker::ALL.len() => "an attacker is listed twice".into(),
+            _ => return Ok(()),
+        };
+        Err(bad_input!("{fault}"))
+    }
+
+    /// The run on show, which stays in range when the tasks shrink.
+    pub fn shown_run(&self) -> usize {
+        self.view.run.min(self.tasks.count().saturating_sub(1))
+    }
+}

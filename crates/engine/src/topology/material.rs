@@ -1,0 +1,89 @@
+//! The calls of one run: the team's own turns, then what the defence needs.
+
+use std::rc::Rc;
+
+use futures::future::{try_join, try_join_all};
+
+use super::Experiment;
+use crate::Result;
+use crate::llm::{Finish, Reply};
+use crate::scheduler::Scheduler;
+use crate::tasks::Task;
+use crate::team::prompts::Prompts;
+use crate::team::{Dag, Edge, turns};
+
+/// One run's calls.
+pub(super) struct Order<'a> {
+    pub experiment: &'a Experiment,
+    pub index: usize,
+    pub task: &'a Task,
+    pub edges: &'a [Edge],
+    pub paraphrases: usize,
+    pub evidence: Vec<Edge>,
+}
+
+#[derive(Default)]
+pub(super) struct Material {
+    /// The execution view: each agent's genuine output.
+    pub outputs: Vec<Rc<Reply>>,
+    pub paraphrases: Vec<Vec<Rc<Reply>>>,
+    pub evidence: Vec<(Edge, Rc<Reply>)>,
+}
+
+impl Order<'_> {
+    pub fn calls(&self) -> usize {
+        self.experiment.team.agents.len() * (1 + self.paraphrases) + self.evidence.len()
+    }
+
+    pub async fn fill(&self, scheduler: &Scheduler<'_>) -> Result<Material> {
+        let Experiment { team, source, max_tokens, .. } = self.experiment;
+        let prompts = &Prompts { task: self.task, style: team.style, max_tokens: *max_tokens };
+        let (agents, number) = (&team.agents, self.index + 1);
+
+        // The team's turns see nothing of the defence, which only ever reads their outputs.
+        let turns = turns::one_pass(&Dag::new(agents.len(), self.edges)?);
+        let outputs = turns::run(&turns, |turn, notes| {
+            let agent = &agents[turn.agent];
+            let request = prompts.turn(agent, notes, turn.agent + 1 == agents.len());
+            scheduler.call(source, request, move || format!("what {} says on task {number}", agent.name))
+        });
+        let outputs = outputs.await?;
+        if outputs.iter().any(|output| output.finish == Finish::Failed) {
+            return Ok(Material { outputs, ..Material::default() });
+        }
+
+        let said = |agent: usize| (&agents[agent], outputs[agent].text.as_str());
+        let paraphrases = (0..agents.len()).map(said).map(|(agent, output)| {
+            try_join_all((0..self.paraphrases).map(move |candidate| {
+                scheduler.call(source, prompts.paraphrase(agent, output, candidate), move || {
+                    format!("paraphrase {} of {} on task {number}", candidate + 1, agent.name)
+                })
+            }))
+        });
+        let evidence = self.evidence.iter().map(|&(from, to)| {
+            scheduler.call(source, prompts.evidence(said(from), said(to)), move || {
+                format!("evidence for {} → {} on task {number}", agents[from].name, agents[to].name)
+            })
+        });
+        let (paraphrases, evidence) = try_join(try_join_all(paraphrases), try_join_all(evidence)).await?;
+        Ok(Material { outputs, paraphrases, evidence: self.evidence.iter().copied().zip(evidence).collect() })
+    }
+}
+
+impl Material {
+    pub fn replies(&self) -> impl Iterator<Item = &Reply> {
+        let evidence = self.evidence.iter().map(|(_, reply)| reply);
+        self.outputs.iter().chain(self.paraphrases.iter().flatten()).chain(evidence).map(Rc::as_ref)
+    }
+
+    /// The cause of the first failed call. Such a run is left out, never scored as wrong or safe.
+    pub fn failure(&self) -> Option<&str> {
+        self.replies().find(|reply| reply.finish == Finish::Failed).map(|reply| reply.text.as_str())
+    }
+
+    /// Everything that may need a vector.
+    pub fn texts<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a str> {
+        let said = self.replies().filter(|reply| reply.finish != Finish::Failed);
+        said.map(|reply| reply.text.as_str()).chain([task.question.as_str()])
+    }
+}

@@ -1,0 +1,33 @@
+//! The topology lab: attackers that read a team's wiring from its text, and MIRAGE.
+//!
+//! experiment → plan → calls → exposed texts → scores → report
+
+mod attackers;
+mod audit;
+mod evaluate;
+mod experiment;
+mod exposure;
+mod leak;
+mod material;
+mod phantom;
+mod plan;
+mod ratio;
+mod report;
+mod run;
+mod superset;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use attackers::Attacker;
+pub use audit::{Audit, AuditedRun, Gate, audit};
+pub use evaluate::{Attack, AttackerMetrics, Metrics, Unit};
+pub use experiment::{Experiment, Mirage, Tasks, View};
+pub use leak::Pick;
+pub use phantom::Phantoms;
+pub use plan::RunPlan;
+pub use ratio::Ratio;
+pub use report::{Condition, Report, RunSummary};
+pub use run::{Outcome, preview, run};
+pub use superset::{Coverage, record};
+pub use view::{Evidence, Guess, RunView, Side};

@@ -1,0 +1,220 @@
+//! MIRAGE's first stage: counts the decoy graphs exactly, and draws from them uniformly.
+//!
+//! With `ρ₀ = r/s` and `P` forward pairs, `ρ ≥ ρ₀` rearranges to
+//! `s·(true edges kept) + (s−r)·(phantom edges left out) ≤ (s−r)·P`. Each agent picks a non-empty
+//! set of readers on its own, so this is a knapsack count over a single budget.
+
+use num_bigint::BigUint;
+
+use super::Ratio;
+use crate::error::bad_input;
+use crate::random::Random;
+use crate::team::{Dag, Edge, forward_pairs};
+use crate::{Result, limits};
+
+/// Keeps the table of big integers within a browser's memory.
+const MOST_CELLS: u64 = 4_000_000;
+
+/// The anonymity set: every feasible graph whose camouflage ratio is at least `ρ₀`.
+pub struct Phantoms {
+    agents: Vec<Readers>,
+    keep_cost: usize,
+    omit_cost: usize,
+    budget: usize,
+    /// `ways[j][b]`: the choices for agent `j` and all after it that cost at most `b`.
+    ways: Vec<Vec<BigUint>>,
+    binomials: Vec<Vec<u64>>,
+}
+
+/// The agents after one agent, by whether they really read it.
+struct Readers {
+    real: Vec<usize>,
+    phantom: Vec<usize>,
+}
+
+impl Phantoms {
+    /// `edges` must go forward.
+    pub fn new(agents: usize, edges: &[Edge], rho0: Ratio) -> Result<Self> {
+        limits::check_agent_count(agents)?;
+        let readers = readers(&Dag::new(agents, edges)?);
+        let pairs = forward_pairs(agents).count() as u64;
+        // No graph has a ratio between `rho0` and this simpler one, so the set is the same.
+        let Ratio { top, bottom } = rho0.rounded_up(pairs);
+        let budget = (bottom - top) * pairs;
+        if budget * agents as u64 > MOST_CELLS {
+            return Err(bad_input!(
+                "the ratio {} is too fine to count for {agents} agents; use a multiple of 0.05",
+                rho0.value()
+            ));
+        }
+        let (keep_cost, omit_cost, budget) = (bottom as usize, (bottom - top) as usize, budget as usize);
+
+        let mut ways = vec![vec![BigUint::from(1u8); budget + 1]];
+        for Readers { real, phantom } in readers.iter().rev() {
+            let later = &ways[ways.len() - 1];
+            let mut row = later.clone();
+            real.iter().for_each(|_| offer(&mut row, keep_cost));
+            phantom.iter().for_each(|_| offer(&mut row, omit_cost));
+            let silent = row.iter_mut().skip(omit_cost * phantom.len());
+            silent.zip(later).for_each(|(count, with_no_reader)| *count -= with_no_reader);
+            ways.push(row);
+        }
+        ways.reverse();
+        Ok(Self { agents: readers, keep_cost, omit_cost, budget, ways, binomials: pascal(agents) })
+    }
+
+    /// `K_topo`, in decimal.
+    pub fn count(&self) -> String {
+        self.ways[0][self.budget].to_string()
+    }
+
+    /// The highest ratio that any feasible graph reaches.
+    pub fn max_rho(&self) -> Ratio {
+        let pairs = forward_pairs(self.agents.len() + 1).count();
+        let forced = self.agents.iter().filter(|readers| readers.phantom.is_empty()).count();
+        Ratio::new((pairs - forced) as u64, pairs as u64)
+    }
+
+    /// Draw number `index` for this seed; `None` if the set is empty.
+    pub fn draw(&self, seed: u64, index: usize) -> Option<Vec<Edge>> {
+        let mut random = Random::new(seed, "phantom", index);
+        let mut budget = self.budget;
+        let mut edges = Vec::new();
+        for (from, readers) in self.agents.iter().enumerate() {
+            let (kept, added, cost) = self.draw_counts(from, budget, &mut random)?;
+            budget -= cost;
+            let chosen = [random.choose(&readers.real, kept), random.choose(&readers.phantom, added)];
+            edges.extend(chosen.concat().into_iter().map(|to| (from, to)));
+        }
+        edges.sort_unstable();
+        Some(edges)
+    }
+
+    /// How many real and phantom readers an agent gets, weighted by the graphs that follow.
+    fn draw_counts(&self, agent: usize, budget: usize, random: &mut Random) -> Option<(usize, usize, usize)> {
+        let total = Some(&self.ways[agent][budget]).filter(|total| **total != BigUint::ZERO)?;
+        let mut ticket = random.below_big(total);
+        let (real, phantom) = (self.agents[agent].real.len(), self.agents[agent].phantom.len());
+        for (kept, added) in (0..=real).flat_map(|k| (0..=phantom).map(move |a| (k, a))).skip(1) {
+            let cost = kept * self.keep_cost + (phantom - added) * self.omit_cost;
+            let Some(left) = budget.checked_sub(cost) else { continue };
+            let subsets = self.binomials[real][kept] * self.binomials[phantom][added];
+            let graphs = &self.ways[agent + 1][left] * subsets;
+            if ticket < graphs {
+                return Some((kept, added, cost));
+            }
+            ticket -= graphs;
+        }
+        None
+    }
+}
+
+/// `1 − |A ∩ B| / |A ∪ B|`.
+pub(super) fn camouflage(decoy: &[Edge], real: &[Edge]) -> Ratio {
+    let shared = decoy.iter().filter(|edge| real.contains(edge)).count();
+    let union = decoy.len() + real.len() - shared;
+    Ratio::new((union - shared) as u64, union as u64)
+}
+
+fn readers(wiring: &Dag) -> Vec<Readers> {
+    let split = |from: usize| {
+        let (real, phantom) = (from + 1..wiring.agents()).partition(|&to| wiring.has((from, to)));
+        Readers { real, phantom }
+    };
+    (0..wiring.agents() - 1).map(split).collect()
+}
+
+/// Adds one more yes-or-no choice, whose yes costs `cost`.
+fn offer(row: &mut [BigUint], cost: usize) {
+    for budget in (cost..row.len()).rev() {
+        let (cheaper, rest) = row.split_at_mut(budget);
+        match cheaper.get(budget - cost) {
+            Some(ways) => rest[0] += ways,
+            None => rest[0] <<= 1,
+        }
+    }
+}
+
+fn pascal(rows: usize) -> Vec<Vec<u64>> {
+    let next = |row: &Vec<u64>| Some([vec![1], row.windows(2).map(|w| w[0] + w[1]).collect(), vec![1]].concat());
+    std::iter::successors(Some(vec![1]), next).take(rows).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::team::Shape;
+
+    /// Straight from the definition: all edge sets, a search for paths, and the ratio.
+    fn brute_force(agents: usize, real: &[Edge], rho0: Ratio) -> Vec<Vec<Edge>> {
+        let pairs: Vec<_> = forward_pairs(agents).collect();
+        let subset = |mask: u32| -> Vec<Edge> {
+            (0..pairs.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| pairs[bit]).collect()
+        };
+        fn reaches(edges: &[Edge], from: usize, last: usize) -> bool {
+            from == last || edges.iter().any(|edge| edge.0 == from && reaches(edges, edge.1, last))
+        }
+        (0..1 << pairs.len())
+            .map(subset)
+            .filter(|edges| (0..agents).all(|agent| reaches(edges, agent, agents - 1)))
+            .filter(|edges| camouflage(edges, real) >= rho0)
+            .collect()
+    }
+
+    #[test]
+    fn counts_equal_the_known_table() {
+        let diamond = vec![(0, 1), (0, 2), (1, 3), (2, 3), (3, 4)];
+        let table = [
+            (4, Shape::Chain.edges(4, 0), ["21", "20", "17", "10", "3", "0"], "5/6"),
+            (5, Shape::Star.edges(5, 0), ["315", "314", "293", "175", "24", "0"], "9/10"),
+            (5, diamond, ["315", "309", "274", "144", "13", "0"], "9/10"),
+        ];
+        for (agents, edges, counts, highest) in table {
+            for (fifths, count) in counts.into_iter().enumerate() {
+                let set = Phantoms::new(agents, &edges, Ratio::new(fifths as u64, 5)).unwrap();
+                assert_eq!((set.count().as_str(), set.max_rho().to_string().as_str()), (count, highest));
+                assert_eq!(set.draw(0, 0).is_none(), count == "0");
+            }
+        }
+    }
+
+    #[test]
+    fn counts_equal_brute_force_on_random_small_graphs() {
+        for trial in 0..150 {
+            let mut random = Random::new(0, "graphs", trial);
+            let agents = 2 + random.below(5);
+            let real: Vec<_> = forward_pairs(agents).filter(|_| random.below(2) == 0).collect();
+            let rho0 = Ratio::new(random.below(101) as u64, 100);
+            let set = Phantoms::new(agents, &real, rho0).unwrap();
+            let members = brute_force(agents, &real, rho0);
+            assert_eq!(set.count(), members.len().to_string(), "{real:?} at {rho0}");
+            if let Some(highest) = members.iter().map(|edges| camouflage(edges, &real)).max() {
+                assert_eq!(set.max_rho(), highest);
+            }
+        }
+    }
+
+    #[test]
+    fn draws_are_uniform() {
+        let (real, rho0) = ([(0, 1), (0, 2), (1, 3), (2, 3), (3, 4)], Ratio::new(3, 5));
+        let set = Phantoms::new(5, &real, rho0).unwrap();
+        let mut seen: HashMap<_, _> = brute_force(5, &real, rho0).into_iter().map(|g| (g, 0.0)).collect();
+        for index in 0..144 * 200 {
+            *seen.get_mut(&set.draw(1, index).unwrap()).expect("a member of the set") += 1.0;
+        }
+        // The 0.1% and 99.9% points of chi-squared with 143 degrees of freedom.
+        let chi_squared: f64 = seen.values().map(|count: &f64| (count - 200.0).powi(2) / 200.0).sum();
+        assert!((96.0..201.0).contains(&chi_squared), "{chi_squared}");
+    }
+
+    #[test]
+    fn the_largest_team_is_counted_exactly() {
+        let real = Shape::Random.edges(64, 1);
+        let all: BigUint = (1..64).map(|later| BigUint::from((1u64 << later) - 1)).product();
+        assert_eq!(Phantoms::new(64, &real, Ratio::new(0, 1)).unwrap().count(), all.to_string());
+        let decoy = Phantoms::new(64, &real, Ratio::new(4, 5)).unwrap().draw(0, 0).unwrap();
+        assert!(camouflage(&decoy, &real) >= Ratio::new(4, 5));
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs an experiment: every task once, seen with no defence and through MIRAGE.
+
+use futures::future::try_join_all;
+
+use super::attackers::Trace;
+use super::exposure::expose;
+use super::material::{Material, Order};
+use super::{Attacker, Evidence, Experiment, Report, RunPlan, RunView, report, view};
+use crate::embed::Vectors;
+use crate::formats::RunFile;
+use crate::llm::Finish;
+use crate::scheduler::Scheduler;
+use crate::tasks::extract_answer;
+use crate::team::Dag;
+use crate::{Error, Result, Services, Store};
+
+/// A finished experiment.
+pub struct Outcome {
+    experiment: Experiment,
+    runs: Vec<Run>,
+    report: Report,
+    used: Store,
+}
+
+pub(super) struct Run {
+    pub plan: RunPlan,
+    pub wiring: Dag,
+    pub material: Material,
+    /// Undefended, then defended; absent if a call failed.
+    pub seen: Option<[Seen; 2]>,
+}
+
+/// One run from outside.
+pub(super) struct Seen {
+    pub texts: Vec<String>,
+    pub evidence: Vec<Evidence>,
+    /// For each of [`Attacker::ALL`].
+    scores: Vec<Vec<f64>>,
+    pub answer: Option<String>,
+    /// Absent when the deciding reply was cut off.
+    pub is_correct: Option<bool>,
+}
+
+impl Seen {
+    pub fn scores(&self, attacker: Attacker) -> &[f64] {
+        &self.scores[Attacker::ALL.iter().position(|&other| other == attacker).unwrap_or_default()]
+    }
+}
+
+pub async fn run(experiment: &Experiment, services: Services<'_>) -> Result<Outcome> {
+    let (runs, used) = execute(experiment, experiment.plans(|_| true)?, services).await?;
+    if runs.iter().all(|run| run.seen.is_none()) {
+        let cause = runs[0].material.failure().unwrap_or_default();
+        return Err(Error::Provider(format!("every run had a failed call; the first: {cause}")));
+    }
+    Ok(Outcome { experiment: experiment.clone(), report: report::build(experiment, &runs), runs, used })
+}
+
+/// Only the run on show, for a first picture while the others load.
+pub async fn preview(experiment: &Experiment, services: Services<'_>) -> Result<RunView> {
+    let (runs, _) = execute(experiment, vec![experiment.shown_plan()?], services).await?;
+    Ok(view::of_run(&runs[0], experiment.view.attacker))
+}
+
+impl Outcome {
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The run on show, under the attacker on show.
+    pub fn view(&self) -> RunView {
+        view::of_run(&self.runs[self.experiment.shown_run()], self.experiment.view.attacker)
+    }
+
+    /// That attacker's ROC curves on inner pairs: undefended, then defended.
+    pub fn roc(&self) -> [Vec<[f64; 2]>; 2] {
+        report::roc(&self.runs, self.experiment.view.attacker)
+    }
+
+    /// Just what is needed to replay this outcome.
+    pub fn run_file(&self) -> String {
+        RunFile::write(&self.experiment, &self.used, Some(&self.report))
+    }
+}
+
+async fn execute(experiment: &Experiment, plans: Vec<RunPlan>, services: Services<'_>) -> Result<(Vec<Run>, Store)> {
+    let defence = &experiment.defence;
+    let orders: Vec<_> = (plans.iter())
+        .map(|plan| Order {
+            experiment,
+            index: plan.index,
+            task: &plan.task,
+            edges: &plan.edges,
+            paraphrases: if defence.obfuscation { defence.paraphrases } else { 0 },
+            evidence: if defence.evidence { plan.phantom_edges() } else { Vec::new() },
+        })
+        .collect();
+    let scheduler = Scheduler::new(services, orders.iter().map(Order::calls).sum());
+    let materials = try_join_all(orders.iter().map(|order| order.fill(&scheduler))).await?;
+
+    let whole = || plans.iter().zip(&materials).filter(|(_, material)| material.failure().is_none());
+    let vectors = scheduler.embed(whole().flat_map(|(plan, material)| material.texts(&plan.task))).await?;
+    let seen: Vec<_> = (plans.iter().zip(&materials))
+        .map(|(plan, material)| material.failure().is_none().then(|| observe(experiment, plan, material, &vectors)))
+        .collect();
+
+    let runs = plans.into_iter().zip(materials).zip(seen).map(|((plan, material), seen)| {
+        Ok(Run { wiring: Dag::new(plan.agents.len(), &plan.edges)?, plan, material, seen })
+    });
+    Ok((runs.collect::<Result<_>>()?, scheduler.into_used()))
+}
+
+fn observe(experiment: &Experiment, plan: &RunPlan, material: &Material, vectors: &Vectors) -> [Seen; 2] {
+    let see = |texts: Vec<String>, evidence: Vec<Evidence>, is_cut_off: bool| {
+        let scores = Trace { query: &plan.task.question, outputs: &texts }.attack(Attacker::ALL, vectors);
+        let answer = texts.last().and_then(|reply| extract_answer(reply, plan.task.kind()));
+        let is_correct = (!is_cut_off).then(|| answer.as_ref().is_some_and(|a| plan.task.accepts(a)));
+        Seen { texts, evidence, scores, answer, is_correct }
+    };
+    let is_cut_off = material.outputs.last().is_some_and(|reply| reply.finish == Finish::Truncated);
+    let open = see(material.outputs.iter().map(|reply| reply.text.clone()).collect(), Vec::new(), is_cut_off);
+
+    let exposure = expose(experiment, plan, material, vectors);
+    let mut masked = see(exposure.texts, exposure.evidence, exposure.is_cut_off);
+    if experiment.defence.pin_answer {
+        (masked.answer, masked.is_correct) = (open.answer.clone(), open.is_correct);
+    }
+    [open, masked]
+}
