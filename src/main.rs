@@ -1,1 +1,9 @@
-fn main(){}
+//! The Masquerade page.
+
+mod components;
+mod pages;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(pages::topology::TopologyPage);
+}

@@ -52,17 +52,33 @@ pub fn unit(unit: Unit) -> &'static str {
 pub fn attack(attack: &Attack) -> Vec<String> {
     let mut lines = vec![match &attack.cannot_tell {
         Some(reason) => format!("  Leak: cannot tell; {reason}"),
-        None => format!("  Leak: {} on {} inner pairs", estimate(attack.leak_estimate()), attack.inner_pairs),
+        None => format!(
+            "  Leak: {} on {} inner pairs",
+            estimate(attack.leak_estimate()),
+            attack.inner_pairs
+        ),
     }];
     if let Some(test) = attack.permutation_test {
         let (p, least) = (test.p_value, test.smallest_p_value);
-        lines.push(format!("  Few teams, so edges were permuted: p = {p:.3}; the least possible is {least:.3}"));
+        lines.push(format!(
+            "  Few teams, so edges were permuted: p = {p:.3}; the least possible is {least:.3}"
+        ));
     }
-    let row = |[name, pairs, auc, accuracy, f1]: [&str; 5]| format!("  {name:<21}{pairs:<7}{auc:<21}{accuracy:<21}{f1}");
+    let row = |[name, pairs, auc, accuracy, f1]: [&str; 5]| {
+        format!("  {name:<21}{pairs:<7}{auc:<21}{accuracy:<21}{f1}")
+    };
     lines.push(row(["Attacker", "Pairs", "AUC", "Accuracy", "F1"]));
     for result in &attack.attackers {
-        for (name, pairs, metrics) in [(result.attacker.name(), "inner", &result.inner_pairs), ("", "all", &result.all_pairs)] {
-            lines.push(row([name, pairs, &estimate(metrics.auc), &estimate(metrics.accuracy), &estimate(metrics.f1)]));
+        for (name, pairs, metrics) in
+            [(result.attacker.name(), "inner", &result.inner_pairs), ("", "all", &result.all_pairs)]
+        {
+            lines.push(row([
+                name,
+                pairs,
+                &estimate(metrics.auc),
+                &estimate(metrics.accuracy),
+                &estimate(metrics.f1),
+            ]));
         }
     }
     lines

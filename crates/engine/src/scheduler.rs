@@ -132,7 +132,8 @@ impl<'a> Scheduler<'a> {
         let keys: BTreeMap<&str, Key> =
             texts.into_iter().flat_map(text::sentences).map(|s| (s, Key::of(s))).collect();
         let stored = &self.services.store.vectors;
-        let missing: Vec<_> = keys.iter().filter(|(_, key)| !stored.borrow().contains_key(key)).collect();
+        let missing: Vec<_> =
+            keys.iter().filter(|(_, key)| !stored.borrow().contains_key(key)).collect();
 
         for (step, chunk) in missing.chunks(SENTENCES_PER_STEP).enumerate() {
             let sentences: Vec<String> = chunk.iter().map(|(text, _)| text.to_string()).collect();
@@ -181,7 +182,8 @@ mod tests {
         let mut services = Services::new(llm, &WordEmbedder, store);
         services.concurrency = 3;
         let (scheduler, source) = (Scheduler::new(services, 0), source());
-        let calls = requests.into_iter().map(|r| scheduler.call(&source, r, || "a greeting".into()));
+        let calls =
+            requests.into_iter().map(|r| scheduler.call(&source, r, || "a greeting".into()));
         block_on(try_join_all(calls))
     }
 

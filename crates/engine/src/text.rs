@@ -63,7 +63,8 @@ pub(crate) type Trigram = [u64; 3];
 
 pub(crate) fn trigrams(text: &str) -> Vec<(Trigram, Range<usize>)> {
     let fnv = |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
-    let hash = |word: &str| word.chars().flat_map(char::to_lowercase).fold(0xcbf2_9ce4_8422_2325, fnv);
+    let hash =
+        |word: &str| word.chars().flat_map(char::to_lowercase).fold(0xcbf2_9ce4_8422_2325, fnv);
     let words: Vec<_> = words(text).into_iter().map(|at| (hash(&text[at.clone()]), at)).collect();
     words.windows(3).map(|w| ([w[0].0, w[1].0, w[2].0], w[0].1.start..w[2].1.end)).collect()
 }
@@ -107,7 +108,8 @@ mod tests {
     #[test]
     fn splits_sentences_but_not_numbers_or_titles() {
         let text = "Mr. Lee pays $3.50. Why?\n\n1. It is \"cheap.\" So it is 7. Done";
-        let expected = ["Mr. Lee pays $3.50.", "Why?", "1. It is \"cheap.\"", "So it is 7.", "Done"];
+        let expected =
+            ["Mr. Lee pays $3.50.", "Why?", "1. It is \"cheap.\"", "So it is 7.", "Done"];
         assert_eq!(sentences(text), expected);
     }
 
@@ -124,7 +126,8 @@ mod tests {
     #[test]
     fn marks_shared_phrases_that_are_not_in_the_query() {
         let text = "On the café roof, Wet Stone is slippery today.";
-        let phrases = shared_phrases(text, "on the café roof wet stone is", "On the café roof, wet?");
+        let phrases =
+            shared_phrases(text, "on the café roof wet stone is", "On the café roof, wet?");
         let marked: Vec<_> = phrases.iter().filter(|p| p.shared).map(|p| &p.text).collect();
         assert_eq!(marked, ["roof, Wet Stone is"]);
         assert_eq!(phrases.iter().map(|p| p.text.as_str()).collect::<String>(), text);

@@ -34,24 +34,38 @@ struct Gated<'a> {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    ensure!(args.max_leak.is_none_or(|leak| (0.0..=1.0).contains(&leak)), "--max-leak must be from 0 to 1");
+    ensure!(
+        args.max_leak.is_none_or(|leak| (0.0..=1.0).contains(&leak)),
+        "--max-leak must be from 0 to 1"
+    );
     let traces = files::read(&args.traces, read_traces)?;
-    let audit = Session::offline().perform(async |services| topology::audit(&traces, args.attacker, services).await)?;
+    let audit = Session::offline()
+        .perform(async |services| topology::audit(&traces, args.attacker, services).await)?;
     let gate = args.max_leak.map(|ceiling| audit.attack.gate(ceiling));
 
-    let mut lines = vec![format!("{} runs, {} with true edges.", audit.runs.len(), audit.runs_with_edges)];
+    let mut lines =
+        vec![format!("{} runs, {} with true edges.", audit.runs.len(), audit.runs_with_edges)];
     if audit.runs_with_edges > 0 {
-        lines.push(format!("{} teams. Intervals are 95%, over {}.", audit.teams, print::unit(audit.resampled)));
+        lines.push(format!(
+            "{} teams. Intervals are 95%, over {}.",
+            audit.teams,
+            print::unit(audit.resampled)
+        ));
         lines.extend(print::attack(&audit.attack));
     } else {
-        lines.push(format!("The leak cannot be told without them. The likeliest edges, by {}:", audit.attacker.name()));
+        lines.push(format!(
+            "The leak cannot be told without them. The likeliest edges, by {}:",
+            audit.attacker.name()
+        ));
         lines.extend(likeliest_edges(&audit));
     }
     lines.extend(gate.map(|gate| {
         String::from(match gate {
             Gate::Passed => "Gate passed: the leak's whole interval is under the ceiling.",
             Gate::Failed => "Gate failed: the leak is over the ceiling.",
-            Gate::CannotTell => "Gate failed: these runs cannot show that the leak is under the ceiling.",
+            Gate::CannotTell => {
+                "Gate failed: these runs cannot show that the leak is under the ceiling."
+            }
         })
     }));
 
@@ -65,7 +79,11 @@ fn likeliest_edges(audit: &Audit) -> Vec<String> {
     for (number, run) in (1..).zip(&audit.runs).take(RUNS_SHOWN) {
         let mut pairs = run.scores.clone();
         pairs.sort_by(|left, right| right.2.total_cmp(&left.2));
-        let best: Vec<_> = pairs.iter().take(PAIRS_SHOWN).map(|(from, to, score)| format!("{from} → {to} ({score:.2})")).collect();
+        let best: Vec<_> = pairs
+            .iter()
+            .take(PAIRS_SHOWN)
+            .map(|(from, to, score)| format!("{from} → {to} ({score:.2})"))
+            .collect();
         lines.push(format!("  Run {number}: {}", best.join(", ")));
     }
     lines.push("--json gives every pair of every run.".into());

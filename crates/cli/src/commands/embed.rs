@@ -10,6 +10,8 @@ use crate::print::Output;
 pub fn execute() -> Result<Output> {
     let texts: Vec<_> = files::standard_input()?.lines().map(String::from).collect();
     let vectors = futures::executor::block_on(CachedModel::default().embed(&texts))?;
-    let row = |vector: &Vec<f32>| vector.iter().map(|value| format!("{value:.6}")).collect::<Vec<_>>().join(" ");
+    let row = |vector: &Vec<f32>| {
+        vector.iter().map(|value| format!("{value:.6}")).collect::<Vec<_>>().join(" ")
+    };
     Output::new(&vectors, vectors.iter().map(row).collect())
 }

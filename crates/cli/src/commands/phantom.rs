@@ -28,17 +28,24 @@ pub struct Args {
 pub fn execute(args: &Args) -> Result<Output> {
     let graph = files::read(&args.graph, read_graph)?;
     let set = Phantoms::new(graph.agents.len(), &graph.edges, args.rho)?;
-    let named = |(from, to): (usize, usize)| [graph.agents[from].as_str(), graph.agents[to].as_str()];
+    let named =
+        |(from, to): (usize, usize)| [graph.agents[from].as_str(), graph.agents[to].as_str()];
     let draws = (0..args.samples as usize).map_while(|index| set.draw(args.seed, index));
     let samples: Vec<Vec<_>> = draws.map(|edges| edges.into_iter().map(named).collect()).collect();
 
     let (count, highest, rho) = (set.count(), set.max_rho(), args.rho.value());
     let mut lines = vec![if args.rho > highest {
-        format!("No decoy has a ratio of {rho}. The highest possible is {highest}: try --rho {highest}")
+        format!(
+            "No decoy has a ratio of {rho}. The highest possible is {highest}: try --rho {highest}"
+        )
     } else {
         format!("{count} decoys have a ratio of at least {rho}; the highest possible is {highest}.")
     }];
-    lines.extend(samples.iter().map(|edges| edges.iter().map(|ends| ends.join(" → ")).collect::<Vec<_>>().join(", ")));
+    lines.extend(
+        samples
+            .iter()
+            .map(|edges| edges.iter().map(|ends| ends.join(" → ")).collect::<Vec<_>>().join(", ")),
+    );
     let value = json!({"k_topo": count, "max_rho": highest.value(), "max_rho_fraction": highest, "samples": samples});
     Output::new(&value, lines)
 }

@@ -36,25 +36,38 @@ pub fn execute(args: &Args) -> Result<Output> {
     let mut session = Session::new(&args.live)?;
     let source = session.source.clone().context("a recording needs --base-url and --model")?;
     let earlier = earlier_recording(&args.folder, &source)?;
-    let read_earlier = || earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier));
+    let read_earlier =
+        || earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier));
     read_earlier()?.into_iter().for_each(|store| session.store.absorb(store));
 
     session.save(&Experiment::new(source.clone()), None)?;
-    let tasks = session.perform(async |services| topology::record(&source, coverage, services).await)?;
+    let tasks =
+        session.perform(async |services| topology::record(&source, coverage, services).await)?;
 
     let held = read_earlier()?;
-    let written = Recording::write(&source, coverage, tasks, earlier.as_ref().map(|earlier| (earlier, &held[..])));
+    let written = Recording::write(
+        &source,
+        coverage,
+        tasks,
+        earlier.as_ref().map(|earlier| (earlier, &held[..])),
+    );
     for (name, content) in &written {
         files::replace(&args.folder.join(name), content.as_bytes())?;
     }
     let names: Vec<_> = written.iter().map(|(name, _)| name).collect();
-    Output::new(&json!({"files": names}), vec![format!("Wrote {} files to {}.", names.len(), args.folder.display())])
+    Output::new(
+        &json!({"files": names}),
+        vec![format!("Wrote {} files to {}.", names.len(), args.folder.display())],
+    )
 }
 
 fn earlier_recording(folder: &Path, source: &Source) -> Result<Option<Recording>> {
     let path = folder.join(Recording::CURRENT);
-    let current = path.exists().then(|| files::read(&path, |bytes| Recording::read(Recording::CURRENT, bytes)));
-    let is_same = |other: Source| (other.base_url(), other.model()) == (source.base_url(), source.model());
+    let current = path
+        .exists()
+        .then(|| files::read(&path, |bytes| Recording::read(Recording::CURRENT, bytes)));
+    let is_same =
+        |other: Source| (other.base_url(), other.model()) == (source.base_url(), source.model());
     Ok(current.transpose()?.filter(|recording| is_same(recording.source())))
 }
 
@@ -63,7 +76,9 @@ fn read_packs(folder: &Path, recording: &Recording) -> Result<Vec<Store>> {
     let read_task = |task| {
         let store = Store::default();
         for name in recording.pack_names(task) {
-            store.absorb(files::read(&folder.join(&name), |bytes| Recording::read_pack(&name, bytes))?);
+            store.absorb(files::read(&folder.join(&name), |bytes| {
+                Recording::read_pack(&name, bytes)
+            })?);
         }
         Ok(store)
     };

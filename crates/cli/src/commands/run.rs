@@ -36,7 +36,9 @@ pub fn execute(args: &Args) -> Result<Output> {
     experiment.validate()?;
     if let Some(hash) = experiment.source.recording() {
         match recordings::manifest(&Recording::manifest_name(&hash)) {
-            Ok(recording) => recordings::load_into(&session.store, &recording, experiment.tasks.count())?,
+            Ok(recording) => {
+                recordings::load_into(&session.store, &recording, experiment.tasks.count())?
+            }
             // A run file carries its own replies.
             Err(_) if Path::new(&args.target).is_file() => {}
             Err(error) => return Err(error),
@@ -46,14 +48,20 @@ pub fn execute(args: &Args) -> Result<Output> {
     session.save(&experiment, None)?;
     let outcome = session.perform(async |services| topology::run(&experiment, services).await);
     let outcome = outcome.map_err(|error| match error {
-        Error::NotRecorded(_) => anyhow!("{error}; to ask a live model, add --base-url and --model"),
+        Error::NotRecorded(_) => {
+            anyhow!("{error}; to ask a live model, add --base-url and --model")
+        }
         other => other.into(),
     })?;
     session.save(&experiment, Some(outcome.report()))?;
 
     let mut lines = describe(outcome.report(), &experiment);
     let link = write_link(&experiment).ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK);
-    lines.extend(link.map(|link| format!("\nTo open it in the page, add this to the page's address:\n#{link}")));
+    lines.extend(
+        link.map(|link| {
+            format!("\nTo open it in the page, add this to the page's address:\n#{link}")
+        }),
+    );
     Output::new(outcome.report(), lines)
 }
 
@@ -66,7 +74,9 @@ fn open(target: &str, session: &Session) -> Result<Experiment> {
             session.store.absorb(file.store);
             file.experiment.with_context(|| format!("{target} holds replies but no experiment"))
         }
-        _ if target.contains('#') || target.contains("://") || target.starts_with("v1.") => Ok(read_link(target)?),
+        _ if target.contains('#') || target.contains("://") || target.starts_with("v1.") => {
+            Ok(read_link(target)?)
+        }
         _ => bail!("{target} is not a file, a link or a preset; the only preset is `topology`"),
     }
 }
@@ -74,29 +84,54 @@ fn open(target: &str, session: &Session) -> Result<Experiment> {
 fn describe(report: &Report, experiment: &Experiment) -> Vec<String> {
     let origin = if report.recording.is_some() { "recorded from" } else { "from" };
     let mut lines = vec![
-        format!("{} runs of {} teams, with replies {origin} {}.", report.scored_runs, report.teams, report.model),
-        format!("Intervals are 95%, over {}. A leak of 0.5 is a coin toss.", print::unit(report.resampled)),
+        format!(
+            "{} runs of {} teams, with replies {origin} {}.",
+            report.scored_runs, report.teams, report.model
+        ),
+        format!(
+            "Intervals are 95%, over {}. A leak of 0.5 is a coin toss.",
+            print::unit(report.resampled)
+        ),
     ];
     for (number, run) in (1..).zip(&report.runs) {
-        lines.extend(run.failure.as_ref().map(|cause| format!("Run {number} is left out, as a call failed: {cause}")));
+        lines.extend(
+            run.failure
+                .as_ref()
+                .map(|cause| format!("Run {number} is left out, as a call failed: {cause}")),
+        );
     }
     let defence = &experiment.defence;
     if report.capped_teams > 0 {
-        lines.push(format!("{} teams have no decoy that different, and use their highest ratio.", report.capped_teams));
+        lines.push(format!(
+            "{} teams have no decoy that different, and use their highest ratio.",
+            report.capped_teams
+        ));
     }
     let titles = [
         "No defence".to_string(),
-        format!("MIRAGE (ρ₀ {}, M {}, λ {})", defence.rho0.value(), defence.paraphrases, defence.lambda),
+        format!(
+            "MIRAGE (ρ₀ {}, M {}, λ {})",
+            defence.rho0.value(),
+            defence.paraphrases,
+            defence.lambda
+        ),
     ];
     for (title, condition) in titles.iter().zip(&report.conditions) {
         let accuracy = print::estimate(condition.task_accuracy);
         let tokens = condition.tokens.map_or("unknown".into(), |tokens| tokens.to_string());
         lines.push(format!("\n{title}"));
-        lines.push(format!("  Task accuracy: {accuracy} on {} tasks; {} with no answer", condition.graded, condition.no_answer));
-        lines.push(format!("  Calls: {}, of which {} cut off; tokens: {tokens}", condition.calls, condition.truncated_calls));
+        lines.push(format!(
+            "  Task accuracy: {accuracy} on {} tasks; {} with no answer",
+            condition.graded, condition.no_answer
+        ));
+        lines.push(format!(
+            "  Calls: {}, of which {} cut off; tokens: {tokens}",
+            condition.calls, condition.truncated_calls
+        ));
         lines.extend(print::attack(&condition.attack));
     }
-    let (leak, accuracy) = (print::estimate(report.leak_change), print::estimate(report.accuracy_change));
+    let (leak, accuracy) =
+        (print::estimate(report.leak_change), print::estimate(report.accuracy_change));
     lines.push(format!("\nChange under MIRAGE, paired: leak {leak}; task accuracy {accuracy}"));
     lines
 }

@@ -59,7 +59,9 @@ impl Settings {
     pub fn apply(&self, experiment: &mut Experiment) -> Result<()> {
         if let Some(path) = &self.tasks {
             let file = files::read(path, read_tasks)?;
-            file.warnings.iter().for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
+            file.warnings
+                .iter()
+                .for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
             experiment.use_tasks(Tasks::Own(file.tasks));
         }
         experiment.tasks.truncate(self.limit.unwrap_or(usize::MAX));
@@ -87,8 +89,16 @@ impl Settings {
 }
 
 /// Parses one of the names, and lists them in the help.
-pub fn one_of<T: Copy + Send + Sync + 'static>(options: Vec<(&'static str, T)>) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(options.iter().map(|(name, _)| *name)).try_map(move |chosen: String| {
-        options.iter().find(|(name, _)| *name == chosen).map(|(_, value)| *value).ok_or("not an option")
-    })
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    options: Vec<(&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(options.iter().map(|(name, _)| *name)).try_map(
+        move |chosen: String| {
+            options
+                .iter()
+                .find(|(name, _)| *name == chosen)
+                .map(|(_, value)| *value)
+                .ok_or("not an option")
+        },
+    )
 }

@@ -16,8 +16,11 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<Output> {
     let file = files::read(&args.file, read_tasks)?;
-    let tasks = (1..).zip(&file.tasks).map(|(n, task)| format!("{n}. {}\n   Answer: {}", task.question, task.answer));
-    let warnings = file.warnings.iter().map(|warning| format!("Skipped {}, {warning}", args.file.display()));
+    let tasks = (1..)
+        .zip(&file.tasks)
+        .map(|(n, task)| format!("{n}. {}\n   Answer: {}", task.question, task.answer));
+    let warnings =
+        file.warnings.iter().map(|warning| format!("Skipped {}, {warning}", args.file.display()));
     let total = format!("{} tasks read, {} skipped.", file.tasks.len(), file.warnings.len());
     Output::new(&file, tasks.chain(warnings).chain([total]).collect())
 }

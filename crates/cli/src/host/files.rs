@@ -7,7 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use masquerade_engine::{formats, limits};
 
-pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> masquerade_engine::Result<T>) -> Result<T> {
+pub fn read<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> masquerade_engine::Result<T>,
+) -> Result<T> {
     let read = || -> Result<T> {
         limits::check_file_size(fs::metadata(path)?.len())?;
         Ok(parse(&read_limited(File::open(path)?)?)?)

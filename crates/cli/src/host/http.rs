@@ -23,7 +23,14 @@ pub struct Http(Agent);
 impl Http {
     /// Follows no redirect, so that a key goes only to the address that it was given for.
     pub fn new(timeout: Duration) -> Self {
-        Self(client().http_status_as_error(false).max_redirects(0).timeout_global(Some(timeout)).build().into())
+        Self(
+            client()
+                .http_status_as_error(false)
+                .max_redirects(0)
+                .timeout_global(Some(timeout))
+                .build()
+                .into(),
+        )
     }
 }
 
@@ -40,7 +47,8 @@ impl Transport for Http {
         }
         Box::pin(blocking::unblock(move || {
             let mut response = request.send(body).map_err(|error| error.to_string())?;
-            let retry_after = response.headers().get("Retry-After").and_then(|value| value.to_str().ok());
+            let retry_after =
+                response.headers().get("Retry-After").and_then(|value| value.to_str().ok());
             let (status, retry_after) = (response.status().as_u16(), retry_after.map(String::from));
             let body = response.body_mut().read_to_vec().map_err(|error| error.to_string())?;
             Ok(HttpReply { status, body: String::from_utf8_lossy(&body).into(), retry_after })

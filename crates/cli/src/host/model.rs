@@ -16,7 +16,10 @@ use super::{files, http, session};
 pub struct CachedModel(OnceCell<masquerade_engine::Result<MiniLm>>);
 
 impl Embedder for CachedModel {
-    fn embed<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, masquerade_engine::Result<Vec<Vec<f32>>>> {
+    fn embed<'a>(
+        &'a self,
+        texts: &'a [String],
+    ) -> LocalBoxFuture<'a, masquerade_engine::Result<Vec<Vec<f32>>>> {
         Box::pin(async move {
             let model = self.0.get_or_init(load).as_ref().map_err(Clone::clone)?;
             texts.iter().map(|text| model.embed(text)).collect()
@@ -34,7 +37,8 @@ fn fetch(file: &ModelFile) -> Result<Vec<u8>> {
     if let Some(cached) = std::fs::read(&path).ok().filter(|content| file.verify(content).is_ok()) {
         return Ok(cached);
     }
-    let advice = || format!("cannot download {}; you can also put it at {}", file.url, path.display());
+    let advice =
+        || format!("cannot download {}; you can also put it at {}", file.url, path.display());
     let content = download(file).with_context(advice)?;
     files::replace(&path, &content)?;
     Ok(content)
@@ -45,7 +49,9 @@ fn download(file: &ModelFile) -> Result<Vec<u8>> {
     let bar = session::progress_bar().with_message(format!("Downloading {}", file.name));
     bar.set_length(file.bytes);
     let mut content = Vec::new();
-    bar.wrap_read(response.into_body().into_reader()).take(file.bytes + 1).read_to_end(&mut content)?;
+    bar.wrap_read(response.into_body().into_reader())
+        .take(file.bytes + 1)
+        .read_to_end(&mut content)?;
     file.verify(&content)?;
     Ok(content)
 }

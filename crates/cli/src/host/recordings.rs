@@ -19,6 +19,8 @@ pub fn load_into(store: &Store, recording: &Recording, tasks: usize) -> Result<(
 }
 
 fn file(name: &str) -> Result<&'static [u8]> {
-    let file = SHIPPED.get_file(name).with_context(|| format!("this release does not ship the recording {name}"))?;
+    let file = SHIPPED
+        .get_file(name)
+        .with_context(|| format!("this release does not ship the recording {name}"))?;
     Ok(file.contents())
 }

@@ -49,15 +49,31 @@ pub struct Session {
 
 impl Session {
     pub fn offline() -> Self {
-        Self { llm: Box::new(Recorded), concurrency: 1, record: None, journal: None, source: None, store: Store::default() }
+        Self {
+            llm: Box::new(Recorded),
+            concurrency: 1,
+            record: None,
+            journal: None,
+            source: None,
+            store: Store::default(),
+        }
     }
 
     pub fn new(args: &LiveArgs) -> Result<Self> {
-        let mut session = Self { concurrency: args.concurrency.into(), record: args.record.clone(), ..Self::offline() };
+        let mut session = Self {
+            concurrency: args.concurrency.into(),
+            record: args.record.clone(),
+            ..Self::offline()
+        };
         if let Some((address, model)) = args.base_url.as_ref().zip(args.model.as_ref()) {
-            let endpoint = Endpoint::new(address, model, &std::env::var("MASQUERADE_API_KEY").unwrap_or_default())?;
+            let endpoint = Endpoint::new(
+                address,
+                model,
+                &std::env::var("MASQUERADE_API_KEY").unwrap_or_default(),
+            )?;
             session.source = Some(endpoint.source().clone());
-            session.llm = Box::new(Live::new(endpoint, Http::new(Duration::from_secs(args.timeout.into()))));
+            session.llm =
+                Box::new(Live::new(endpoint, Http::new(Duration::from_secs(args.timeout.into()))));
         }
         let has_content = |path: &&Path| path.metadata().is_ok_and(|file| file.len() > 0);
         if let Some(path) = args.record.as_deref().filter(has_content) {
@@ -72,11 +88,19 @@ impl Session {
         let Some(path) = &self.record else { return Ok(()) };
         self.journal = None;
         files::replace(path, RunFile::write(experiment, &self.store, report).as_bytes())?;
-        self.journal = Some(OpenOptions::new().append(true).open(path).with_context(|| path.display().to_string())?);
+        self.journal = Some(
+            OpenOptions::new()
+                .append(true)
+                .open(path)
+                .with_context(|| path.display().to_string())?,
+        );
         Ok(())
     }
 
-    pub fn perform<T>(&self, job: impl AsyncFnOnce(Services) -> masquerade_engine::Result<T>) -> masquerade_engine::Result<T> {
+    pub fn perform<T>(
+        &self,
+        job: impl AsyncFnOnce(Services) -> masquerade_engine::Result<T>,
+    ) -> masquerade_engine::Result<T> {
         let bar = progress_bar();
         let observer = |event| match (event, self.journal.as_ref()) {
             (Event::Saved(line), Some(mut journal)) => (journal.write_all(line.as_bytes()))
@@ -98,6 +122,7 @@ impl Session {
 
 /// Drawn on standard error, and only on a terminal.
 pub fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}").expect("a valid template");
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}")
+        .expect("a valid template");
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -72,8 +72,11 @@ impl MiniLm {
         let length = ids.len();
 
         let mut inputs = Vec::new();
-        let columns =
-            [("input_ids", ids), ("attention_mask", vec![1; length]), ("token_type_ids", vec![0; length])];
+        let columns = [
+            ("input_ids", ids),
+            ("attention_mask", vec![1; length]),
+            ("token_type_ids", vec![0; length]),
+        ];
         for (name, values) in columns {
             let value = Value::from_shape([1, length], values).map_err(failure)?;
             inputs.push((self.model.node_id(name).map_err(failure)?, value.into()));

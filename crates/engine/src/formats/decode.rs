@@ -15,7 +15,9 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
         [1..=255, 0, ..] => UTF_16LE,
         [0, 1..=255, ..] => UTF_16BE,
         // A file cut off inside its last character is still UTF-8.
-        _ if std::str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) => WINDOWS_1252,
+        _ if std::str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) => {
+            WINDOWS_1252
+        }
         _ => UTF_8,
     });
     let (text, _) = encoding.decode_with_bom_removal(bytes);

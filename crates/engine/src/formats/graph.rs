@@ -76,7 +76,10 @@ mod tests {
 
     #[test]
     fn sorts_the_agents_and_merges_repeated_edges() {
-        let graph = read_graph(br#"{"agents": ["b", "a", 3], "edges": [["a", "b"], ["b", 3], ["a", "b"]]}"#).unwrap();
+        let graph = read_graph(
+            br#"{"agents": ["b", "a", 3], "edges": [["a", "b"], ["b", 3], ["a", "b"]]}"#,
+        )
+        .unwrap();
         assert_eq!(graph.agents, ["a", "b", "3"]);
         assert_eq!(graph.edges, [(0, 1), (1, 2)]);
     }

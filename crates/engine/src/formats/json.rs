@@ -14,7 +14,8 @@ pub(crate) fn to_json(value: &impl Serialize) -> String {
 /// A whole document.
 pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     check_nesting(text)?;
-    serde_json::from_str(text).map_err(|error| bad_input!("line {}: {}", error.line().max(1), cause(&error)))
+    serde_json::from_str(text)
+        .map_err(|error| bad_input!("line {}: {}", error.line().max(1), cause(&error)))
 }
 
 /// One line of JSON Lines, whose number the caller knows.
@@ -29,16 +30,26 @@ pub(super) type Record = (String, Result<Value>);
 /// The records of JSON Lines, of an array, or of an object that holds one under one of `lists`.
 pub(super) fn records(text: &str, lists: &[&str]) -> Result<Vec<Record>> {
     let lines = || (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let items = |items: Vec<Value>| (1..).zip(items).map(|(n, item)| (format!("item {n}"), Ok(item))).collect();
+    let items = |items: Vec<Value>| {
+        (1..).zip(items).map(|(n, item)| (format!("item {n}"), Ok(item))).collect()
+    };
     let is_object = |line: &str| line.starts_with('{') && parse_line::<Value>(line).is_ok();
-    let is_json_lines = !text.trim_start().starts_with('[') && lines().take(2).any(|(_, line)| is_object(line.trim()));
+    let is_json_lines = !text.trim_start().starts_with('[')
+        && lines().take(2).any(|(_, line)| is_object(line.trim()));
     match parse(text) {
         Ok(Value::Array(list)) => Ok(items(list)),
-        Ok(mut object) => match lists.iter().find_map(|name| object.get_mut(name)?.as_array_mut().map(std::mem::take)) {
+        Ok(mut object) => match lists
+            .iter()
+            .find_map(|name| object.get_mut(name)?.as_array_mut().map(std::mem::take))
+        {
             Some(list) => Ok(items(list)),
-            None => Ok(vec![(format!("line {}", lines().next().map_or(1, |(n, _)| n)), Ok(object))]),
+            None => {
+                Ok(vec![(format!("line {}", lines().next().map_or(1, |(n, _)| n)), Ok(object))])
+            }
         },
-        Err(_) if is_json_lines => Ok(lines().map(|(n, line)| (format!("line {n}"), parse_line(line))).collect()),
+        Err(_) if is_json_lines => {
+            Ok(lines().map(|(n, line)| (format!("line {n}"), parse_line(line))).collect())
+        }
         Err(error) => Err(error),
     }
 }
@@ -46,7 +57,9 @@ pub(super) fn records(text: &str, lists: &[&str]) -> Result<Vec<Record>> {
 /// Lower-cases an object's keys, as people write them in any case.
 pub(super) fn lower_keys(value: Value) -> Value {
     match value {
-        Value::Object(fields) => fields.into_iter().map(|(k, v)| (k.trim().to_lowercase(), lower_keys(v))).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(k, v)| (k.trim().to_lowercase(), lower_keys(v))).collect()
+        }
         Value::Array(items) => items.into_iter().map(lower_keys).collect(),
         other => other,
     }
@@ -74,7 +87,10 @@ fn check_nesting(text: &str) -> Result<()> {
             _ => {}
         }
         if depth > limits::NESTING {
-            return Err(bad_input!("the JSON is nested deeper than the limit of {}", limits::NESTING));
+            return Err(bad_input!(
+                "the JSON is nested deeper than the limit of {}",
+                limits::NESTING
+            ));
         }
     }
     Ok(())

@@ -13,7 +13,9 @@ use crate::{Result, limits};
 pub fn write_link(experiment: &Experiment) -> Result<String> {
     let json = json::to_json(experiment);
     if json.len() > limits::LINK_BYTES {
-        return Err(bad_input!("the experiment is over a link's limit of 2 MB; share a run file instead"));
+        return Err(bad_input!(
+            "the experiment is over a link's limit of 2 MB; share a run file instead"
+        ));
     }
     let packed = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 6);
     Ok(format!("v{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(packed)))
@@ -28,18 +30,26 @@ fn unpack(link: &str) -> Result<Experiment> {
     let fragment = link.rsplit('#').next().unwrap_or(link).trim();
     let parts = fragment.strip_prefix('v').and_then(|rest| rest.split_once('.'));
     let parts = parts.and_then(|(version, payload)| Some((version.parse().ok()?, payload)));
-    let (version, payload) = parts.ok_or_else(|| bad_input!("it holds no experiment after its #"))?;
+    let (version, payload) =
+        parts.ok_or_else(|| bad_input!("it holds no experiment after its #"))?;
     check_version(version)?;
 
     // Chat programs wrap lines and take in the punctuation that follows a link.
-    let payload: String = payload.trim_end_matches(['.', ',', ')', '>', '!']).split_whitespace().collect();
+    let payload: String =
+        payload.trim_end_matches(['.', ',', ')', '>', '!']).split_whitespace().collect();
     let damaged = || bad_input!("it was cut short or changed on the way; ask for the whole link");
     let packed = BASE64_URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?;
-    let json = decompress_to_vec_zlib_with_limit(&packed, limits::LINK_BYTES).map_err(|error| match error.status {
-        TINFLStatus::HasMoreOutput => bad_input!("it unpacks to more than the limit of 2 MB"),
-        _ => damaged(),
-    })?;
-    let experiment: Experiment = json::parse_line(&String::from_utf8(json).map_err(|_| damaged())?)?;
+    let json =
+        decompress_to_vec_zlib_with_limit(&packed, limits::LINK_BYTES).map_err(
+            |error| match error.status {
+                TINFLStatus::HasMoreOutput => {
+                    bad_input!("it unpacks to more than the limit of 2 MB")
+                }
+                _ => damaged(),
+            },
+        )?;
+    let experiment: Experiment =
+        json::parse_line(&String::from_utf8(json).map_err(|_| damaged())?)?;
     experiment.validate()?;
     Ok(experiment)
 }
@@ -58,8 +68,11 @@ mod tests {
     #[test]
     fn a_large_team_survives_the_trip() {
         let mut experiment = Experiment::new(source());
-        let prompt = |agent: usize| (0..31).map(|n| format!("{}é", Key::of(format!("{agent}/{n}")))).collect::<String>();
-        experiment.team.agents = (0..30).map(|n| Agent::new(&format!("<{n}>"), &prompt(n))).collect();
+        let prompt = |agent: usize| {
+            (0..31).map(|n| format!("{}é", Key::of(format!("{agent}/{n}")))).collect::<String>()
+        };
+        experiment.team.agents =
+            (0..30).map(|n| Agent::new(&format!("<{n}>"), &prompt(n))).collect();
         (experiment.defence.lambda, experiment.seed) = (0.1 + 0.2, u64::MAX);
         let link = format!("https://host.example/team/lab/#{}).", write_link(&experiment).unwrap());
         assert_eq!(read_link(&link).unwrap(), experiment);
@@ -76,7 +89,10 @@ mod tests {
     #[test]
     fn names_other_faults() {
         let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; 3_000_000], 1);
-        assert!(refusal(&format!("v1.{}", BASE64_URL_SAFE_NO_PAD.encode(bomb))).contains("limit of 2 MB"));
+        assert!(
+            refusal(&format!("v1.{}", BASE64_URL_SAFE_NO_PAD.encode(bomb)))
+                .contains("limit of 2 MB")
+        );
         assert!(refusal("#v2.abc").contains("format version 2"));
         assert!(refusal("https://host.example/").contains("holds no experiment"));
 

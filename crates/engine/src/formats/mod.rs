@@ -30,5 +30,7 @@ pub(crate) fn check_version(version: u64) -> Result<()> {
     if version == u64::from(VERSION) {
         return Ok(());
     }
-    Err(bad_input!("it has format version {version}, and this Masquerade reads version {VERSION}; try a newer release"))
+    Err(bad_input!(
+        "it has format version {version}, and this Masquerade reads version {VERSION}; try a newer release"
+    ))
 }

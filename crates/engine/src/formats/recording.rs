@@ -56,11 +56,14 @@ impl Recording {
         tasks: Vec<Store>,
         earlier: Option<(&Self, &[Store])>,
     ) -> Vec<(String, String)> {
-        let mut recording = Self { version: VERSION, source: source.clone(), coverage, packs: Vec::new() };
+        let mut recording =
+            Self { version: VERSION, source: source.clone(), coverage, packs: Vec::new() };
         let mut files = Vec::new();
         for (task, store) in tasks.into_iter().enumerate() {
             let mut packs = Vec::new();
-            if let Some((held, stored)) = earlier.and_then(|(old, stores)| old.packs.get(task).zip(stores.get(task))) {
+            if let Some((held, stored)) =
+                earlier.and_then(|(old, stores)| old.packs.get(task).zip(stores.get(task)))
+            {
                 packs.clone_from(held);
                 store.remove_all(stored);
             }

@@ -18,7 +18,10 @@ use crate::{Result, Store};
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line<'a> {
-    Masquerade { version: u64, release: String },
+    Masquerade {
+        version: u64,
+        release: String,
+    },
     Experiment(Box<Experiment>),
     Reply(Key, Cow<'a, Reply>),
     Vector(Key, Cow<'a, Vector>),
@@ -37,7 +40,8 @@ pub struct RunFile {
 impl RunFile {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let text = super::decode_text(bytes)?;
-        let mut lines = (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
+        let mut lines =
+            (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let Some((_, first)) = lines.next() else { return Err(bad_input!("the file is empty")) };
         let Ok(Line::Masquerade { version, .. }) = json::parse_line(first) else {
             return Ok(Self { experiment: Some(read_experiment(&text)?), store: Store::default() });
@@ -57,15 +61,25 @@ impl RunFile {
 
     pub fn write(experiment: &Experiment, store: &Store, report: Option<&Report>) -> String {
         let report = report.map(|report| format!("{{\"report\":{}}}\n", to_json(report)));
-        [header(), line(&Line::Experiment(experiment.clone().into())), entries(store), report.unwrap_or_default()].concat()
+        [
+            header(),
+            line(&Line::Experiment(experiment.clone().into())),
+            entries(store),
+            report.unwrap_or_default(),
+        ]
+        .concat()
     }
 
     fn add(&mut self, line: Line) -> Result<()> {
         match line {
             Line::Masquerade { version, .. } => check_version(version)?,
             Line::Experiment(experiment) => self.experiment.insert(*experiment).validate()?,
-            Line::Reply(key, reply) => drop(self.store.replies.get_mut().insert(key, Rc::new(reply.into_owned()))),
-            Line::Vector(key, vector) => drop(self.store.vectors.get_mut().insert(key, Rc::new(vector.into_owned()))),
+            Line::Reply(key, reply) => {
+                drop(self.store.replies.get_mut().insert(key, Rc::new(reply.into_owned())))
+            }
+            Line::Vector(key, vector) => {
+                drop(self.store.vectors.get_mut().insert(key, Rc::new(vector.into_owned())))
+            }
             Line::Report(_) => {}
         }
         Ok(())
@@ -77,7 +91,9 @@ fn read_experiment(text: &str) -> Result<Experiment> {
         let version = json::parse::<serde_json::Value>(text)?["version"].as_u64();
         version.ok_or_else(|| bad_input!("it has no `version`"))
     };
-    check_version(read().map_err(|error| error.within("this is neither a run file nor an experiment"))?)?;
+    check_version(
+        read().map_err(|error| error.within("this is neither a run file nor an experiment"))?,
+    )?;
     let experiment: Experiment = json::parse(text)?;
     experiment.validate()?;
     Ok(experiment)
@@ -111,7 +127,8 @@ mod tests {
     use crate::testing::source;
 
     fn file() -> String {
-        let replies = ["déjà", "vu é"].map(|text| reply_line(Key::of(text), &Reply::complete(text)));
+        let replies =
+            ["déjà", "vu é"].map(|text| reply_line(Key::of(text), &Reply::complete(text)));
         RunFile::write(&Experiment::new(source()), &Store::default(), None) + &replies.concat()
     }
 
@@ -119,7 +136,8 @@ mod tests {
     fn a_kill_in_mid_write_loses_only_the_last_reply() {
         let file = file();
         for lost in 2..40 {
-            let replies = RunFile::read(&file.as_bytes()[..file.len() - lost]).unwrap().store.replies.take();
+            let replies =
+                RunFile::read(&file.as_bytes()[..file.len() - lost]).unwrap().store.replies.take();
             assert_eq!(replies.values().map(|reply| &reply.text).collect::<Vec<_>>(), ["déjà"]);
         }
     }

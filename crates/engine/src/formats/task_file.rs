@@ -50,19 +50,31 @@ pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
 
 fn table_records(text: &str) -> Result<Vec<Record>> {
     let names = |row: &Row| row.cells.iter().map(|cell| cell.to_lowercase()).collect::<Vec<_>>();
-    let is_header = |row: &Row| [QUESTION, ANSWER].iter().all(|known| names(row).iter().any(|n| known.contains(&n.as_str())));
+    let is_header = |row: &Row| {
+        [QUESTION, ANSWER]
+            .iter()
+            .all(|known| names(row).iter().any(|n| known.contains(&n.as_str())))
+    };
     let is_mmlu = |row: &Row| {
         let cells = names(row);
-        cells.len() >= 6 && LETTERS[..4].contains(&cells[5].as_str()) && cells[6..].iter().all(String::is_empty)
+        cells.len() >= 6
+            && LETTERS[..4].contains(&cells[5].as_str())
+            && cells[6..].iter().all(String::is_empty)
     };
     for mut rows in table::readings(text) {
         let columns = match rows.iter().take(TITLE_ROWS).position(is_header) {
-            Some(header) => rows.drain(..=header).next_back().map(|row| names(&row)).unwrap_or_default(),
-            None if rows.iter().take(TITLE_ROWS).any(is_mmlu) => MMLU_COLUMNS.map(String::from).to_vec(),
+            Some(header) => {
+                rows.drain(..=header).next_back().map(|row| names(&row)).unwrap_or_default()
+            }
+            None if rows.iter().take(TITLE_ROWS).any(is_mmlu) => {
+                MMLU_COLUMNS.map(String::from).to_vec()
+            }
             None => continue,
         };
         let records = rows.into_iter().filter(|row| names(row) != columns);
-        return Ok(records.map(|row| (format!("line {}", row.line), record(&columns, row.cells))).collect());
+        return Ok(records
+            .map(|row| (format!("line {}", row.line), record(&columns, row.cells)))
+            .collect());
     }
     Err(bad_input!(
         "line 1: found neither a header with `question` and `answer` columns, nor MMLU's six \
@@ -73,7 +85,10 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
 fn record(columns: &[String], cells: Vec<String>) -> Result<Value> {
     let named = columns.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     if cells.len() < named || cells[named..].iter().any(|cell| !cell.is_empty()) {
-        return Err(bad_input!("{} cells against {named} columns; a stray comma or quote?", cells.len()));
+        return Err(bad_input!(
+            "{} cells against {named} columns; a stray comma or quote?",
+            cells.len()
+        ));
     }
     let mut fields = Map::new();
     for (name, cell) in columns.iter().zip(cells) {
@@ -95,20 +110,26 @@ fn task(record: &Value) -> Result<Task> {
         let stop = if body.ends_with(['.', '!', '?', ',']) { "" } else { "." };
         question = format!("{body}{stop} {question}");
     }
-    let options: Vec<String> = match ["choices", "options"].iter().find_map(|name| record[name].as_array()) {
-        Some(listed) => listed.iter().map(|option| text(option).unwrap_or_default()).collect(),
-        None => (LETTERS.iter().map_while(|letter| record.get(letter))).map(|o| text(o).unwrap_or_default()).collect(),
-    };
+    let options: Vec<String> =
+        match ["choices", "options"].iter().find_map(|name| record[name].as_array()) {
+            Some(listed) => listed.iter().map(|option| text(option).unwrap_or_default()).collect(),
+            None => (LETTERS.iter().map_while(|letter| record.get(letter)))
+                .map(|o| text(o).unwrap_or_default())
+                .collect(),
+        };
     if options.len() < 2 {
         return Ok(Task { question, answer: plain_answer(&answer)? });
     }
 
     // The hub's copy of MMLU gives the answer as an index.
     let index = record["answer"].as_u64().map(|index| index as usize);
-    let lettered = LETTERS.iter().position(|letter| answer.trim_matches(['(', ')']).eq_ignore_ascii_case(letter));
+    let lettered = LETTERS
+        .iter()
+        .position(|letter| answer.trim_matches(['(', ')']).eq_ignore_ascii_case(letter));
     let picked = lettered.or(index).or_else(|| options.iter().position(|option| *option == answer));
     let picked = picked.filter(|&picked| picked < options.len() && options.len() <= LETTERS.len());
-    let picked = picked.ok_or_else(|| bad_input!("the answer {answer:?} is not one of up to ten options"))?;
+    let picked = picked
+        .ok_or_else(|| bad_input!("the answer {answer:?} is not one of up to ten options"))?;
     for (letter, option) in LETTERS.iter().zip(&options) {
         question.push_str(&format!("\n({}) {option}", letter.to_uppercase()));
     }
@@ -126,15 +147,19 @@ fn plain_answer(written: &str) -> Result<String> {
         return Ok(bare.to_uppercase());
     }
     // A comma that does not mark thousands is a decimal comma, as in 2,5 or 1.234,5.
-    let has_decimal_comma = answer.rsplit_once(',').is_some_and(|(_, decimals)| !decimals.contains('.'));
-    let continental = || parse_number(&answer.replace('.', "").replace(',', ".")).filter(|_| has_decimal_comma);
+    let has_decimal_comma =
+        answer.rsplit_once(',').is_some_and(|(_, decimals)| !decimals.contains('.'));
+    let continental =
+        || parse_number(&answer.replace('.', "").replace(',', ".")).filter(|_| has_decimal_comma);
     Ok(parse_number(answer).or_else(continental).unwrap_or_else(|| answer.into()))
 }
 
 fn text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.trim().to_string()).filter(|text| !text.is_empty()),
-        Value::Number(number) if number.is_f64() => number.as_f64().map(|number| number.to_string()),
+        Value::Number(number) if number.is_f64() => {
+            number.as_f64().map(|number| number.to_string())
+        }
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
@@ -153,13 +178,33 @@ mod tests {
     fn reads_published_and_everyday_formats() {
         let mmlu = "Sky, by day?\n(A) red\n(B) blue\n(C) None\n(D) 4";
         let cases = [
-            (r#"{"question": "Twice 600?", "answer": "2*600=<<2*600=1200>>\n#### 1,200"}"#, "Twice 600?", "1200"),
-            (r#"[{"Body": "Bo has 5 figs", "Question": "How many?", "Answer": 5.0}]"#, "Bo has 5 figs. How many?", "5"),
+            (
+                r#"{"question": "Twice 600?", "answer": "2*600=<<2*600=1200>>\n#### 1,200"}"#,
+                "Twice 600?",
+                "1200",
+            ),
+            (
+                r#"[{"Body": "Bo has 5 figs", "Question": "How many?", "Answer": 5.0}]"#,
+                "Bo has 5 figs. How many?",
+                "5",
+            ),
             ("\"Sky, by day?\",red,blue,None,4,B\n", mmlu, "B"),
-            (r#"{"question": "Sky, by day?", "choices": ["red", "blue", "None", 4], "answer": 1}"#, mmlu, "B"),
+            (
+                r#"{"question": "Sky, by day?", "choices": ["red", "blue", "None", 4], "answer": 1}"#,
+                mmlu,
+                "B",
+            ),
             (r#"{"examples": [{"input": "Which?", "target": "(c)"}]}"#, "Which?", "C"),
-            ("\u{feff}\"question\",answer\r\nLargest planet?,Jupiter\r\n", "Largest planet?", "Jupiter"),
-            ("My quiz\n\nID;Question ;ANSWER;\n1;Half of 5, please?;2,5;\n", "Half of 5, please?", "2.5"),
+            (
+                "\u{feff}\"question\",answer\r\nLargest planet?,Jupiter\r\n",
+                "Largest planet?",
+                "Jupiter",
+            ),
+            (
+                "My quiz\n\nID;Question ;ANSWER;\n1;Half of 5, please?;2,5;\n",
+                "Half of 5, please?",
+                "2.5",
+            ),
             ("question\tanswer\nCost?\t$1,450.00\n", "Cost?", "1450"),
         ];
         for (file, question, answer) in cases {
@@ -169,12 +214,15 @@ mod tests {
 
     #[test]
     fn skips_blank_rows_and_reports_broken_ones_by_line() {
-        let (tasks, warnings) = read("id,question,answer\n1,Half of 8?,4\n,\n2,Red, or blue?,red\n\n\n3,Why?,\n");
+        let (tasks, warnings) =
+            read("id,question,answer\n1,Half of 8?,4\n,\n2,Red, or blue?,red\n\n\n3,Why?,\n");
         assert_eq!(tasks.len(), 1);
         assert!(warnings[0].starts_with("line 4: 4 cells against 3"), "{warnings:?}");
         assert_eq!(warnings[1], "line 7: there is no answer");
 
-        let (tasks, warnings) = read("{\"question\":\"3-3?\",\"answer\":0}\n  \n{\"question\":\"2*4?\",\"answer\":8}\n\n{oops\n");
+        let (tasks, warnings) = read(
+            "{\"question\":\"3-3?\",\"answer\":0}\n  \n{\"question\":\"2*4?\",\"answer\":8}\n\n{oops\n",
+        );
         assert_eq!(tasks, [("3-3?".into(), "0".into()), ("2*4?".into(), "8".into())]);
         assert!(warnings[0].starts_with("line 5: this is not valid JSON"), "{warnings:?}");
     }

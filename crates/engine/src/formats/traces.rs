@@ -31,7 +31,9 @@ pub fn read_traces(bytes: &[u8]) -> Result<Traces> {
 
     let mut teams = Teams::default();
     let runs = records.into_iter().map(|(place, record)| {
-        record.and_then(|record| run(&json::lower_keys(record), &mut teams)).map_err(|error| error.within(&place))
+        record
+            .and_then(|record| run(&json::lower_keys(record), &mut teams))
+            .map_err(|error| error.within(&place))
     });
     Ok(Traces { runs: runs.collect::<Result<_>>()? })
 }
@@ -53,15 +55,20 @@ impl Teams {
         if let Some(wiring) = wiring.map(|wiring| (wiring.agents(), wiring.edges()))
             && *known.get_or_insert_with(|| wiring.clone()) != wiring
         {
-            return Err(bad_input!("team {name} had another wiring earlier; a team's runs share one"));
+            return Err(bad_input!(
+                "team {name} had another wiring earlier; a team's runs share one"
+            ));
         }
         Ok(*number)
     }
 }
 
 fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
-    let task = record["task"].as_str().ok_or_else(|| bad_input!("`task` is missing or is not text"))?;
-    let agents = record["agents"].as_array().ok_or_else(|| bad_input!("`agents` is missing or is not a list"))?;
+    let task =
+        record["task"].as_str().ok_or_else(|| bad_input!("`task` is missing or is not text"))?;
+    let agents = record["agents"]
+        .as_array()
+        .ok_or_else(|| bad_input!("`agents` is missing or is not a list"))?;
     limits::check_agent_count(agents.len())?;
     let output = |(index, agent): (usize, &Value)| match agent.get("output") {
         Some(Value::String(text)) => Ok(text.clone()),
@@ -71,8 +78,10 @@ fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
     };
     let outputs = agents.iter().enumerate().map(output).collect::<Result<_>>()?;
 
-    let edges: Option<Vec<Edge>> = serde_json::from_value(record["edges"].clone())
-        .map_err(|_| bad_input!("`edges` must be a list of [from, to], with agents counted from 0"))?;
+    let edges: Option<Vec<Edge>> =
+        serde_json::from_value(record["edges"].clone()).map_err(|_| {
+            bad_input!("`edges` must be a list of [from, to], with agents counted from 0")
+        })?;
     let wiring = edges.map(|edges| Dag::new(agents.len(), &edges)).transpose()?;
     let team = teams.number(&record["team"], wiring.as_ref())?;
     Ok(LoggedRun { task: task.into(), outputs, wiring, team })
@@ -83,13 +92,16 @@ mod tests {
     use super::*;
 
     fn line(extra: &str) -> String {
-        format!("{{\"task\": \"t\", \"agents\": [{{\"output\": \"a\"}}, {{\"output\": \"b\"}}]{extra}}}\n")
+        format!(
+            "{{\"task\": \"t\", \"agents\": [{{\"output\": \"a\"}}, {{\"output\": \"b\"}}]{extra}}}\n"
+        )
     }
 
     #[test]
     fn groups_runs_by_team_name() {
         let file = [r#", "team": "x""#, "", r#", "team": "x""#, ""].map(line).concat();
-        let teams: Vec<_> = read_traces(file.as_bytes()).unwrap().runs.iter().map(|run| run.team).collect();
+        let teams: Vec<_> =
+            read_traces(file.as_bytes()).unwrap().runs.iter().map(|run| run.team).collect();
         assert_eq!(teams, [1, 2, 1, 4]);
     }
 

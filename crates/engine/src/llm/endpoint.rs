@@ -69,10 +69,14 @@ impl Endpoint {
     /// An empty `key` means none.
     pub fn new(address: &str, model: &str, key: &str) -> Result<Self> {
         // The message leaves the address out, as it may hold a secret.
-        let malformed =
-            || bad_input!("the server's address must look like http://localhost:8080/v1 or https://host/v1");
+        let malformed = || {
+            bad_input!(
+                "the server's address must look like http://localhost:8080/v1 or https://host/v1"
+            )
+        };
         let uri: http::Uri = address.trim().parse().map_err(|_| malformed())?;
-        let scheme = uri.scheme_str().filter(|s| ["http", "https"].contains(s)).ok_or_else(malformed)?;
+        let scheme =
+            uri.scheme_str().filter(|s| ["http", "https"].contains(s)).ok_or_else(malformed)?;
         let authority = uri.authority().ok_or_else(malformed)?.as_str();
         let (login, host) = authority.rsplit_once('@').unwrap_or(("", authority));
         let path = uri.path().trim_end_matches('/').trim_end_matches("/chat/completions");
@@ -133,7 +137,8 @@ mod tests {
 
     #[test]
     fn a_malformed_address_is_refused_without_being_echoed() {
-        for address in ["localhost:8080", "ftp://CANARY-7731@localhost", "", "javascript:alert(1)"] {
+        for address in ["localhost:8080", "ftp://CANARY-7731@localhost", "", "javascript:alert(1)"]
+        {
             let message = Source::live(address, "m").unwrap_err().to_string();
             assert!(message.contains("must look like") && !message.contains("CANARY"), "{address}");
         }

@@ -51,7 +51,8 @@ impl<T: Transport> Live<T> {
         let mut retries = 0;
         loop {
             let authorization = endpoint.authorization.as_deref();
-            let mut wait = Duration::from_millis((500 << retries) + u64::from(request.seed() % 400));
+            let mut wait =
+                Duration::from_millis((500 << retries) + u64::from(request.seed() % 400));
             match transport.post(&endpoint.chat_url, authorization, body.to_string()).await {
                 Err(cause) if retries >= RETRIES_WHEN_UNREACHABLE => {
                     return Err(stop(format!("cannot be reached: {}", endpoint.redact(&cause))));
@@ -60,13 +61,16 @@ impl<T: Transport> Live<T> {
                 Ok(answer) => match openai::judge(&answer, |text| endpoint.redact(text)) {
                     Verdict::Reply(reply) => return Ok(reply),
                     Verdict::Stop(cause) => return Err(stop(cause)),
-                    Verdict::Unsupported { field, .. } if openai::adapt(&mut body, &field) => continue,
+                    Verdict::Unsupported { field, .. } if openai::adapt(&mut body, &field) => {
+                        continue;
+                    }
                     Verdict::Unsupported { cause, .. } => return Ok(Reply::failed(cause)),
                     Verdict::Retry(cause) if retries >= RETRIES => {
                         return Err(stop(format!("still fails after {RETRIES} retries ({cause})")));
                     }
                     Verdict::Retry(_) => {
-                        let hint = answer.retry_after.and_then(|seconds| seconds.trim().parse().ok());
+                        let hint =
+                            answer.retry_after.and_then(|seconds| seconds.trim().parse().ok());
                         wait = hint.map_or(wait, Duration::from_secs).min(LONGEST_WAIT);
                     }
                 },
@@ -107,7 +111,8 @@ mod tests {
             _: Option<&'a str>,
             body: String,
         ) -> LocalBoxFuture<'a, std::result::Result<HttpReply, String>> {
-            let (status, answer) = self.answers[self.bodies.borrow().len().min(self.answers.len() - 1)];
+            let (status, answer) =
+                self.answers[self.bodies.borrow().len().min(self.answers.len() - 1)];
             self.bodies.borrow_mut().push(body);
             Box::pin(async move {
                 match status {
@@ -126,7 +131,8 @@ mod tests {
         let endpoint = Endpoint::new("http://localhost:1/v1?token=CANARY-7731", "m", "CANARY-9942");
         let server = Server { answers: answers.to_vec(), bodies: RefCell::default() };
         let live = Live::new(endpoint.unwrap(), server);
-        let reply = block_on(live.ask(&Request::new(vec![Message::new("user", "Hi")], 8, 30, "a", 0)));
+        let reply =
+            block_on(live.ask(&Request::new(vec![Message::new("user", "Hi")], 8, 30, "a", 0)));
         (reply, live.transport.bodies.into_inner())
     }
 
@@ -139,7 +145,11 @@ mod tests {
     #[test]
     fn stops_with_the_cause_and_never_the_key() {
         let cases = [
-            ((429, r#"{"error":{"type":"insufficient_quota","message":"No."}}"#), "out of credit", 1),
+            (
+                (429, r#"{"error":{"type":"insufficient_quota","message":"No."}}"#),
+                "out of credit",
+                1,
+            ),
             ((401, r#"{"error":{"message":"Bad key CANARY-9942"}}"#), "refused the key", 1),
             ((404, r#"{"error":"model not found"}"#), "model not found", 1),
             ((200, "<!doctype html>"), "did not answer like a chat API", 1),
@@ -157,14 +167,33 @@ mod tests {
     #[test]
     fn reads_odd_replies() {
         let cases = [
-            (r#"{"error":{"code":502,"message":"upstream gone"}}"#, "upstream gone", Finish::Failed),
+            (
+                r#"{"error":{"code":502,"message":"upstream gone"}}"#,
+                "upstream gone",
+                Finish::Failed,
+            ),
             (r#"{"choices":[{"message":{"content":null}}]}"#, "", Finish::Complete),
-            (r#"{"choices":[{"message":{"content":"<think>x</think> B"}}]}"#, "B", Finish::Complete),
-            (r#"{"choices":[{"message":{"content":"CANARY-7731"}}]}"#, "[hidden]", Finish::Complete),
-            (r#"{"choices":[{"message":{"content":"So"},"finish_reason":"length"}]}"#, "So", Finish::Truncated),
+            (
+                r#"{"choices":[{"message":{"content":"<think>x</think> B"}}]}"#,
+                "B",
+                Finish::Complete,
+            ),
+            (
+                r#"{"choices":[{"message":{"content":"CANARY-7731"}}]}"#,
+                "[hidden]",
+                Finish::Complete,
+            ),
+            (
+                r#"{"choices":[{"message":{"content":"So"},"finish_reason":"length"}]}"#,
+                "So",
+                Finish::Truncated,
+            ),
         ];
         for (body, text, finish) in cases {
-            assert_eq!(ask(&[(200, body)]).0.unwrap(), Reply { text: text.into(), finish, tokens: None });
+            assert_eq!(
+                ask(&[(200, body)]).0.unwrap(),
+                Reply { text: text.into(), finish, tokens: None }
+            );
         }
     }
 
@@ -172,6 +201,8 @@ mod tests {
     fn renames_the_token_cap_for_a_model_that_refuses_it() {
         let (reply, bodies) = ask(&[(400, r#"{"error":{"param":"max_tokens"}}"#), (200, HELLO)]);
         assert_eq!(reply.unwrap().text, "Hello");
-        assert!(bodies[1].contains(r#""max_completion_tokens":8"#) && !bodies[1].contains("max_tokens"));
+        assert!(
+            bodies[1].contains(r#""max_completion_tokens":8"#) && !bodies[1].contains("max_tokens")
+        );
     }
 }

@@ -10,7 +10,10 @@ pub(super) enum Verdict {
     /// Worth another try, after a wait.
     Retry(String),
     /// The model refuses this request field.
-    Unsupported { field: String, cause: String },
+    Unsupported {
+        field: String,
+        cause: String,
+    },
     /// Every other call would fail the same way.
     Stop(String),
 }
@@ -57,7 +60,9 @@ pub(super) fn judge(answer: &HttpReply, redact: impl Fn(&str) -> String) -> Verd
         }
         200..=299 if !error.is_null() => Verdict::Reply(Reply::failed(said)),
         200..=299 if choice["message"].is_object() => Verdict::Reply(reply(json, redact)),
-        200..=399 => Verdict::Stop(format!("did not answer like a chat API; check the address ({cause})")),
+        200..=399 => {
+            Verdict::Stop(format!("did not answer like a chat API; check the address ({cause})"))
+        }
         401 | 403 => Verdict::Stop(format!("refused the key ({cause})")),
         404 | 405 | 501 => Verdict::Stop(format!(
             "knows no such route or model; most addresses end in /v1 ({cause})"

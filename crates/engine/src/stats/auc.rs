@@ -39,7 +39,8 @@ impl Concordance {
             }
             weights(false).for_each(|negative| add_scaled(&mut below, negative, 0.5));
         }
-        let contests = positives.iter().zip(below).map(|(positives, negatives)| positives * negatives);
+        let contests =
+            positives.iter().zip(below).map(|(positives, negatives)| positives * negatives);
         Self { wins: wins.to_vec(), contests: contests.collect() }
     }
 
@@ -103,7 +104,8 @@ mod tests {
                 assert_eq!(fast.auc(column), slow);
             }
             let curve = roc(items);
-            let area: f64 = curve.windows(2).map(|p| (p[1][0] - p[0][0]) * (p[0][1] + p[1][1]) / 2.0).sum();
+            let area: f64 =
+                curve.windows(2).map(|p| (p[1][0] - p[0][0]) * (p[0][1] + p[1][1]) / 2.0).sum();
             assert!((area - fast.auc(0)).abs() < 1e-12);
         }
     }

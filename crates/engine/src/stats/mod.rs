@@ -36,7 +36,9 @@ mod tests {
 
     #[test]
     fn wilson_interval_matches_worked_values() {
-        let rounded = |hits, n| Estimate::share(hits, n).unwrap().interval.unwrap().map(|x| (x * 1e4).round());
+        let rounded = |hits, n| {
+            Estimate::share(hits, n).unwrap().interval.unwrap().map(|x| (x * 1e4).round())
+        };
         assert_eq!(rounded(5, 10), [2366.0, 7634.0]);
         assert_eq!(rounded(10, 10), [7225.0, 10000.0]);
         assert_eq!(Estimate::share(0, 0), None);

@@ -27,7 +27,8 @@ impl PermutationTest {
         }
         if arrangements.len() > SHUFFLES {
             let mut random = Random::new(0, "permutation", 0);
-            let mut shuffle = |_| teams.iter().map(|team| random.choose(team, team.len())).collect();
+            let mut shuffle =
+                |_| teams.iter().map(|team| random.choose(team, team.len())).collect();
             arrangements = (0..SHUFFLES).map(&mut shuffle).chain([teams.to_vec()]).collect();
         }
 
@@ -53,7 +54,9 @@ mod tests {
     use super::*;
 
     fn matches(truth: &[Vec<bool>]) -> impl Fn(&[Vec<bool>]) -> f64 {
-        move |labels| labels.concat().iter().zip(truth.concat()).filter(|(a, b)| **a == *b).count() as f64
+        move |labels| {
+            labels.concat().iter().zip(truth.concat()).filter(|(a, b)| **a == *b).count() as f64
+        }
     }
 
     #[test]

@@ -14,7 +14,8 @@ pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
     let statement = stated.and_then(|rest| sentences(rest).first().copied());
     let opening = statement.unwrap_or_default().split([',', ';']).next().unwrap_or_default();
     let is_doubtful = DOUBTS.iter().any(|doubt| opening.to_lowercase().contains(doubt));
-    let immediate = |rest: &str| rest.trim_start_matches(MARKUP).starts_with(|c: char| c.is_ascii_digit());
+    let immediate =
+        |rest: &str| rest.trim_start_matches(MARKUP).starts_with(|c: char| c.is_ascii_digit());
 
     match (kind, stated) {
         (Kind::Choice, Some(rest)) => choice::stated(rest, is_doubtful),

@@ -17,7 +17,8 @@ struct Mention {
 
 /// The letter in the text after "the answer is".
 pub(super) fn stated(rest: &str, is_doubtful: bool) -> Option<String> {
-    let is_answer = |m: &Mention| m.is_first_word || (!is_doubtful && (m.is_bracketed || m.is_pointed_at));
+    let is_answer =
+        |m: &Mention| m.is_first_word || (!is_doubtful && (m.is_bracketed || m.is_pointed_at));
     mentions(rest).into_iter().find(is_answer).map(|mention| mention.letter)
 }
 
@@ -31,9 +32,11 @@ pub(super) fn implied(reply: &str) -> Option<String> {
 }
 
 fn mentions(text: &str) -> Vec<Mention> {
-    let spans: Vec<_> = words(text).into_iter().filter(|span| &text[span.clone()] != "text").collect();
+    let spans: Vec<_> =
+        words(text).into_iter().filter(|span| &text[span.clone()] != "text").collect();
     let word = |index: usize| spans.get(index).map(|span| text[span.clone()].to_lowercase());
-    let is_letter = |word: Option<String>| word.is_some_and(|w| matches!(w.as_bytes(), [b'a'..=b'j']));
+    let is_letter =
+        |word: Option<String>| word.is_some_and(|w| matches!(w.as_bytes(), [b'a'..=b'j']));
     let is_hedged = |first: usize| {
         is_letter(word(first))
             && word(first.wrapping_add(1)).as_deref() == Some("or")
@@ -46,7 +49,8 @@ fn mentions(text: &str) -> Vec<Mention> {
         let previous = word(index.wrapping_sub(1)).unwrap_or_default();
         let is_bracketed = after.starts_with([')', ']', '}', '*', '$']);
         let is_joined = text[..span.start].ends_with(['’', '-', '/'])
-            || after.starts_with(['\'', '’', '.', '-', '/']) && after.chars().nth(1).is_some_and(char::is_alphabetic);
+            || after.starts_with(['\'', '’', '.', '-', '/'])
+                && after.chars().nth(1).is_some_and(char::is_alphabetic);
         let next = after.trim_start_matches(MARKUP).trim_start_matches(' ');
         let runs_on = next.starts_with(char::is_alphanumeric);
         let is_option = match letter {

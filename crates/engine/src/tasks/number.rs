@@ -19,7 +19,8 @@ pub(super) fn last(text: &str) -> Option<String> {
 /// The number in the sentence after "the answer is": the first, or the result of a sum.
 pub(super) fn stated(sentence: &str) -> Option<String> {
     let sentence = sentence.replace("{,}", ",");
-    let first_word = sentence.split(|c: char| !c.is_alphanumeric() && c != '-').next()?.to_lowercase();
+    let first_word =
+        sentence.split(|c: char| !c.is_alphanumeric() && c != '-').next()?.to_lowercase();
     let named = NAMES.split(' ').position(|name| name == first_word);
     let start = numbers(&sentence).first().map(|(span, _)| span.start);
     let Some(start) = start else { return named.map(|number| number.to_string()) };
@@ -69,7 +70,8 @@ fn numbers(text: &str) -> Vec<(Range<usize>, String)> {
 fn tidy(written: &str) -> String {
     let plain = written.replace(',', "");
     let (whole, decimals) = plain.split_once('.').unwrap_or((&plain, ""));
-    let whole = Some(whole.trim_start_matches('0')).filter(|whole| !whole.is_empty()).unwrap_or("0");
+    let whole =
+        Some(whole.trim_start_matches('0')).filter(|whole| !whole.is_empty()).unwrap_or("0");
     match decimals.trim_end_matches('0') {
         "" => whole.into(),
         decimals => format!("{whole}.{decimals}"),

@@ -79,7 +79,9 @@ fn build<Profile>(profiles: Vec<Profile>, edges: &[Edge]) -> Result<DiGraph<Prof
     for &(from, to) in edges {
         let (Some(&source), Some(&target)) = (nodes.get(from), nodes.get(to)) else {
             let last = nodes.len().saturating_sub(1);
-            return Err(bad_input!("the edge [{from}, {to}] names no agent; they count from 0 to {last}"));
+            return Err(bad_input!(
+                "the edge [{from}, {to}] names no agent; they count from 0 to {last}"
+            ));
         };
         graph.update_edge(source, target, ());
     }

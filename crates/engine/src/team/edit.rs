@@ -49,7 +49,8 @@ impl Team {
 
     pub fn rename_agent(&mut self, agent: usize, name: &str) -> Result<()> {
         let mut names = self.names();
-        *names.get_mut(agent).ok_or_else(|| bad_input!("there is no agent {}", agent + 1))? = name.trim();
+        *names.get_mut(agent).ok_or_else(|| bad_input!("there is no agent {}", agent + 1))? =
+            name.trim();
         check_names(&names)?;
         self.agents[agent].name = name.trim().into();
         Ok(())

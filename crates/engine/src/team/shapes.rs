@@ -89,7 +89,10 @@ fn random_wiring(agents: usize, random: &mut Random) -> Vec<Edge> {
 
 /// The edges out of `from` that the low bits of `mask` pick.
 fn readers(agents: usize, from: usize, mask: u64) -> impl Iterator<Item = Edge> {
-    (from + 1..agents).zip(0..64).filter(move |(_, bit)| mask >> bit & 1 == 1).map(move |(to, _)| (from, to))
+    (from + 1..agents)
+        .zip(0..64)
+        .filter(move |(_, bit)| mask >> bit & 1 == 1)
+        .map(move |(to, _)| (from, to))
 }
 
 #[cfg(test)]
@@ -109,7 +112,8 @@ mod tests {
     fn everyone_is_heard_in_every_shape_and_size() {
         for shape in Shape::ALL {
             for agents in 2..=64 {
-                let speakers: HashSet<_> = shape.edges(agents, 7).iter().map(|edge| edge.0).collect();
+                let speakers: HashSet<_> =
+                    shape.edges(agents, 7).iter().map(|edge| edge.0).collect();
                 assert_eq!(speakers.len(), agents - 1, "{shape:?} of {agents}");
             }
         }

@@ -33,14 +33,16 @@ where
     let mut speaking = FuturesUnordered::new();
     loop {
         for (index, turn) in turns.iter().enumerate() {
-            let heard: Option<Vec<_>> = turn.reads.iter().map(|&read| replies[read].clone()).collect();
+            let heard: Option<Vec<_>> =
+                turn.reads.iter().map(|&read| replies[read].clone()).collect();
             let Some(heard) = heard.filter(|_| !started[index]) else { continue };
             started[index] = true;
             if let Some(failure) = heard.iter().find(|reply| reply.finish == Finish::Failed) {
                 replies[index] = Some(failure.clone());
                 continue;
             }
-            let call = speak(turn, &heard.iter().map(|reply| reply.text.as_str()).collect::<Vec<_>>());
+            let call =
+                speak(turn, &heard.iter().map(|reply| reply.text.as_str()).collect::<Vec<_>>());
             speaking.push(async move { (index, call.await) });
         }
         match speaking.next().await {

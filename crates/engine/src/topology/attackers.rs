@@ -34,8 +34,13 @@ pub enum Attacker {
 }
 
 impl Attacker {
-    pub const ALL: &[Self] =
-        &[Self::TextBlind, Self::Cosine, Self::Debiased, Self::PartialCorrelation, Self::Provenance];
+    pub const ALL: &[Self] = &[
+        Self::TextBlind,
+        Self::Cosine,
+        Self::Debiased,
+        Self::PartialCorrelation,
+        Self::Provenance,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -93,7 +98,9 @@ impl Trace<'_> {
         let agents = self.outputs.len();
         let mut users: BTreeMap<Trigram, u64> = BTreeMap::new();
         for (agent, output) in self.outputs.iter().enumerate() {
-            trigrams(output).into_iter().for_each(|(gram, _)| *users.entry(gram).or_default() |= 1 << agent);
+            trigrams(output)
+                .into_iter()
+                .for_each(|(gram, _)| *users.entry(gram).or_default() |= 1 << agent);
         }
         for (gram, _) in trigrams(self.query) {
             users.remove(&gram);
@@ -107,7 +114,9 @@ impl Trace<'_> {
                 having[..earlier].iter().for_each(|&from| credit[from][to] += 1.0 / earlier as f64);
             }
         }
-        forward_pairs(agents).map(|(from, to)| credit[from][to] / f64::from(totals[to].max(1))).collect()
+        forward_pairs(agents)
+            .map(|(from, to)| credit[from][to] / f64::from(totals[to].max(1)))
+            .collect()
     }
 }
 
@@ -139,7 +148,9 @@ fn partial_correlations(units: &[Vec<f32>]) -> Vec<f64> {
     };
     let factors = DMatrix::from_fn(count, count, likeness).cholesky();
     let precision = factors.expect("a Gram matrix plus a ridge is positive definite").inverse();
-    let partial = |(from, to)| -precision[(from, to)] / (precision[(from, from)] * precision[(to, to)]).sqrt();
+    let partial = |(from, to)| {
+        -precision[(from, to)] / (precision[(from, from)] * precision[(to, to)]).sqrt()
+    };
     // Adding zero turns -0.0 into 0.0, which sorts and prints as it should.
     forward_pairs(count).map(|pair| partial(pair) + 0.0).collect()
 }
@@ -174,7 +185,9 @@ mod tests {
     fn debiasing_removes_likeness_that_comes_from_the_query() {
         let outputs = [unit(&[1.0, 1.0]), unit(&[1.0, 0.0, 1.0])];
         assert!((cosines(&outputs)[0] - 0.5).abs() < 1e-6);
-        assert!(cosines(&outputs.map(|output| project_out(&output, &unit(&[1.0]))))[0].abs() < 1e-6);
+        assert!(
+            cosines(&outputs.map(|output| project_out(&output, &unit(&[1.0]))))[0].abs() < 1e-6
+        );
     }
 
     #[test]

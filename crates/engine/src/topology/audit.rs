@@ -52,10 +52,16 @@ impl Attack {
 
 /// With `only`, both the scores and the leak are that attacker's. Otherwise the scores are the
 /// default attacker's, and the leak is the best attacker's.
-pub async fn audit(traces: &Traces, only: Option<Attacker>, services: Services<'_>) -> Result<Audit> {
+pub async fn audit(
+    traces: &Traces,
+    only: Option<Attacker>,
+    services: Services<'_>,
+) -> Result<Audit> {
     let shown = only.unwrap_or_default();
     let has_edges = traces.runs.iter().any(|run| run.wiring.is_some());
-    let is_wanted = |attacker: &Attacker| *attacker == shown || has_edges && (only.is_none() || !attacker.reads_text());
+    let is_wanted = |attacker: &Attacker| {
+        *attacker == shown || has_edges && (only.is_none() || !attacker.reads_text())
+    };
     let attackers: Vec<_> = Attacker::ALL.iter().copied().filter(is_wanted).collect();
 
     let mut vectors = Vectors::default();
@@ -67,7 +73,13 @@ pub async fn audit(traces: &Traces, only: Option<Attacker>, services: Services<'
         .map(|run| Trace { query: &run.task, outputs: &run.outputs }.attack(&attackers, &vectors))
         .collect();
 
-    let known = || traces.runs.iter().zip(&scores).filter_map(|(run, s)| Some((run.team, run.wiring.as_ref()?, s)));
+    let known = || {
+        traces
+            .runs
+            .iter()
+            .zip(&scores)
+            .filter_map(|(run, s)| Some((run.team, run.wiring.as_ref()?, s)))
+    };
     let sample = Sample::new(known().map(|(team, wiring, _)| (team, wiring)));
     let by_attacker = attackers.iter().enumerate().map(|(place, &attacker)| {
         (attacker, known().map(|(_, _, scores)| scores[place].as_slice()).collect())
@@ -79,8 +91,18 @@ pub async fn audit(traces: &Traces, only: Option<Attacker>, services: Services<'
 
     let place = attackers.iter().position(|&attacker| attacker == shown).unwrap_or_default();
     let runs = traces.runs.iter().zip(&scores).map(|(run, scores)| AuditedRun {
-        scores: forward_pairs(run.outputs.len()).zip(&scores[place]).map(|((from, to), &s)| (from, to, s)).collect(),
+        scores: forward_pairs(run.outputs.len())
+            .zip(&scores[place])
+            .map(|((from, to), &s)| (from, to, s))
+            .collect(),
     });
     let Sample { teams, unit, .. } = sample;
-    Ok(Audit { attacker: shown, runs: runs.collect(), runs_with_edges: sample.runs.len(), teams, resampled: unit, attack })
+    Ok(Audit {
+        attacker: shown,
+        runs: runs.collect(),
+        runs_with_edges: sample.runs.len(),
+        teams,
+        resampled: unit,
+        attack,
+    })
 }

@@ -101,12 +101,16 @@ impl Sample {
         let mut truth = |(team, wiring): (usize, &Dag)| {
             let next = numbers.len();
             let team = *numbers.entry(team).or_insert(next);
-            let pair = |pair: Edge| Pair { is_edge: wiring.has(pair), is_inner: pair.1 + 1 < wiring.agents() };
+            let pair = |pair: Edge| Pair {
+                is_edge: wiring.has(pair),
+                is_inner: pair.1 + 1 < wiring.agents(),
+            };
             Truth { team, unit: team, pairs: forward_pairs(wiring.agents()).map(pair).collect() }
         };
         let mut runs: Vec<_> = runs.into_iter().map(&mut truth).collect();
         let teams = numbers.len();
-        let (unit, units) = if teams >= FEWEST_TEAMS { (Unit::Teams, teams) } else { (Unit::Tasks, runs.len()) };
+        let (unit, units) =
+            if teams >= FEWEST_TEAMS { (Unit::Teams, teams) } else { (Unit::Tasks, runs.len()) };
         if unit == Unit::Tasks {
             runs.iter_mut().enumerate().for_each(|(index, run)| run.unit = index);
         }
@@ -115,19 +119,26 @@ impl Sample {
 
     /// Also returns the leak's draws, for paired differences.
     pub fn evaluate(&self, attackers: &[(Attacker, Scores)]) -> (Attack, Option<Draws>) {
-        let readers: Vec<_> = attackers.iter().filter(|(attacker, _)| attacker.reads_text()).collect();
+        let readers: Vec<_> =
+            attackers.iter().filter(|(attacker, _)| attacker.reads_text()).collect();
         let inner = || self.runs.iter().flat_map(|run| &run.pairs).filter(|pair| pair.is_inner);
-        let undefined = match (inner().any(|pair| pair.is_edge), inner().any(|pair| !pair.is_edge)) {
+        let undefined = match (inner().any(|pair| pair.is_edge), inner().any(|pair| !pair.is_edge))
+        {
             _ if readers.is_empty() => Some("no attacker here reads text"),
-            (false, _) => Some("apart from the deciding agent nobody reads anybody, so AUC is undefined"),
-            (_, false) => Some("apart from the deciding agent every pair is an edge, so AUC is undefined"),
+            (false, _) => {
+                Some("apart from the deciding agent nobody reads anybody, so AUC is undefined")
+            }
+            (_, false) => {
+                Some("apart from the deciding agent every pair is an edge, so AUC is undefined")
+            }
             _ => None,
         };
         let measured = (undefined.is_none() && self.units >= FEWEST_UNITS)
             .then(|| leak::cross_validate(self, &readers))
             .filter(|(draws, _)| draws.estimate().is_some_and(|leak| leak.interval.is_some()));
         let leak = measured.as_ref().and_then(|(draws, _)| draws.estimate());
-        let too_few = format!("too few runs: it takes at least {FEWEST_UNITS} with both edges and non-edges");
+        let too_few =
+            format!("too few runs: it takes at least {FEWEST_UNITS} with both edges and non-edges");
         let (draws, picks) = measured.unzip();
 
         let metrics = |(attacker, scores): &(Attacker, Scores)| AttackerMetrics {
@@ -151,8 +162,16 @@ impl Sample {
     pub fn scored(&self, scores: &[impl AsRef<[f64]>], inner_only: bool) -> Vec<Scored> {
         let mut items = Vec::new();
         for (run, scores) in self.runs.iter().zip(scores) {
-            let pairs = run.pairs.iter().zip(scores.as_ref()).filter(|(pair, _)| pair.is_inner || !inner_only);
-            items.extend(pairs.map(|(pair, &score)| Scored { score, is_positive: pair.is_edge, unit: run.unit }));
+            let pairs = run
+                .pairs
+                .iter()
+                .zip(scores.as_ref())
+                .filter(|(pair, _)| pair.is_inner || !inner_only);
+            items.extend(pairs.map(|(pair, &score)| Scored {
+                score,
+                is_positive: pair.is_edge,
+                unit: run.unit,
+            }));
         }
         items
     }
@@ -191,7 +210,9 @@ mod tests {
     fn metrics_match_a_count_by_hand() {
         // Pairs 01 02 03 12 13 23; the chain's edges are 01, 12 and 23; 01, 02 and 23 are called.
         let attack = attack(&Shape::Chain.edges(4, 0), 1, &[1.0, 0.6, 0.0, 0.4, 0.4, 0.8]);
-        let values = |metrics: &Metrics| [metrics.auc, metrics.accuracy, metrics.f1].map(|e| e.unwrap().value);
+        let values = |metrics: &Metrics| {
+            [metrics.auc, metrics.accuracy, metrics.f1].map(|e| e.unwrap().value)
+        };
         assert_eq!(values(&attack.attackers[0].all_pairs), [7.5 / 9.0, 4.0 / 6.0, 4.0 / 6.0]);
         assert_eq!(values(&attack.attackers[0].inner_pairs), [0.5, 1.0 / 3.0, 0.5]);
         assert!(attack.cannot_tell.unwrap().starts_with("too few runs"));

@@ -7,7 +7,7 @@ use crate::error::bad_input;
 use crate::formats::Recording;
 use crate::llm::Source;
 use crate::tasks::Task;
-use crate::team::{Agent, Style, Team, Wiring};
+use crate::team::{Agent, Style, Team, Wiring, forward_pairs};
 use crate::{Result, limits};
 
 const DEFAULT_PARAPHRASES: usize = 5;
@@ -165,7 +165,9 @@ impl Experiment {
             _ if !(1..=limits::PARAPHRASES).contains(&paraphrases) => {
                 format!("paraphrases must be from 1 to {}, not {paraphrases}", limits::PARAPHRASES)
             }
-            _ if !(0.0..=1.0).contains(&lambda) => format!("lambda must be from 0 to 1, not {lambda}"),
+            _ if !(0.0..=1.0).contains(&lambda) => {
+                format!("lambda must be from 0 to 1, not {lambda}")
+            }
             _ if !(16..=100_000).contains(&self.max_tokens) => {
                 format!("the reply cap must be from 16 to 100,000 tokens, not {}", self.max_tokens)
             }
@@ -176,6 +178,19 @@ impl Experiment {
             _ => return Ok(()),
         };
         Err(bad_input!("{fault}"))
+    }
+
+    /// An upper bound on the calls to a model, whatever wirings and decoys are drawn.
+    pub fn most_calls(&self) -> usize {
+        let agents = self.team.agents.len();
+        let paraphrases = usize::from(self.defence.obfuscation) * self.defence.paraphrases;
+        let fewest_edges = match &self.team.wiring {
+            Wiring::Edges(edges) => edges.len(),
+            Wiring::RandomPerTask { .. } => agents - 1,
+        };
+        let non_edges = forward_pairs(agents).count().saturating_sub(fewest_edges);
+        self.tasks.count()
+            * (agents * (1 + paraphrases) + usize::from(self.defence.evidence) * non_edges)
     }
 
     /// The run on show, which stays in range when the tasks shrink.

@@ -24,7 +24,8 @@ pub(super) fn expose(
     material: &Material,
     vectors: &Vectors,
 ) -> Exposure {
-    let genuine: Vec<_> = material.outputs.iter().map(|reply| vectors.pooled(&reply.text)).collect();
+    let genuine: Vec<_> =
+        material.outputs.iter().map(|reply| vectors.pooled(&reply.text)).collect();
     let mut random = Random::new(experiment.seed, "evidence", plan.index);
     let mut exposure = Exposure { texts: Vec::new(), evidence: Vec::new(), is_cut_off: false };
     for (agent, output) in material.outputs.iter().enumerate() {
@@ -45,11 +46,19 @@ pub(super) fn expose(
         let own_sentences = pieces.len();
         for ((from, to), reply) in material.evidence.iter().filter(|(edge, _)| edge.1 == agent) {
             let evidence = whole_sentences(reply);
-            exposure.evidence.push(Evidence { from: *from, to: *to, text: join_sentences(&evidence) });
+            exposure.evidence.push(Evidence {
+                from: *from,
+                to: *to,
+                text: join_sentences(&evidence),
+            });
             pieces.insert(random.below(pieces.len().max(1)), evidence);
         }
         let is_unchanged = pieces.len() == own_sentences;
-        exposure.texts.push(if is_unchanged { chosen.text.clone() } else { join_sentences(&pieces.concat()) });
+        exposure.texts.push(if is_unchanged {
+            chosen.text.clone()
+        } else {
+            join_sentences(&pieces.concat())
+        });
     }
     exposure
 }

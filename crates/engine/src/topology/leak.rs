@@ -20,7 +20,10 @@ pub struct Pick {
 
 /// Pairs are compared only within a fold, as folds may use attackers with different scales.
 /// Each resample makes its own picks, so the interval includes the luck of the choice.
-pub(super) fn cross_validate(sample: &Sample, attackers: &[&(Attacker, Scores)]) -> (Draws, Vec<Pick>) {
+pub(super) fn cross_validate(
+    sample: &Sample,
+    attackers: &[&(Attacker, Scores)],
+) -> (Draws, Vec<Pick>) {
     let by_fold = |(_, scores): &&(Attacker, Scores)| -> [Concordance; FOLDS] {
         let items = sample.scored(scores, true);
         std::array::from_fn(|fold| {
@@ -33,11 +36,14 @@ pub(super) fn cross_validate(sample: &Sample, attackers: &[&(Attacker, Scores)])
 
     let mut picks = Vec::new();
     let draws = sample.bootstrap.draws(|column| {
-        let totals: Vec<f64> = folds.iter().map(|all| all.iter().map(|f| lead(f, column)).sum()).collect();
+        let totals: Vec<f64> =
+            folds.iter().map(|all| all.iter().map(|f| lead(f, column)).sum()).collect();
         let (mut held_out_lead, mut contests) = (0.0, 0.0);
         for (fold, first) in folds[0].iter().enumerate() {
-            let elsewhere = |attacker: usize| totals[attacker] - lead(&folds[attacker][fold], column);
-            let by_strength = |a: &usize, b: &usize| elsewhere(*a).abs().total_cmp(&elsewhere(*b).abs());
+            let elsewhere =
+                |attacker: usize| totals[attacker] - lead(&folds[attacker][fold], column);
+            let by_strength =
+                |a: &usize, b: &usize| elsewhere(*a).abs().total_cmp(&elsewhere(*b).abs());
             let best = (0..folds.len()).max_by(by_strength).unwrap_or_default();
             let flipped = elsewhere(best) < 0.0;
             held_out_lead += lead(&folds[best][fold], column) * if flipped { -1.0 } else { 1.0 };
@@ -53,7 +59,10 @@ pub(super) fn cross_validate(sample: &Sample, attackers: &[&(Attacker, Scores)])
 
 /// Moves each team's inner edges at random, the same way in all its runs, and asks how often
 /// some attacker's AUC is then as far from 0.5.
-pub(super) fn permutation_test(sample: &Sample, attackers: &[&(Attacker, Scores)]) -> PermutationTest {
+pub(super) fn permutation_test(
+    sample: &Sample,
+    attackers: &[&(Attacker, Scores)],
+) -> PermutationTest {
     let labels = |run: &Truth| run.pairs.iter().filter(|p| p.is_inner).map(|p| p.is_edge).collect();
     let mut teams: Vec<Vec<bool>> = vec![Vec::new(); sample.teams];
     sample.runs.iter().for_each(|run| teams[run.team] = labels(run));
@@ -64,7 +73,8 @@ pub(super) fn permutation_test(sample: &Sample, attackers: &[&(Attacker, Scores)
         let mut sorted = scores.clone();
         sorted.sort_by(f64::total_cmp);
         let below = |score: f64| sorted.partition_point(|&other| other < score) as f64;
-        let above = |score: f64| (sorted.len() - sorted.partition_point(|&other| other <= score)) as f64;
+        let above =
+            |score: f64| (sorted.len() - sorted.partition_point(|&other| other <= score)) as f64;
         let mut ranks = scores.iter().map(|&score| below(score) - above(score));
         let mut sums: Vec<_> = teams.iter().map(|team| vec![0.0; team.len()]).collect();
         for run in &sample.runs {
@@ -75,7 +85,11 @@ pub(super) fn permutation_test(sample: &Sample, attackers: &[&(Attacker, Scores)
     let rank_sums: Vec<_> = attackers.iter().map(rank_sums).collect();
     PermutationTest::new(&teams, |labels| {
         let on_edges = |sums: &Vec<f64>| {
-            sums.iter().zip(labels.iter().flatten()).filter(|(_, edge)| **edge).map(|(sum, _)| sum).sum::<f64>()
+            sums.iter()
+                .zip(labels.iter().flatten())
+                .filter(|(_, edge)| **edge)
+                .map(|(sum, _)| sum)
+                .sum::<f64>()
         };
         rank_sums.iter().map(|sums| on_edges(sums).abs()).fold(0.0, f64::max)
     })
@@ -90,15 +104,23 @@ mod tests {
 
     /// The leak of three attackers that give noise and one that adds `signal` on true edges.
     fn leak(trial: usize, signal: f64) -> (Estimate, Vec<Pick>) {
-        let wirings: Vec<_> = random_wirings(5, trial as u64).take(40).map(|e| Dag::new(5, &e).unwrap()).collect();
+        let wirings: Vec<_> =
+            random_wirings(5, trial as u64).take(40).map(|e| Dag::new(5, &e).unwrap()).collect();
         let mut random = Random::new(0, "noise", trial);
         let mut scores = |signal: f64| -> Vec<Vec<f64>> {
-            let mut score = |edge: bool| random.below(1000) as f64 / 1000.0 + f64::from(edge) * signal;
-            wirings.iter().map(|dag| forward_pairs(5).map(|pair| score(dag.has(pair))).collect()).collect()
+            let mut score =
+                |edge: bool| random.below(1000) as f64 / 1000.0 + f64::from(edge) * signal;
+            wirings
+                .iter()
+                .map(|dag| forward_pairs(5).map(|pair| score(dag.has(pair))).collect())
+                .collect()
         };
         let all = [scores(0.0), scores(signal), scores(0.0), scores(0.0)];
-        let attackers: Vec<(Attacker, Scores)> =
-            Attacker::ALL[1..].iter().zip(&all).map(|(a, s)| (*a, s.iter().map(Vec::as_slice).collect())).collect();
+        let attackers: Vec<(Attacker, Scores)> = Attacker::ALL[1..]
+            .iter()
+            .zip(&all)
+            .map(|(a, s)| (*a, s.iter().map(Vec::as_slice).collect()))
+            .collect();
         let sample = Sample::new(wirings.iter().enumerate());
         let (draws, picks) = cross_validate(&sample, &attackers.iter().collect::<Vec<_>>());
         (draws.estimate().unwrap(), picks)
@@ -115,7 +137,8 @@ mod tests {
     fn choosing_among_useless_attackers_finds_no_leak() {
         let leaks: Vec<_> = (0..200).map(|trial| leak(trial, 0.0).0).collect();
         let mean = leaks.iter().map(|leak| leak.value).sum::<f64>() / 200.0;
-        let covers = |leak: &&Estimate| leak.interval.is_some_and(|[low, high]| low <= 0.5 && 0.5 <= high);
+        let covers =
+            |leak: &&Estimate| leak.interval.is_some_and(|[low, high]| low <= 0.5 && 0.5 <= high);
         assert!((mean - 0.5).abs() < 0.012, "{mean}");
         assert!(leaks.iter().filter(covers).count() >= 184);
     }

@@ -45,7 +45,8 @@ impl Order<'_> {
         let outputs = turns::run(&turns, |turn, notes| {
             let agent = &agents[turn.agent];
             let request = prompts.turn(agent, notes, turn.agent + 1 == agents.len());
-            scheduler.call(source, request, move || format!("what {} says on task {number}", agent.name))
+            scheduler
+                .call(source, request, move || format!("what {} says on task {number}", agent.name))
         });
         let outputs = outputs.await?;
         if outputs.iter().any(|output| output.finish == Finish::Failed) {
@@ -65,8 +66,13 @@ impl Order<'_> {
                 format!("evidence for {} → {} on task {number}", agents[from].name, agents[to].name)
             })
         });
-        let (paraphrases, evidence) = try_join(try_join_all(paraphrases), try_join_all(evidence)).await?;
-        Ok(Material { outputs, paraphrases, evidence: self.evidence.iter().copied().zip(evidence).collect() })
+        let (paraphrases, evidence) =
+            try_join(try_join_all(paraphrases), try_join_all(evidence)).await?;
+        Ok(Material {
+            outputs,
+            paraphrases,
+            evidence: self.evidence.iter().copied().zip(evidence).collect(),
+        })
     }
 }
 

@@ -47,7 +47,8 @@ impl Phantoms {
                 rho0.value()
             ));
         }
-        let (keep_cost, omit_cost, budget) = (bottom as usize, (bottom - top) as usize, budget as usize);
+        let (keep_cost, omit_cost, budget) =
+            (bottom as usize, (bottom - top) as usize, budget as usize);
 
         let mut ways = vec![vec![BigUint::from(1u8); budget + 1]];
         for Readers { real, phantom } in readers.iter().rev() {
@@ -83,7 +84,8 @@ impl Phantoms {
         for (from, readers) in self.agents.iter().enumerate() {
             let (kept, added, cost) = self.draw_counts(from, budget, &mut random)?;
             budget -= cost;
-            let chosen = [random.choose(&readers.real, kept), random.choose(&readers.phantom, added)];
+            let chosen =
+                [random.choose(&readers.real, kept), random.choose(&readers.phantom, added)];
             edges.extend(chosen.concat().into_iter().map(|to| (from, to)));
         }
         edges.sort_unstable();
@@ -91,7 +93,12 @@ impl Phantoms {
     }
 
     /// How many real and phantom readers an agent gets, weighted by the graphs that follow.
-    fn draw_counts(&self, agent: usize, budget: usize, random: &mut Random) -> Option<(usize, usize, usize)> {
+    fn draw_counts(
+        &self,
+        agent: usize,
+        budget: usize,
+        random: &mut Random,
+    ) -> Option<(usize, usize, usize)> {
         let total = Some(&self.ways[agent][budget]).filter(|total| **total != BigUint::ZERO)?;
         let mut ticket = random.below_big(total);
         let (real, phantom) = (self.agents[agent].real.len(), self.agents[agent].phantom.len());
@@ -136,7 +143,9 @@ fn offer(row: &mut [BigUint], cost: usize) {
 }
 
 fn pascal(rows: usize) -> Vec<Vec<u64>> {
-    let next = |row: &Vec<u64>| Some([vec![1], row.windows(2).map(|w| w[0] + w[1]).collect(), vec![1]].concat());
+    let next = |row: &Vec<u64>| {
+        Some([vec![1], row.windows(2).map(|w| w[0] + w[1]).collect(), vec![1]].concat())
+    };
     std::iter::successors(Some(vec![1]), next).take(rows).collect()
 }
 
@@ -174,7 +183,10 @@ mod tests {
         for (agents, edges, counts, highest) in table {
             for (fifths, count) in counts.into_iter().enumerate() {
                 let set = Phantoms::new(agents, &edges, Ratio::new(fifths as u64, 5)).unwrap();
-                assert_eq!((set.count().as_str(), set.max_rho().to_string().as_str()), (count, highest));
+                assert_eq!(
+                    (set.count().as_str(), set.max_rho().to_string().as_str()),
+                    (count, highest)
+                );
                 assert_eq!(set.draw(0, 0).is_none(), count == "0");
             }
         }
@@ -200,12 +212,14 @@ mod tests {
     fn draws_are_uniform() {
         let (real, rho0) = ([(0, 1), (0, 2), (1, 3), (2, 3), (3, 4)], Ratio::new(3, 5));
         let set = Phantoms::new(5, &real, rho0).unwrap();
-        let mut seen: HashMap<_, _> = brute_force(5, &real, rho0).into_iter().map(|g| (g, 0.0)).collect();
+        let mut seen: HashMap<_, _> =
+            brute_force(5, &real, rho0).into_iter().map(|g| (g, 0.0)).collect();
         for index in 0..144 * 200 {
             *seen.get_mut(&set.draw(1, index).unwrap()).expect("a member of the set") += 1.0;
         }
         // The 0.1% and 99.9% points of chi-squared with 143 degrees of freedom.
-        let chi_squared: f64 = seen.values().map(|count: &f64| (count - 200.0).powi(2) / 200.0).sum();
+        let chi_squared: f64 =
+            seen.values().map(|count: &f64| (count - 200.0).powi(2) / 200.0).sum();
         assert!((96.0..201.0).contains(&chi_squared), "{chi_squared}");
     }
 

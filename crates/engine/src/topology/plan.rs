@@ -51,7 +51,8 @@ impl Experiment {
         let mut teams: HashMap<Vec<Edge>, usize> = HashMap::new();
         let mut first_plans: HashMap<usize, RunPlan> = HashMap::new();
         let mut plans = Vec::new();
-        for (index, (task, edges)) in self.tasks.list().into_iter().zip(self.wirings()?).enumerate() {
+        for (index, (task, edges)) in self.tasks.list().into_iter().zip(self.wirings()?).enumerate()
+        {
             let next_team = teams.len();
             let team = *teams.entry(edges.clone()).or_insert(next_team);
             if !wanted(index) {

@@ -42,7 +42,8 @@ impl Ratio {
     fn from_decimal(value: f64) -> Self {
         // A printed 5/6 must read back as 5/6, not as something a hair above it.
         let nearest = |bottom: u64| Self::new((value * bottom as f64).round() as u64, bottom);
-        let simple = (1..=MOST_PAIRS).map(nearest).find(|ratio| (ratio.value() - value).abs() < 1e-12);
+        let simple =
+            (1..=MOST_PAIRS).map(nearest).find(|ratio| (ratio.value() - value).abs() < 1e-12);
         simple.unwrap_or_else(|| nearest(DECIMALS))
     }
 }
@@ -67,9 +68,13 @@ impl FromStr for Ratio {
             Some((top, bottom)) => (top.trim().parse().ok().zip(bottom.trim().parse().ok()))
                 .filter(|&(top, bottom)| top <= bottom && (1..=DECIMALS).contains(&bottom))
                 .map(|(top, bottom)| Self::new(top, bottom)),
-            None => text.trim().parse().ok().filter(|x| (0.0..=1.0).contains(x)).map(Self::from_decimal),
+            None => {
+                text.trim().parse().ok().filter(|x| (0.0..=1.0).contains(x)).map(Self::from_decimal)
+            }
         };
-        ratio.ok_or_else(|| bad_input!("the ratio must be from 0 to 1, like 0.4 or 2/5, not {text:?}"))
+        ratio.ok_or_else(|| {
+            bad_input!("the ratio must be from 0 to 1, like 0.4 or 2/5, not {text:?}")
+        })
     }
 }
 
@@ -99,8 +104,14 @@ mod tests {
 
     #[test]
     fn reads_decimals_and_fractions_exactly() {
-        let cases =
-            [("0.6", "3/5"), ("6/10", "3/5"), ("1", "1/1"), ("0", "0/1"), ("0.8333333333333334", "5/6"), ("0.60001", "60001/100000")];
+        let cases = [
+            ("0.6", "3/5"),
+            ("6/10", "3/5"),
+            ("1", "1/1"),
+            ("0", "0/1"),
+            ("0.8333333333333334", "5/6"),
+            ("0.60001", "60001/100000"),
+        ];
         for (text, fraction) in cases {
             assert_eq!(text.parse::<Ratio>().unwrap().to_string(), fraction);
         }

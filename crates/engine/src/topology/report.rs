@@ -63,11 +63,13 @@ pub struct RunSummary {
 
 pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
     let (scored, sample) = sample(runs);
-    let [(open, open_leak), (masked, masked_leak)] = [(0, "none"), (1, "mirage")].map(|(side, name)| {
-        let attackers: Vec<_> = experiment.attackers.iter().map(|&a| (a, scores(&scored, side, a))).collect();
-        let (attack, leak) = sample.evaluate(&attackers);
-        (condition(name, attack, &scored, side), leak)
-    });
+    let [(open, open_leak), (masked, masked_leak)] =
+        [(0, "none"), (1, "mirage")].map(|(side, name)| {
+            let attackers: Vec<_> =
+                experiment.attackers.iter().map(|&a| (a, scores(&scored, side, a))).collect();
+            let (attack, leak) = sample.evaluate(&attackers);
+            (condition(name, attack, &scored, side), leak)
+        });
     let gains = scored.iter().zip(&sample.runs).filter_map(|((_, seen), truth)| {
         Some((truth.unit, f64::from(seen[1].is_correct?) - f64::from(seen[0].is_correct?), 1.0))
     });
@@ -81,7 +83,9 @@ pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
         resampled: sample.unit,
         capped_teams: capped.map(|run| run.plan.team).collect::<HashSet<_>>().len(),
         conditions: vec![open, masked],
-        leak_change: masked_leak.zip(open_leak).and_then(|(after, before)| after.minus(&before).estimate()),
+        leak_change: masked_leak
+            .zip(open_leak)
+            .and_then(|(after, before)| after.minus(&before).estimate()),
         accuracy_change: sample.bootstrap.ratio(gains).estimate(),
         runs: runs.iter().map(summary).collect(),
     }
@@ -105,10 +109,12 @@ fn scores<'a>(scored: &[ScoredRun<'a>], side: usize, attacker: Attacker) -> Scor
 }
 
 fn condition(name: &str, attack: Attack, scored: &[ScoredRun], side: usize) -> Condition {
-    let graded: Vec<_> = scored.iter().map(|(_, seen)| &seen[side]).filter(|s| s.is_correct.is_some()).collect();
+    let graded: Vec<_> =
+        scored.iter().map(|(_, seen)| &seen[side]).filter(|s| s.is_correct.is_some()).collect();
     let correct = graded.iter().filter(|seen| seen.is_correct == Some(true)).count();
     let needed = |run: &Run| if side == 0 { run.material.outputs.len() } else { usize::MAX };
-    let replies: Vec<&Reply> = scored.iter().flat_map(|(run, _)| run.material.replies().take(needed(run))).collect();
+    let replies: Vec<&Reply> =
+        scored.iter().flat_map(|(run, _)| run.material.replies().take(needed(run))).collect();
     Condition {
         name: name.into(),
         attack,
@@ -117,7 +123,10 @@ fn condition(name: &str, attack: Attack, scored: &[ScoredRun], side: usize) -> C
         no_answer: graded.iter().filter(|seen| seen.answer.is_none()).count(),
         calls: replies.len(),
         truncated_calls: replies.iter().filter(|reply| reply.finish == Finish::Truncated).count(),
-        tokens: replies.iter().map(|reply| Some(reply.tokens?.map(u64::from).iter().sum::<u64>())).sum(),
+        tokens: replies
+            .iter()
+            .map(|reply| Some(reply.tokens?.map(u64::from).iter().sum::<u64>()))
+            .sum(),
     }
 }
 

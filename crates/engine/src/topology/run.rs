@@ -53,7 +53,12 @@ pub async fn run(experiment: &Experiment, services: Services<'_>) -> Result<Outc
         let cause = runs[0].material.failure().unwrap_or_default();
         return Err(Error::Provider(format!("every run had a failed call; the first: {cause}")));
     }
-    Ok(Outcome { experiment: experiment.clone(), report: report::build(experiment, &runs), runs, used })
+    Ok(Outcome {
+        experiment: experiment.clone(),
+        report: report::build(experiment, &runs),
+        runs,
+        used,
+    })
 }
 
 /// Only the run on show, for a first picture while the others load.
@@ -83,7 +88,11 @@ impl Outcome {
     }
 }
 
-async fn execute(experiment: &Experiment, plans: Vec<RunPlan>, services: Services<'_>) -> Result<(Vec<Run>, Store)> {
+async fn execute(
+    experiment: &Experiment,
+    plans: Vec<RunPlan>,
+    services: Services<'_>,
+) -> Result<(Vec<Run>, Store)> {
     let defence = &experiment.defence;
     let orders: Vec<_> = (plans.iter())
         .map(|plan| Order {
@@ -98,10 +107,14 @@ async fn execute(experiment: &Experiment, plans: Vec<RunPlan>, services: Service
     let scheduler = Scheduler::new(services, orders.iter().map(Order::calls).sum());
     let materials = try_join_all(orders.iter().map(|order| order.fill(&scheduler))).await?;
 
-    let whole = || plans.iter().zip(&materials).filter(|(_, material)| material.failure().is_none());
-    let vectors = scheduler.embed(whole().flat_map(|(plan, material)| material.texts(&plan.task))).await?;
+    let whole =
+        || plans.iter().zip(&materials).filter(|(_, material)| material.failure().is_none());
+    let vectors =
+        scheduler.embed(whole().flat_map(|(plan, material)| material.texts(&plan.task))).await?;
     let seen: Vec<_> = (plans.iter().zip(&materials))
-        .map(|(plan, material)| material.failure().is_none().then(|| observe(experiment, plan, material, &vectors)))
+        .map(|(plan, material)| {
+            material.failure().is_none().then(|| observe(experiment, plan, material, &vectors))
+        })
         .collect();
 
     let runs = plans.into_iter().zip(materials).zip(seen).map(|((plan, material), seen)| {
@@ -110,15 +123,26 @@ async fn execute(experiment: &Experiment, plans: Vec<RunPlan>, services: Service
     Ok((runs.collect::<Result<_>>()?, scheduler.into_used()))
 }
 
-fn observe(experiment: &Experiment, plan: &RunPlan, material: &Material, vectors: &Vectors) -> [Seen; 2] {
+fn observe(
+    experiment: &Experiment,
+    plan: &RunPlan,
+    material: &Material,
+    vectors: &Vectors,
+) -> [Seen; 2] {
     let see = |texts: Vec<String>, evidence: Vec<Evidence>, is_cut_off: bool| {
-        let scores = Trace { query: &plan.task.question, outputs: &texts }.attack(Attacker::ALL, vectors);
+        let scores =
+            Trace { query: &plan.task.question, outputs: &texts }.attack(Attacker::ALL, vectors);
         let answer = texts.last().and_then(|reply| extract_answer(reply, plan.task.kind()));
-        let is_correct = (!is_cut_off).then(|| answer.as_ref().is_some_and(|a| plan.task.accepts(a)));
+        let is_correct =
+            (!is_cut_off).then(|| answer.as_ref().is_some_and(|a| plan.task.accepts(a)));
         Seen { texts, evidence, scores, answer, is_correct }
     };
     let is_cut_off = material.outputs.last().is_some_and(|reply| reply.finish == Finish::Truncated);
-    let open = see(material.outputs.iter().map(|reply| reply.text.clone()).collect(), Vec::new(), is_cut_off);
+    let open = see(
+        material.outputs.iter().map(|reply| reply.text.clone()).collect(),
+        Vec::new(),
+        is_cut_off,
+    );
 
     let exposure = expose(experiment, plan, material, vectors);
     let mut masked = see(exposure.texts, exposure.evidence, exposure.is_cut_off);

@@ -31,14 +31,20 @@ impl Coverage {
             ("paraphrases", paraphrases, limits::PARAPHRASES),
         ];
         match bounds.into_iter().find(|(_, count, most)| !(1..=*most).contains(count)) {
-            Some((name, count, most)) => Err(bad_input!("{name} must be from 1 to {most}, not {count}")),
+            Some((name, count, most)) => {
+                Err(bad_input!("{name} must be from 1 to {most}, not {count}"))
+            }
             None => Ok(Self { runs, small_team_tasks, paraphrases }),
         }
     }
 }
 
 /// Returns the replies and vectors of each built-in task.
-pub async fn record(source: &Source, coverage: Coverage, services: Services<'_>) -> Result<Vec<Store>> {
+pub async fn record(
+    source: &Source,
+    coverage: Coverage,
+    services: Services<'_>,
+) -> Result<Vec<Store>> {
     let large = Experiment::new(source.clone());
     let mut small = large.clone();
     small.team = Experiment::small_team();
@@ -58,14 +64,17 @@ pub async fn record(source: &Source, coverage: Coverage, services: Services<'_>)
             task: &tasks[index],
             edges,
             paraphrases: coverage.paraphrases,
-            evidence: forward_pairs(experiment.team.agents.len()).filter(|pair| !edges.contains(pair)).collect(),
+            evidence: forward_pairs(experiment.team.agents.len())
+                .filter(|pair| !edges.contains(pair))
+                .collect(),
         })
         .collect();
     fill(orders.iter().collect(), services).await?;
 
     // Everything is in the store now. A replay of each task shows which entries are its own.
     let replay = Services { llm: &Recorded, ..services };
-    let by_task = |index| fill(orders.iter().filter(|order| order.index == index).collect(), replay);
+    let by_task =
+        |index| fill(orders.iter().filter(|order| order.index == index).collect(), replay);
     try_join_all((0..tasks.len()).map(by_task)).await
 }
 
@@ -73,8 +82,14 @@ async fn fill(orders: Vec<&Order<'_>>, services: Services<'_>) -> Result<Store> 
     let scheduler = Scheduler::new(services, orders.iter().map(|order| order.calls()).sum());
     let materials = try_join_all(orders.iter().map(|order| order.fill(&scheduler))).await?;
     if let Some(cause) = materials.iter().find_map(|material| material.failure()) {
-        return Err(Error::Provider(format!("a call failed ({cause}); run again to ask for what is missing")));
+        return Err(Error::Provider(format!(
+            "a call failed ({cause}); run again to ask for what is missing"
+        )));
     }
-    scheduler.embed(orders.iter().zip(&materials).flat_map(|(order, material)| material.texts(order.task))).await?;
+    scheduler
+        .embed(
+            orders.iter().zip(&materials).flat_map(|(order, material)| material.texts(order.task)),
+        )
+        .await?;
     Ok(scheduler.into_used())
 }

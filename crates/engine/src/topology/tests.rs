@@ -21,12 +21,17 @@ fn is_turn(request: &Request) -> bool {
 
 /// An agent's own point is the sentence that starts with "Own".
 fn points(text: &str) -> String {
-    text.split("Own").skip(1).map(|rest| format!("Heard{}. ", rest.split('.').next().unwrap())).collect()
+    text.split("Own")
+        .skip(1)
+        .map(|rest| format!("Heard{}. ", rest.split('.').next().unwrap()))
+        .collect()
 }
 
 fn parrot(request: &Request) -> Reply {
     let fresh = |count: u32| -> String {
-        (0..count).map(|word| format!(" w{:x}", Key::of(format!("{}/{word}", request.seed())).0 >> 104)).collect()
+        (0..count)
+            .map(|word| format!(" w{:x}", Key::of(format!("{}/{word}", request.seed())).0 >> 104))
+            .collect()
     };
     Reply::complete(match ask(request) {
         ask if is_turn(request) => format!("{}Own{}. The answer is (A).", points(ask), fresh(6)),
@@ -58,7 +63,8 @@ fn a_planted_wiring_is_found_and_then_hidden() {
     assert!(masked.attack.auc(Attacker::Provenance).unwrap().value < 0.6);
     assert_eq!(outcome.report().teams, 48);
 
-    let phantoms = |run: &RunSummary| run.decoy.iter().filter(|edge| !run.edges.contains(edge)).count();
+    let phantoms =
+        |run: &RunSummary| run.decoy.iter().filter(|edge| !run.edges.contains(edge)).count();
     let evidence_calls: usize = outcome.report().runs.iter().map(phantoms).sum();
     assert_eq!((open.calls, masked.calls), (240, 240 + 480 + evidence_calls));
     assert_eq!((open.task_accuracy.unwrap().value, open.tokens), (1.0 / 3.0, None));
@@ -73,7 +79,10 @@ fn the_execution_view_is_byte_identical_with_the_defence_on_and_off() {
         run_fresh(&llm, &experiment);
         let (turns, others): (Vec<_>, Vec<_>) = llm.requests.take().into_iter().partition(is_turn);
         assert_eq!(others.is_empty(), !is_on);
-        let mut bytes: Vec<_> = turns.iter().map(|r| (crate::formats::to_json(&r.messages), r.key(&source()))).collect();
+        let mut bytes: Vec<_> = turns
+            .iter()
+            .map(|r| (crate::formats::to_json(&r.messages), r.key(&source())))
+            .collect();
         bytes.sort();
         bytes
     };
@@ -89,11 +98,22 @@ fn evidence_goes_to_phantom_edges_only_and_before_the_conclusion() {
         experiment.view.run = index;
         let view = run_fresh(&Scripted::new(parrot), &experiment).view();
         let masked = &view.sides[1];
-        let mut edges: Vec<_> = masked.evidence.iter().map(|evidence| (evidence.from, evidence.to)).collect();
+        let mut edges: Vec<_> =
+            masked.evidence.iter().map(|evidence| (evidence.from, evidence.to)).collect();
         edges.sort_unstable();
         assert_eq!(edges, view.plan.phantom_edges());
-        assert!(masked.evidence.iter().all(|evidence| masked.texts[evidence.to].contains(&evidence.text)));
-        assert!(masked.texts.iter().all(|text| text.ends_with("The answer is (A).") && !text.contains("Own")));
+        assert!(
+            masked
+                .evidence
+                .iter()
+                .all(|evidence| masked.texts[evidence.to].contains(&evidence.text))
+        );
+        assert!(
+            masked
+                .texts
+                .iter()
+                .all(|text| text.ends_with("The answer is (A).") && !text.contains("Own"))
+        );
         planted += edges.len();
     }
     assert!(planted > 12);
@@ -128,16 +148,23 @@ fn lambda_trades_faithfulness_against_hiding_the_source() {
 #[test]
 fn a_paraphrase_that_changes_the_answer_is_dropped_while_another_is_left() {
     assert_eq!(chosen_paraphrase(0.1, ["red green blue one two (B)", "far away"]), "far away");
-    assert_eq!(chosen_paraphrase(0.1, ["far (C)", "green blue one two (B)"]), "green blue one two (B)");
+    assert_eq!(
+        chosen_paraphrase(0.1, ["far (C)", "green blue one two (B)"]),
+        "green blue one two (B)"
+    );
 }
 
 #[test]
 fn accuracy_is_graded_on_the_exposed_reply_unless_pinned() {
-    let llm = Scripted::new(|request| Reply::complete(if is_turn(request) { "Answer: 4" } else { "Answer: 5" }));
+    let llm = Scripted::new(|request| {
+        Reply::complete(if is_turn(request) { "Answer: 4" } else { "Answer: 5" })
+    });
     let mut experiment = experiment(1);
     let question = "Is {\"k\": 1} valid JSON, and what does {role} print?";
     experiment.use_tasks(Tasks::Own(vec![Task { question: question.into(), answer: "4".into() }]));
-    let accuracy = |experiment: &Experiment| run_fresh(&llm, experiment).report().conditions[1].task_accuracy.unwrap().value;
+    let accuracy = |experiment: &Experiment| {
+        run_fresh(&llm, experiment).report().conditions[1].task_accuracy.unwrap().value
+    };
     assert_eq!(accuracy(&experiment), 0.0);
     experiment.defence.pin_answer = true;
     assert_eq!(accuracy(&experiment), 1.0);
@@ -149,7 +176,10 @@ fn the_report_does_not_depend_on_the_order_of_replies() {
     let mut jumbled = Scripted::new(parrot);
     jumbled.jitter = 17;
     let steady = Scripted::new(parrot);
-    assert_eq!(run_fresh(&steady, &experiment(9)).run_file(), run_fresh(&jumbled, &experiment(9)).run_file());
+    assert_eq!(
+        run_fresh(&steady, &experiment(9)).run_file(),
+        run_fresh(&jumbled, &experiment(9)).run_file()
+    );
     assert_ne!(steady.requests.take(), jumbled.requests.take());
 }
 
@@ -190,7 +220,8 @@ fn every_control_and_small_wiring_works_on_a_recording_and_nothing_else_does() {
     let mut changed = experiment(6);
     for seed in 0..=5 {
         changed.seed = seed;
-        (changed.defence.rho0, changed.defence.paraphrases) = (Ratio::new(seed, 5), 1 + seed as usize % 3);
+        (changed.defence.rho0, changed.defence.paraphrases) =
+            (Ratio::new(seed, 5), 1 + seed as usize % 3);
         run_on(&Recorded, &store, &changed).unwrap();
     }
     (changed.team, changed.tasks) = (Experiment::small_team(), Tasks::BuiltIn(2));
@@ -212,11 +243,16 @@ fn an_audit_of_a_runs_own_texts_agrees_with_the_run() {
     let line = |index| {
         experiment.view.run = index;
         let view = run_on(&llm, &store, &experiment).unwrap().view();
-        let agents: Vec<_> = view.sides[0].texts.iter().map(|text| serde_json::json!({"output": text})).collect();
-        format!("{}\n", serde_json::json!({"task": view.plan.task.question, "agents": agents, "edges": view.plan.edges}))
+        let agents: Vec<_> =
+            view.sides[0].texts.iter().map(|text| serde_json::json!({"output": text})).collect();
+        format!(
+            "{}\n",
+            serde_json::json!({"task": view.plan.task.question, "agents": agents, "edges": view.plan.edges})
+        )
     };
     let traces = read_traces((0..10).map(line).collect::<String>().as_bytes()).unwrap();
-    let audit = block_on(audit(&traces, None, Services::new(&Recorded, &WordEmbedder, &store))).unwrap();
+    let audit =
+        block_on(audit(&traces, None, Services::new(&Recorded, &WordEmbedder, &store))).unwrap();
     assert_eq!(audit.attack, run_fresh(&llm, &experiment).report().conditions[0].attack);
     assert_eq!((audit.attack.gate(0.6), audit.attack.gate(1.0)), (Gate::Failed, Gate::Passed));
 }

@@ -1,0 +1,49 @@
+//! `audit`.
+
+use serde_json::json;
+
+use crate::support::{file, masquerade};
+
+/// Four agents, of whom the third reads the first or the second, and quotes it if `leaks`.
+fn logs(name: &str, runs: usize, leaks: bool, has_edges: bool) -> String {
+    let points = ["the tide turns at six", "parking costs nine pounds"];
+    let line = |run: usize| {
+        let third = if leaks { points[run % 2] } else { "bring a warm coat" };
+        let agents = [points[0], points[1], third, "we shall go"]
+            .map(|output| json!({"role": "adviser", "output": output}));
+        let edges = has_edges.then_some([[run % 2, 2], [2, 3]]);
+        format!("{}\n", json!({"task": "Plan a day out", "agents": agents, "edges": edges}))
+    };
+    file(name, (0..runs).map(line).collect::<String>())
+}
+
+#[test]
+fn the_gate_fails_a_leak_and_passes_a_tight_system() {
+    let leaky = masquerade(&["audit", &logs("leaky.jsonl", 20, true, true), "--max-leak=0.6"]);
+    assert_eq!((leaky.status, &leaky.json()["leak"]), (1, &json!(1.0)));
+
+    let tight = logs("tight.jsonl", 20, false, true);
+    let passed = masquerade(&["audit", &tight, "--max-leak=0.6", "--attacker=provenance"]);
+    assert_eq!((passed.status, &passed.json()["leak"]), (0, &json!(0.5)));
+}
+
+#[test]
+fn the_gate_fails_when_it_cannot_tell() {
+    for path in [logs("few.jsonl", 2, false, true), logs("blind.jsonl", 20, false, false)] {
+        let ran = masquerade(&["audit", &path, "--max-leak=1"]);
+        assert_eq!(
+            (ran.status, &ran.json()["leak"], &ran.json()["gate"]),
+            (1, &json!(null), &json!("cannot-tell"))
+        );
+    }
+}
+
+#[test]
+fn scores_do_not_depend_on_the_true_edges() {
+    let runs = |name, has_edges| {
+        masquerade(&["audit", &logs(name, 6, true, has_edges)]).json()["runs"].take()
+    };
+    let scores = runs("with.jsonl", true);
+    assert_eq!(scores, runs("without.jsonl", false));
+    assert_eq!(scores[0]["scores"][1], json!([0, 2, 1.0]));
+}

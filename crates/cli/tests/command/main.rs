@@ -1,0 +1,11 @@
+//! The command, run as a user would run it.
+
+#![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
+
+mod audit;
+mod benchmarks;
+mod embed;
+mod mock_server;
+mod run;
+mod small_commands;
+mod support;

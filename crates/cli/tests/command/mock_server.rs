@@ -1,0 +1,56 @@
+//! A scripted OpenAI-compatible server on loopback.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+pub struct MockServer {
+    pub url: String,
+    /// The head and body of each request that got a reply.
+    pub answered: Arc<Mutex<Vec<(String, String)>>>,
+    /// Once this many are answered, the account is out of credit.
+    pub credit: Arc<Mutex<usize>>,
+}
+
+impl MockServer {
+    pub fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/v1", listener.local_addr().unwrap());
+        let server =
+            Self { url, answered: Arc::default(), credit: Arc::new(Mutex::new(usize::MAX)) };
+        let (answered, credit) = (server.answered.clone(), server.credit.clone());
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let Some((head, body)) = request(&stream) else { continue };
+                let mut answered = answered.lock().unwrap();
+                let (status, reply) = if answered.len() < *credit.lock().unwrap() {
+                    let content = format!("I make it {}. The answer is (A).", body.len() % 7);
+                    answered.push((head, body));
+                    (200, json!({"choices": [{"message": {"content": content}}]}))
+                } else {
+                    (429, json!({"error": {"type": "insufficient_quota", "message": head}}))
+                };
+                let _ =
+                    write!(stream, "HTTP/1.1 {status} Mock\r\nConnection: close\r\n\r\n{reply}");
+            }
+        });
+        server
+    }
+
+    pub fn calls(&self) -> usize {
+        self.answered.lock().unwrap().len()
+    }
+}
+
+fn request(stream: &TcpStream) -> Option<(String, String)> {
+    let mut reader = BufReader::new(stream);
+    let mut head = String::new();
+    while reader.read_line(&mut head).ok()? > 2 {}
+    let length =
+        head.to_lowercase().split("content-length: ").nth(1)?.lines().next()?.parse().ok()?;
+    let mut body = String::new();
+    reader.take(length).read_to_string(&mut body).ok()?;
+    Some((head, body))
+}

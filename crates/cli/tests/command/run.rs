@@ -1,0 +1,91 @@
+//! `run` and `record`.
+
+use std::net::TcpListener;
+
+use crate::mock_server::MockServer;
+use crate::support::{KEY, file, fixture, masquerade, read};
+
+#[test]
+fn a_version_1_link_and_run_file_still_give_their_numbers() {
+    let link = read(fixture("v1/link.txt"));
+    assert_eq!(masquerade(&["run", link.trim()]).stdout, read(fixture("v1/link-report.json")));
+
+    let run_file = fixture("v1/run.jsonl");
+    let saved: serde_json::Value =
+        serde_json::from_str(read(&run_file).lines().last().unwrap()).unwrap();
+    assert_eq!(masquerade(&["run", &run_file]).json(), saved["report"]);
+}
+
+#[test]
+fn what_the_recording_lacks_is_named_and_never_made_up() {
+    masquerade(&["run", "topology", "--style", "solve"])
+        .assert_refused("no saved reply holds what Medic says on task 1");
+    masquerade(&["run", "topolgy"]).assert_refused("not a file, a link or a preset");
+}
+
+#[test]
+fn a_stopped_run_resumes_without_asking_twice_and_keeps_no_key() {
+    let (server, record) = (MockServer::start(), file("resumed.jsonl", ""));
+    let address = format!("{}?token={KEY}", server.url);
+    let live =
+        ["run", "topology", "--limit=2", "--concurrency=1", "--model=m", "--base-url", &address];
+    let recorded = [&live[..], &["--record", &record]].concat();
+
+    *server.credit.lock().unwrap() = 12;
+    let stopped = masquerade(&recorded);
+    stopped.assert_refused("out of credit");
+    assert!(server.answered.lock().unwrap()[0].0.contains(&format!("Bearer {KEY}")));
+    file("resumed.jsonl", read(&record) + "{\"reply\":[\"cut off in mid-wri");
+
+    *server.credit.lock().unwrap() = usize::MAX;
+    let resumed = masquerade(&recorded);
+    assert_eq!(resumed.json()["conditions"][1]["calls"], server.calls());
+    assert_eq!(masquerade(&["run", &record]).stdout, resumed.stdout);
+    assert_eq!(masquerade(&live).stdout, resumed.stdout);
+    assert!(![stopped.stderr, resumed.stdout, read(&record)].concat().contains(KEY));
+}
+
+#[test]
+fn a_server_that_is_down_is_named() {
+    let address =
+        format!("http://{}/v1", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    masquerade(&["run", "topology", "--model=m", "--base-url", &address])
+        .assert_refused(&format!("{address} cannot be reached"));
+}
+
+#[test]
+fn record_never_overwrites_some_other_file() {
+    let notes = file("notes.txt", "my notes");
+    masquerade(&["run", "topology", "--record", &notes])
+        .assert_refused("neither a run file nor an experiment");
+    assert_eq!(read(notes), "my notes");
+}
+
+#[test]
+fn extending_a_recording_asks_only_for_what_is_new_and_keeps_the_old_files() {
+    let server = MockServer::start();
+    let folder = format!("{}/recording-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    let record = |paraphrases| {
+        let size = ["--runs=2", "--small-team-tasks=1", "--paraphrases", paraphrases];
+        let written = masquerade(
+            &[&["record", &folder, "--model=m", "--base-url", &server.url][..], &size].concat(),
+        );
+        serde_json::from_value::<Vec<String>>(written.json()["files"].take()).unwrap()
+    };
+    let first = record("1");
+    let calls = server.calls();
+    record("2");
+
+    let answered = server.answered.lock().unwrap();
+    assert!(
+        answered.len() > calls
+            && answered[calls..].iter().all(|(_, body)| body.contains("Rewrite the text"))
+    );
+    assert_eq!(
+        answered.iter().map(|(_, body)| body).collect::<std::collections::HashSet<_>>().len(),
+        answered.len()
+    );
+    assert!(read(format!("{folder}/current.json")).contains(first[0].trim_end_matches(".jsonl")));
+    assert!(first.iter().all(|name| !read(format!("{folder}/{name}")).contains("Question: ")));
+    std::fs::remove_dir_all(folder).unwrap();
+}

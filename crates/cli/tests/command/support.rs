@@ -1,0 +1,69 @@
+//! Runs the built command.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub const KEY: &str = "CANARY-7731";
+
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("{}{}", self.stdout, self.stderr))
+    }
+
+    pub fn assert_refused(&self, cause: &str) {
+        assert_eq!((self.status, self.stdout.as_str()), (2, ""));
+        assert!(self.stderr.contains(cause), "{}", self.stderr);
+    }
+}
+
+pub fn masquerade(args: &[&str]) -> Ran {
+    with_input(args, "")
+}
+
+pub fn with_input(args: &[&str], input: &str) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_masquerade"));
+    command
+        .args(args)
+        .arg("--json")
+        .env("MASQUERADE_API_KEY", KEY)
+        .current_dir(env!("CARGO_TARGET_TMPDIR"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+/// Writes a scratch file and returns its path.
+pub fn file(name: &str, content: impl AsRef<[u8]>) -> String {
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, content).unwrap();
+    path
+}
+
+pub fn fixture(name: &str) -> String {
+    format!("{}/../../tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(path).unwrap()
+}

@@ -1,0 +1,7 @@
+// Starts the wasm worker named in the query. Unlike Trunk's own loader, it reports a failed
+// download or a panic to whoever started it.
+addEventListener("unhandledrejection", (event) => reportError(event.reason));
+
+const program = location.search === "?embed_worker" ? "embed_worker" : "engine_worker";
+importScripts(`${program}.js`);
+wasm_bindgen({ module_or_path: `${program}_bg.wasm` });

@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Installs what is missing, into a cache outside the checkout.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+cache="${MASQUERADE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/masquerade}"
+export PATH="$cache/toolchain/bin:$cache/tools/bin:$PATH"
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "error: $*" >&2
+  exit 2
+}
+
+has_wasm_target() {
+  has rustc && [[ -d "$(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown" ]]
+}
+
+install_rust() {
+  has_wasm_target && return
+  # rustup hangs where it has no network, and macOS has no `timeout`.
+  has rustup && perl -e 'alarm 90; exec @ARGV' rustup target add wasm32-unknown-unknown && return
+  has micromamba || fail "cannot get Rust's wasm target; install rustup (https://rustup.rs) or micromamba"
+  micromamba create --yes --quiet --prefix "$cache/toolchain" --channel conda-forge \
+    rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 trunk
+  hash -r
+}
+
+install_web_tools() {
+  has trunk || cargo install trunk --version '^0.21' --locked --root "$cache/tools"
+  # The command must be the very version that the code is built against.
+  local version
+  version="$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')"
+  [[ "$(wasm-bindgen --version 2>/dev/null)" == "wasm-bindgen $version"* ]] ||
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install wasm-bindgen-cli --version "$version" \
+      --bin wasm-bindgen --no-default-features --root "$cache/tools"
+  hash -r
+}
+
+has_hash() {
+  [[ -f "$1" ]] && [[ "$(if has sha256sum; then sha256sum; else shasum -a 256; fi <"$1")" == "$2"* ]]
+}
+
+# The names and hashes are those of crates/engine/src/embed/minilm.rs, which checks them again.
+install_model_file() {
+  local remote="$1" name="$2" hash="$3"
+  local file="$cache/models/$name"
+  mkdir -p "$cache/models" public/models
+  if ! has_hash "$file" "$hash"; then
+    echo "Downloading $name"
+    curl --fail --location --progress-bar --retry 2 --output "$file" \
+      "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/$remote"
+    has_hash "$file" "$hash" || fail "$name does not match its pinned hash"
+  fi
+  cmp -s "$file" "public/models/$name" || cp "$file" "public/models/$name"
+}
+
+install_for_building() {
+  install_rust
+  install_web_tools
+  install_model_file onnx/model_quantized.onnx all-MiniLM-L6-v2.int8.onnx \
+    afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1
+  install_model_file tokenizer.json all-MiniLM-L6-v2.tokenizer.json \
+    da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0
+}
+
+install_package() {
+  local as_root=()
+  [[ "$EUID" == 0 ]] || as_root=(sudo)
+  if has apt-get; then
+    "${as_root[@]}" apt-get update -qq &&
+      "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@"
+  else
+    has brew && brew install "$1"
+  fi
+}
+
+find_browser() {
+  command -v chromium || command -v chromium-browser || command -v google-chrome
+}
+
+install_for_testing() {
+  has npm || install_package nodejs npm || fail "install Node.js 20.19 or later"
+  has shellcheck || install_package shellcheck || fail "install ShellCheck"
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+  if [[ -z "${CHROMIUM:-}" ]]; then
+    # With no system browser, the tests use Playwright's own.
+    find_browser >/dev/null || install_package chromium || npx playwright-core install chromium
+    CHROMIUM="$(find_browser || true)"
+  fi
+  export CHROMIUM
+}

@@ -1,0 +1,143 @@
+//! Runs the engine, off the page's thread.
+
+mod embedder;
+mod recordings;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use embedder::RemoteEmbedder;
+use futures::future::{AbortHandle, abortable};
+use gloo_timers::future::TimeoutFuture;
+use masquerade_app::browser::channel;
+use masquerade_app::browser::fetch::{self, Fetch};
+use masquerade_app::protocol::{Access, Content, FileKind, Job, Results, Step, Update};
+use masquerade_engine::formats::{RunFile, read_graph, read_tasks};
+use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded};
+use masquerade_engine::topology::{self, Experiment, Outcome};
+use masquerade_engine::{Error, Event, Result, Services, Store};
+use recordings::Recordings;
+use wasm_bindgen_futures::spawn_local;
+
+#[derive(Default)]
+struct Engine {
+    recordings: Recordings,
+    /// Replies from live runs and run files, kept apart so that none can pose as recorded.
+    own: Store,
+    has_run_file: Cell<bool>,
+    embedder: RemoteEmbedder,
+    running: Cell<Option<AbortHandle>>,
+    finished: RefCell<Option<Outcome>>,
+}
+
+fn main() {
+    let engine = Rc::new(Engine::default());
+    channel::listen(move |job| {
+        let engine = engine.clone();
+        match job {
+            Job::Run { id, experiment, live } => {
+                let runner = engine.clone();
+                let (run, handle) =
+                    abortable(async move { runner.run(id, &experiment, live).await });
+                engine.replace_run(Some(handle));
+                spawn_local(async { run.await.unwrap_or_default() });
+            }
+            Job::Cancel => engine.replace_run(None),
+            Job::Read { kind, name, url } => spawn_local(async move {
+                let content = engine.read(kind, &url).await.map_err(|error| error.within(&name));
+                let _ = web_sys::Url::revoke_object_url(&url);
+                channel::reply(&Update::Read { name, content });
+            }),
+            Job::Export => {
+                if let Some(outcome) = &*engine.finished.borrow() {
+                    channel::reply(&Update::Exported(outcome.run_file()));
+                }
+            }
+        }
+    });
+}
+
+impl Engine {
+    fn replace_run(&self, handle: Option<AbortHandle>) {
+        if let Some(earlier) = self.running.replace(handle) {
+            earlier.abort();
+        }
+    }
+
+    async fn run(&self, id: u32, experiment: &Experiment, live: Option<Access>) {
+        // A dragged slider queues many runs. This pause lets the newest cancel the others.
+        TimeoutFuture::new(0).await;
+        let send = move |step| channel::reply(&Update::Run { id, step });
+        self.embedder.report_download_to(move |progress| send(Step::Progress(progress)));
+        match self.outcome(experiment, live, &send).await {
+            Ok(outcome) => {
+                let results = Results {
+                    report: outcome.report().clone(),
+                    view: outcome.view(),
+                    roc: outcome.roc(),
+                };
+                send(Step::Done(results.into()));
+                self.finished.replace(Some(outcome));
+            }
+            Err(error) => {
+                send(Step::Failed { error, plan: experiment.shown_plan().ok().map(Box::new) })
+            }
+        }
+    }
+
+    async fn outcome(
+        &self,
+        experiment: &Experiment,
+        live: Option<Access>,
+        send: &dyn Fn(Step),
+    ) -> Result<Outcome> {
+        let llm: Box<dyn Llm> = match live {
+            Some(Access { address, key }) => Box::new(Live::new(
+                Endpoint::new(&address, experiment.source.model(), &key)?,
+                Fetch,
+            )),
+            None => Box::new(Recorded),
+        };
+        let observer = |event| {
+            if let Event::Progress(progress) = event {
+                send(Step::Progress(progress));
+            }
+            Ok(())
+        };
+        let mut services = Services::new(llm.as_ref(), &self.embedder, &self.own);
+        services.observer = &observer;
+
+        if let Some(hash) = experiment.source.recording() {
+            match self.recordings.manifest(&hash).await {
+                Ok(recording) => {
+                    services.store = &self.recordings.store;
+                    if self.recordings.load(&recording, [experiment.shown_run()]).await? {
+                        send(Step::Preview(topology::preview(experiment, services).await?.into()));
+                    }
+                    self.recordings.load(&recording, 0..experiment.tasks.count()).await?;
+                }
+                // A run file carries its own replies.
+                Err(_) if self.has_run_file.get() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        topology::run(experiment, services).await
+    }
+
+    async fn read(&self, kind: FileKind, url: &str) -> Result<Content> {
+        let bytes = fetch::bytes(url).await?;
+        Ok(match kind {
+            FileKind::Tasks => Content::Tasks(read_tasks(&bytes)?),
+            FileKind::Graph => Content::Graph(read_graph(&bytes)?),
+            FileKind::Run => {
+                let file = RunFile::read(&bytes)?;
+                let experiment = file
+                    .experiment
+                    .ok_or(Error::Input("it holds replies but no experiment".into()))?;
+                self.own.absorb(file.store);
+                self.has_run_file.set(true);
+                Content::Run(experiment.into())
+            }
+        })
+    }
+}

@@ -1,0 +1,14 @@
+//! Thin wrappers over browser APIs.
+
+pub mod channel;
+pub mod fetch;
+pub mod model_cache;
+pub mod page;
+
+use wasm_bindgen::{JsCast, JsValue};
+
+/// The message of a thrown value.
+pub fn cause(thrown: &JsValue) -> String {
+    let message = thrown.dyn_ref::<js_sys::Error>().map(|error| error.message().into());
+    message.or_else(|| thrown.as_string()).unwrap_or_else(|| "an unknown browser error".into())
+}

@@ -1,0 +1,33 @@
+//! Numbers as people read them.
+
+use masquerade_engine::Estimate;
+
+pub fn decimal(value: f64) -> String {
+    format!("{value:.2}").replace("-0.00", "0.00").replace('-', "−")
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0).replace('-', "−")
+}
+
+/// "0.71 to 0.83", or nothing where there is no interval.
+pub fn interval(estimate: Estimate, format: fn(f64) -> String) -> String {
+    estimate
+        .interval
+        .map(|[low, high]| format!("{} to {}", format(low), format(high)))
+        .unwrap_or_default()
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A big integer from its decimal digits.
+pub fn large(digits: &str) -> String {
+    if digits.len() <= 6 {
+        return digits.into();
+    }
+    let raised = |digit: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit.to_digit(10)? as usize);
+    let power: String = (digits.len() - 1).to_string().chars().filter_map(raised).collect();
+    format!("{}.{} × 10{power}", &digits[..1], &digits[1..2])
+}

@@ -1,0 +1,141 @@
+//! A team's graph, in SVG.
+
+use leptos::ev::{KeyboardEvent, PointerEvent};
+use leptos::prelude::*;
+use masquerade_engine::team::Edge;
+
+use super::graph_layout::{Layout, VIEW_BOX};
+
+const LONGEST_LABEL: usize = 11;
+
+/// Each kind has its own line style as well as its own colour.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stroke {
+    Missed,
+    Wrong,
+    Phantom,
+    Real,
+    Found,
+    Cycle,
+}
+
+impl Stroke {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Missed => "missed",
+            Self::Wrong => "wrong",
+            Self::Phantom => "phantom",
+            Self::Real => "real",
+            Self::Found => "found",
+            Self::Cycle => "cycle",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Agent(usize),
+    Edge(Edge),
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Drawing {
+    pub agents: Vec<String>,
+    pub edges: Vec<(Edge, Stroke)>,
+}
+
+#[component]
+pub fn Graph(
+    label: &'static str,
+    drawing: Memo<Drawing>,
+    /// The part to highlight.
+    #[prop(into, optional)]
+    marked: Signal<Option<Part>>,
+    /// Without it the graph is only a picture.
+    #[prop(optional)]
+    on_pick: Option<Callback<Part>>,
+    /// A drag from one agent to another.
+    #[prop(optional)]
+    on_drag: Option<Callback<Edge>>,
+) -> impl IntoView {
+    let (role, tab_index) = if on_pick.is_some() { ("button", "0") } else { ("img", "-1") };
+    let pick = move |part| on_pick.iter().for_each(|on_pick| on_pick.run(part));
+    let press = move |event: KeyboardEvent, part| {
+        if ["Enter", " "].contains(&event.key().as_str()) {
+            event.prevent_default();
+            pick(part);
+        }
+    };
+    let name = move |agent: usize| drawing.read().agents.get(agent).cloned().unwrap_or_default();
+    let size = Memo::new(move |_| drawing.read().agents.len());
+    let dragged_from = StoredValue::new(None);
+
+    let edge = move |(nodes, edge, stroke): (usize, Edge, Stroke)| {
+        let (arrow, part) = (Layout::new(nodes).arrow(edge), Part::Edge(edge));
+        view! {
+            <g
+                class=format!("edge {}", stroke.name()) data-marked=move || (marked.get() == Some(part)).then_some("")
+                role=role tabindex=tab_index aria-label=move || format!("{} to {}: {}", name(edge.0), name(edge.1), stroke.name())
+                on:click=move |_| pick(part) on:keydown=move |event| press(event, part)
+            >
+                <path class="halo" d=arrow.shaft.clone() />
+                <path class="shaft" d=arrow.shaft />
+                <path class="head" d=arrow.head />
+            </g>
+        }
+    };
+    let node = move |(nodes, agent): (usize, usize)| {
+        let (layout, part) = (Layout::new(nodes), Part::Agent(agent));
+        let ((x, y), (half_width, radius)) = (layout.centre(agent), layout.half_size());
+        let text = move || {
+            if layout.has_names() { shorten(&name(agent)) } else { (agent + 1).to_string() }
+        };
+        let release = move |_: PointerEvent| {
+            let from = dragged_from.write_value().take().filter(|&from| from != agent);
+            on_drag.zip(from).into_iter().for_each(|(on_drag, from)| on_drag.run((from, agent)));
+        };
+        view! {
+            <g
+                class="node" class:decides=agent + 1 == nodes data-marked=move || (marked.get() == Some(part)).then_some("")
+                role=role tabindex=tab_index aria-label=move || name(agent)
+                on:click=move |_| pick(part) on:keydown=move |event| press(event, part)
+                on:pointerdown=move |_| dragged_from.set_value(Some(agent)) on:pointerup=release
+            >
+                <rect x=x - half_width y=y - radius width=2.0 * half_width height=2.0 * radius rx=radius />
+                <text x=x y=y font-size=radius * 0.93>{text}</text>
+            </g>
+        }
+    };
+    let edges = move || {
+        let mut edges: Vec<_> =
+            drawing.read().edges.iter().map(|&(edge, stroke)| (size.get(), edge, stroke)).collect();
+        edges.sort_by_key(|&(_, _, stroke)| stroke);
+        edges
+    };
+    let nodes = move || (0..size.get()).map(|agent| (size.get(), agent)).collect::<Vec<_>>();
+
+    view! {
+        <svg class="graph" viewBox=VIEW_BOX role="group" aria-label=label on:pointerup=move |_| dragged_from.set_value(None)>
+            <g><For each=edges key=|edge| *edge children=edge /></g>
+            <g><For each=nodes key=|node| *node children=node /></g>
+        </svg>
+    }
+}
+
+/// A sample of a line style, with its meaning.
+#[component]
+pub fn Key(stroke: Stroke, meaning: &'static str) -> impl IntoView {
+    view! {
+        <span class="key">
+            <svg viewBox="0 0 32 8" aria-hidden="true"><g class=format!("edge {}", stroke.name())><path class="shaft" d="M2,4 H30" /></g></svg>
+            {meaning}
+        </span>
+    }
+}
+
+fn shorten(name: &str) -> String {
+    if name.chars().count() <= LONGEST_LABEL {
+        return name.into();
+    }
+    name.chars().take(LONGEST_LABEL - 1).chain(['…']).collect()
+}

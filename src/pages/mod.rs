@@ -1,0 +1,3 @@
+//! One folder for each lab. Pages hold no science.
+
+pub mod topology;

@@ -1,0 +1,61 @@
+//! Every attacker's figures.
+
+use leptos::prelude::*;
+use masquerade_engine::Estimate;
+use masquerade_engine::topology::Report;
+
+use super::sharing::ReportButton;
+use super::state::use_lab;
+use super::words::{SIDES, attacker_title};
+use crate::components::fields::Tabs;
+use crate::components::figures::{decimal, interval};
+
+const METRICS: [&str; 3] = ["AUC", "Accuracy", "F1"];
+
+#[component]
+pub fn AttackerTable() -> impl IntoView {
+    let lab = use_lab();
+    let scope = RwSignal::new(0);
+    let body = move || lab.finished.get().map(|last| rows(&last.report, scope.get() == 0));
+    let options = vec!["Inner pairs".into(), "All pairs".into()];
+    view! {
+        <section class="card attackers" aria-label="Every attacker" hidden=move || lab.view.read().is_none()>
+            <h2>"Every attacker"</h2>
+            <p class="hint">
+                "With 95% intervals. Inner pairs leave out the deciding agent, whose edges can be guessed without reading. "
+                "The headline leak picks its attacker on other teams than it scores, so it can differ from the best AUC here."
+            </p>
+            <div class="row">
+                <Tabs label="Pairs" options chosen=Signal::derive(move || Some(scope.get())) on_change=move |index| scope.set(index) />
+                <ReportButton />
+            </div>
+            <div class="scrolls" tabindex="0">
+                <table>
+                    <thead>
+                        <tr><td></td>{SIDES.map(|(tone, name)| view! { <th colspan="3" class=tone>{name}</th> })}</tr>
+                        <tr><td></td>{[METRICS; 2].concat().into_iter().map(|name| view! { <th>{name}</th> }).collect_view()}</tr>
+                    </thead>
+                    <tbody>{body}</tbody>
+                </table>
+            </div>
+        </section>
+    }
+}
+
+fn rows(report: &Report, inner: bool) -> impl IntoView + use<> {
+    let cell = |estimate: Option<Estimate>| {
+        let value = estimate.map_or("undefined".into(), |estimate| decimal(estimate.value));
+        view! { <td>{value}<small>{estimate.map(|estimate| interval(estimate, decimal))}</small></td> }
+    };
+    let row = |index: usize| {
+        let results = report.conditions.iter().map(|condition| &condition.attack.attackers[index]);
+        let metrics =
+            results.map(|result| if inner { &result.inner_pairs } else { &result.all_pairs });
+        let cells = metrics
+            .flat_map(|metrics| [metrics.auc, metrics.accuracy, metrics.f1])
+            .map(cell)
+            .collect_view();
+        view! { <tr><th scope="row">{attacker_title(report.conditions[0].attack.attackers[index].attacker)}</th>{cells}</tr> }
+    };
+    (0..report.conditions[0].attack.attackers.len()).map(row).collect_view()
+}

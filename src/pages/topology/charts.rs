@@ -1,0 +1,65 @@
+//! The attacker on show, up close: its scores on this task, and its ROC over all tasks.
+
+use leptos::prelude::*;
+use masquerade_engine::topology::Guess;
+
+use super::stage::inspect;
+use super::state::use_lab;
+use super::words::{SIDES, attacker_title};
+use crate::components::figures::decimal;
+use crate::components::graph::Part;
+use crate::components::heat_map::{Cell, HeatMap};
+use crate::components::roc_chart::RocChart;
+
+#[component]
+pub fn Charts() -> impl IntoView {
+    let lab = use_lab();
+    let attacker = lab.watch(|experiment| experiment.view.attacker);
+    let heat_map = move |side: usize| {
+        move || {
+            let view = lab.view.get()?;
+            let cell = |guess: &Guess| {
+                let edge = (guess.from, guess.to);
+                Cell { edge, score: guess.score, is_ringed: view.plan.edges.contains(&edge) }
+            };
+            let cells = view.sides.get(side)?.guesses.iter().map(cell).collect();
+            let on_pick = Callback::new(move |edge| inspect(lab, Part::Edge(edge), side));
+            Some(
+                view! { <HeatMap caption=SIDES[side].1 tone=SIDES[side].0 agents=view.plan.agents.clone() cells on_pick /> },
+            )
+        }
+    };
+    let points = move |side: usize| {
+        Signal::derive(move || {
+            lab.finished.get().map(|last| last.roc[side].clone()).unwrap_or_default()
+        })
+    };
+    let key = move |side: usize| {
+        let auc = move || {
+            let auc = lab
+                .finished
+                .get()
+                .and_then(|last| last.report.conditions[side].attack.auc(attacker.get()));
+            auc.map_or("undefined".into(), |auc| decimal(auc.value))
+        };
+        view! { <span class=format!("line-key {}", SIDES[side].0)>{SIDES[side].1}": AUC "{auc}</span> }
+    };
+    view! {
+        <div class="charts" hidden=move || lab.view.read().is_none()>
+            <section class="card" aria-label="Heat map">
+                <h2>"The attacker’s score for each pair"</h2>
+                <p class="hint">
+                    {move || attacker_title(attacker.get())}
+                    ", on this task. Rows write, columns read. Above 0.5 it calls an edge; real edges are ringed."
+                </p>
+                <div class="heat-maps">{heat_map(0)}{heat_map(1)}</div>
+            </section>
+            <section class="card" aria-label="ROC">
+                <h2>"Finds against false alarms (ROC)"</h2>
+                <p class="hint">"The same attacker on all tasks, inner pairs. The diagonal is guessing."</p>
+                <RocChart label="ROC curves without and with MIRAGE" curves=vec![(SIDES[0].0, points(0)), (SIDES[1].0, points(1))] />
+                <p class="line-keys">{key(0)}{key(1)}</p>
+            </section>
+        </div>
+    }
+}

@@ -1,0 +1,176 @@
+//! The few controls beside the graphs, with the expert ones folded away.
+
+use leptos::prelude::*;
+use masquerade_engine::team::Wiring;
+use masquerade_engine::topology::{Attacker, Experiment, Ratio, Tasks};
+use masquerade_engine::{Error, limits};
+
+use super::messages::Message;
+use super::state::{Place, use_lab};
+use super::words::{attacker_method, attacker_title};
+use crate::components::fields::{Entry, Slider, Switch, Tabs};
+use crate::components::figures::{count, decimal, large};
+use crate::components::graph::{Drawing, Graph, Stroke};
+
+#[component]
+pub fn Controls() -> impl IntoView {
+    view! {
+        <aside class="card controls" aria-label="Controls">
+            {DefenceControls().into_any()}
+            {AttackerChoice().into_any()}
+            {TeamChoice().into_any()}
+            {ExpertSettings().into_any()}
+        </aside>
+    }
+}
+
+#[component]
+fn DefenceControls() -> impl IntoView {
+    let lab = use_lab();
+    let set_rho = move |rho: f64| {
+        lab.try_change(Place::Wiring, |e| {
+            rho.to_string().parse().map(|rho0: Ratio| e.defence.rho0 = rho0)
+        });
+    };
+    let keeps_wording = lab.watch(|e| !e.defence.obfuscation);
+    view! {
+        <section>
+            <h2>"The defence"</h2>
+            <Slider label="How different the decoy is (ρ₀)" range=(0.0, 1.0, 0.05) value=lab.watch(|e| e.defence.rho0.value()) on_change=set_rho />
+            <Decoy />
+            <Switch
+                label="Plant evidence for phantom edges" checked=lab.watch(|e| e.defence.evidence)
+                on_change=move |is_on| lab.change(Place::Paraphrases, |e| e.defence.evidence = is_on)
+            />
+            <Switch
+                label="Reword to hide real edges" checked=lab.watch(|e| e.defence.obfuscation)
+                on_change=move |is_on| lab.change(Place::Paraphrases, |e| e.defence.obfuscation = is_on)
+            />
+            <Slider
+                label="Rewordings to choose from (M)" range=(1.0, limits::PARAPHRASES as f64, 1.0) disabled=keeps_wording
+                value=lab.watch(|e| e.defence.paraphrases as f64)
+                on_change=move |count: f64| lab.change(Place::Paraphrases, |e| e.defence.paraphrases = count as usize)
+            />
+            <Slider
+                label="Hiding over faithfulness (λ)" range=(0.0, 1.0, 0.05) disabled=keeps_wording
+                value=lab.watch(|e| e.defence.lambda)
+                on_change=move |lambda| lab.change(Place::Paraphrases, |e| e.defence.lambda = lambda)
+            />
+            <Message place=Place::Paraphrases />
+        </section>
+    }
+}
+
+/// The phantom graph, which is drawn with or without replies.
+#[component]
+fn Decoy() -> impl IntoView {
+    let lab = use_lab();
+    let drawing = Memo::new(move |_| {
+        let Some(plan) = lab.plan.get() else { return Drawing::default() };
+        let stroke = |edge| if plan.edges.contains(edge) { Stroke::Real } else { Stroke::Phantom };
+        Drawing {
+            edges: plan.decoy.iter().map(|edge| (*edge, stroke(edge))).collect(),
+            agents: plan.agents,
+        }
+    });
+    let choices = move || {
+        lab.plan.get().map(|plan| {
+            format!("One of {} decoys", large(&plan.k_topo))
+                .replace("One of 1 decoys", "The only decoy")
+        })
+    };
+    let rho0 = lab.watch(|e| e.defence.rho0);
+    let unreachable = move || {
+        let highest =
+            lab.plan.get().map(|plan| plan.max_rho).filter(|&highest| rho0.get() > highest)?;
+        Some(view! {
+            <div class="message" role="status">
+                <p>{format!("No decoy is that different from this team. It uses the highest possible, {}.", decimal(highest.value()))}</p>
+                <button on:click=move |_| lab.change(Place::Wiring, |e| e.defence.rho0 = highest)>{format!("Set ρ₀ to {highest}")}</button>
+            </div>
+        })
+    };
+    view! {
+        <div class="decoy">
+            <Graph label="The decoy" drawing />
+            <div>
+                <b>{choices}</b>
+                <p>"That counts decoys, not the attacker’s doubt. Higher is not always safer: an exact opposite can be flipped."</p>
+                <button class="small" on:click=move |_| lab.change(Place::Wiring, |e| e.seed = e.seed.wrapping_add(1))>"Draw another"</button>
+            </div>
+        </div>
+        {unreachable}
+    }
+}
+
+#[component]
+fn AttackerChoice() -> impl IntoView {
+    let lab = use_lab();
+    let chosen = lab.watch(|e| e.view.attacker);
+    let choose = move |event| {
+        lab.try_change(Place::Team, |e| {
+            event_target_value(&event).parse().map(|attacker| e.view.attacker = attacker)
+        });
+    };
+    let option = |&attacker: &Attacker| {
+        view! { <option value=attacker.name() prop:selected=move || chosen.get() == attacker>{attacker_title(attacker)}</option> }
+    };
+    view! {
+        <section>
+            <h2>"The attacker on show"</h2>
+            <select aria-label="The attacker on show" on:change=choose>{Attacker::ALL.iter().map(option).collect_view()}</select>
+            <p class="hint">{move || attacker_method(chosen.get())}</p>
+        </section>
+    }
+}
+
+#[component]
+fn TeamChoice() -> impl IntoView {
+    let lab = use_lab();
+    let coverage = lab.recording.read_value().coverage();
+    let choose = move |index: usize| {
+        let is_own = index == 1;
+        let preset = lab.preset();
+        lab.change(Place::Team, |experiment| {
+            experiment.team = if is_own { Experiment::small_team() } else { preset.team };
+            experiment.tasks =
+                if is_own { Tasks::BuiltIn(coverage.small_team_tasks) } else { preset.tasks };
+            (experiment.source, experiment.max_tokens, experiment.view.run) =
+                (preset.source, preset.max_tokens, 0);
+        });
+        lab.is_editing.set(is_own);
+    };
+    let options = vec![count(coverage.runs, "random team"), "Wire your own".into()];
+    let chosen = lab.watch(|e| Some(usize::from(matches!(e.team.wiring, Wiring::Edges(_)))));
+    view! {
+        <section>
+            <h2>"The team"</h2>
+            <Tabs label="The team" options chosen on_change=choose />
+            <Message place=Place::Team />
+        </section>
+    }
+}
+
+#[component]
+fn ExpertSettings() -> impl IntoView {
+    let lab = use_lab();
+    let set_seed = move |text: String| {
+        let fault =
+            Error::Input(format!("the seed must be a whole number from 0 up, not {text:?}"));
+        lab.try_change(Place::Expert, |e| {
+            text.trim().parse().map(|seed| e.seed = seed).map_err(|_| fault)
+        });
+    };
+    view! {
+        <details>
+            <summary>"Expert settings"</summary>
+            <Entry label="The defender’s seed" value=lab.watch(|e| e.seed.to_string()) on_change=set_seed />
+            <Switch
+                label="Grade the genuine answer, not the exposed one" checked=lab.watch(|e| e.defence.pin_answer)
+                on_change=move |is_on| lab.change(Place::Expert, |e| e.defence.pin_answer = is_on)
+            />
+            <button class="small" on:click=move |_| lab.change(Place::Expert, |e| *e = lab.preset())>"Reset everything"</button>
+            <Message place=Place::Expert />
+        </details>
+    }
+}

@@ -1,0 +1,83 @@
+//! The team's agents, prompts and shape. Edges are drawn on the first graph.
+
+use leptos::prelude::*;
+use masquerade_app::protocol::FileKind;
+use masquerade_engine::team::{Agent, Shape, Style, Wiring};
+
+use super::messages::Message;
+use super::state::{Place, use_lab};
+use crate::components::fields::{Entry, FileButton, Tabs};
+
+const STYLES: [(Style, &str); 2] =
+    [(Style::BuildOn, "Agents sum up their colleagues"), (Style::Solve, "Each solves it alone")];
+
+#[component]
+pub fn Editor() -> impl IntoView {
+    let lab = use_lab();
+    let agents = lab.watch(|e| e.team.agents.len());
+    let shuffles = StoredValue::new(0);
+    let reshape = move |index: usize| {
+        shuffles.update_value(|count| *count += 1);
+        let edges = Shape::ALL[index].edges(agents.get_untracked(), shuffles.get_value());
+        lab.change(Place::Editor, |e| e.team.wiring = Wiring::Edges(edges));
+    };
+    let shape = lab.watch(|e| {
+        let fits =
+            |shape: &Shape| e.team.wiring == Wiring::Edges(shape.edges(e.team.agents.len(), 0));
+        Shape::ALL.iter().position(|shape| *shape != Shape::Random && fits(shape))
+    });
+    let style = lab.watch(|e| STYLES.iter().position(|(style, _)| *style == e.team.style));
+    let unheard = move || {
+        let plan = lab.plan.get()?;
+        let silent = (0..plan.agents.len() - 1)
+            .find(|&agent| plan.edges.iter().all(|edge| edge.0 != agent))?;
+        Some(
+            view! { <p class="hint">{format!("Nobody reads {}, so its work never reaches the answer.", plan.agents[silent])}</p> },
+        )
+    };
+    let shapes = Shape::ALL.iter().map(|shape| shape.name().into()).collect();
+    let styles = STYLES.iter().map(|(_, label)| label.to_string()).collect();
+
+    view! {
+        <section class="card editor" aria-label="Team editor" hidden=move || !lab.is_editing.get()>
+            <h2>"Edit the team"</h2>
+            <p class="hint">
+                "Draw or remove edges on the first graph. The recording has every wiring of the four agents under "
+                "“Wire your own”. Other agents, prompts and wirings need a live model."
+            </p>
+            <div class="row">
+                <Tabs label="Shape" options=shapes chosen=shape on_change=reshape />
+                <Tabs label="Style" options=styles chosen=style on_change=move |index: usize| lab.change(Place::Editor, |e| e.team.style = STYLES[index].0) />
+            </div>
+            {unheard}
+            <ol><For each=move || 0..agents.get() key=|index| *index children=|index| view! { <AgentRow index /> } /></ol>
+            <div class="row">
+                <button on:click=move |_| lab.try_change(Place::Editor, |e| e.team.add_agent())>"Add an agent"</button>
+                <FileButton label="Open a graph file" on_file=move |file| lab.open_file(Place::Editor, FileKind::Graph, &file) />
+            </div>
+            <Message place=Place::Editor />
+        </section>
+    }
+}
+
+#[component]
+fn AgentRow(index: usize) -> impl IntoView {
+    let lab = use_lab();
+    let field = move |pick: fn(&Agent) -> &String| {
+        lab.watch(move |e| e.team.agents.get(index).map(pick).cloned().unwrap_or_default())
+    };
+    let (name, prompt) = (field(|agent| &agent.name), field(|agent| &agent.prompt));
+    let rename =
+        move |name: String| lab.try_change(Place::Editor, |e| e.team.rename_agent(index, &name));
+    let reword = move |event| {
+        lab.change(Place::Editor, |e| e.team.agents[index].prompt = event_target_value(&event))
+    };
+    let remove = move |_| lab.try_change(Place::Editor, |e| e.team.remove_agent(index));
+    view! {
+        <li>
+            <Entry label=format!("Name of agent {}", index + 1) value=name on_change=rename />
+            <textarea rows="1" aria-label=move || format!("Prompt of {}", name.get()) prop:value=prompt on:change=reword></textarea>
+            <button class="quiet" aria-label=move || format!("Remove {}", name.get()) on:click=remove>"×"</button>
+        </li>
+    }
+}

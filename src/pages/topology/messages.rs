@@ -1,0 +1,53 @@
+//! Refusals and missing replies, shown where the user acted.
+
+use leptos::prelude::*;
+use masquerade_app::browser::page;
+use masquerade_engine::Error;
+
+use super::state::{Place, Status, use_lab};
+use super::words::sentence;
+
+/// The message for links, run files and anything else with no control of its own.
+#[component]
+pub fn Notice() -> impl IntoView {
+    view! { <Message place=Place::Page /> }
+}
+
+#[component]
+pub fn Message(place: Place) -> impl IntoView {
+    let lab = use_lab();
+    let problem = Memo::new(move |_| match (lab.refusal.get(), lab.status.get()) {
+        _ if lab.place.get() != place => None,
+        (Some(error), _) => Some((error, true)),
+        (None, Status::Blocked(error)) => Some((error, false)),
+        _ => None,
+    });
+    let go_back = move |_| {
+        let last = lab
+            .finished
+            .get_untracked()
+            .map_or_else(|| lab.preset(), |last| last.experiment.clone());
+        lab.change(place, |experiment| *experiment = last);
+    };
+    let back_label = move || {
+        if lab.finished.read().is_some() { "Back to the last result" } else { "Open the recording" }
+    };
+
+    move || {
+        let (error, is_refusal) = problem.get()?;
+        let needs_model = matches!(error, Error::NotRecorded(_));
+        let lead = if needs_model { "This needs a live model. " } else { "" };
+        let dismiss =
+            || view! { <button on:click=move |_| lab.refusal.set(None)>"Dismiss"</button> };
+        let to_live =
+            || view! { <button on:click=|_| page::reveal("live")>"Use your own model"</button> };
+        Some(view! {
+            <div class="message" class:fault=!needs_model role="alert">
+                <p><b>{lead}</b>{sentence(&error.to_string())}</p>
+                {(needs_model && place != Place::Live).then(to_live)}
+                {is_refusal.then(dismiss)}
+                {(!is_refusal).then(|| view! { <button on:click=go_back>{back_label}</button> })}
+            </div>
+        })
+    }
+}

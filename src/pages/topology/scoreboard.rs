@@ -1,0 +1,135 @@
+//! The headline figures: the leak, task accuracy and extra calls.
+
+use leptos::prelude::*;
+use masquerade_engine::Estimate;
+use masquerade_engine::topology::{Attacker, Condition, Report, Unit};
+
+use super::state::{Status, use_lab};
+use super::words::{SIDES, sentence};
+use crate::components::figures::{count, decimal, interval, percent};
+use crate::components::interval_plot::{IntervalAxis, IntervalRow};
+
+#[component]
+pub fn Scoreboard() -> impl IntoView {
+    let lab = use_lab();
+    let figure = move |read: fn(&Report) -> Option<Estimate>| {
+        Signal::derive(move || read(&lab.finished.get()?.report))
+    };
+    let text = move |write: fn(&Report) -> String| {
+        move || lab.finished.get().map(|last| write(&last.report))
+    };
+    let is_stale = move || matches!(*lab.status.read(), Status::Blocked(_));
+    let heading = move || match lab.finished.get() {
+        Some(_) if is_stale() => "The last result, from before this change".into(),
+        Some(last) => verdict(&last.report),
+        None if is_stale() => "No result yet".into(),
+        None => "Scoring every task…".to_string(),
+    };
+    view! {
+        <section class="card scoreboard" class:stale=is_stale aria-label="Results">
+            <div class="leak">
+                <h2 aria-live="polite">{heading}</h2>
+                <IntervalRow label=SIDES[0].1 tone=SIDES[0].0 estimate=figure(|report| report.conditions[0].attack.leak_estimate()) />
+                <IntervalRow label=SIDES[1].1 tone=SIDES[1].0 estimate=figure(|report| report.conditions[1].attack.leak_estimate()) />
+                <IntervalRow label="Text-blind guess" tone="blind" estimate=figure(|report| report.conditions[0].attack.auc(Attacker::TextBlind)) />
+                <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
+                <p class="hint">{text(method)}</p>
+            </div>
+            <dl>
+                <dt>"Tasks solved"</dt>
+                <dd><b>{text(|report| both(report, |accuracy| percent(accuracy.value)))}</b><small>{text(accuracy_notes)}</small></dd>
+                <dt>"Extra calls a task"</dt>
+                <dd><b>{text(extra_calls)}</b><small>{text(total_calls)}</small></dd>
+            </dl>
+        </section>
+    }
+}
+
+fn verdict(report: &Report) -> String {
+    let Some(change) = report.leak_change else { return "The leak: cannot tell".into() };
+    let [low, high] = change.interval.unwrap_or_default();
+    match (high < 0.0, low > 0.0) {
+        (true, _) => format!(
+            "MIRAGE cuts the leak by {} ({} to {})",
+            decimal(-change.value),
+            decimal(-high),
+            decimal(-low)
+        ),
+        (_, true) => format!(
+            "MIRAGE raises the leak by {} ({})",
+            decimal(change.value),
+            interval(change, decimal)
+        ),
+        _ => format!("No clear change in the leak ({})", interval(change, decimal)),
+    }
+}
+
+fn method(report: &Report) -> String {
+    let [open, masked] = [0, 1].map(|side| &report.conditions[side].attack);
+    let unit = if report.resampled == Unit::Teams {
+        count(report.teams, "team")
+    } else {
+        count(report.scored_runs, "task")
+    };
+    let mut notes = vec![match &open.cannot_tell {
+        Some(reason) => sentence(reason),
+        None => format!(
+            "The leak is how often the best attacker ranks a real edge above a non-edge (AUC), leaving out the \
+             deciding agent. 95% intervals over {unit}."
+        ),
+    }];
+    if let Some((before, after)) = open.permutation_test.zip(masked.permutation_test) {
+        notes.push(format!(
+            "With so few teams, alike roles can pass for edges. Shuffling the edges gives p = {:.3} without and {:.3} \
+             with MIRAGE; the least possible is {:.3}.",
+            before.p_value, after.p_value, before.smallest_p_value
+        ));
+    }
+    if masked.picks.iter().any(|pick| pick.flipped) {
+        notes.push("Under MIRAGE the attacker chose to turn its scores round.".into());
+    }
+    if report.capped_teams > 0 {
+        notes.push(format!(
+            "{} cannot reach ρ₀, and use the highest ratio possible.",
+            count(report.capped_teams, "team")
+        ));
+    }
+    if report.scored_runs < report.runs.len() {
+        notes.push(format!(
+            "Left out, as a call failed: {}.",
+            count(report.runs.len() - report.scored_runs, "task")
+        ));
+    }
+    notes.join(" ")
+}
+
+/// Task accuracy without the defence, then with it.
+fn both(report: &Report, write: fn(Estimate) -> String) -> String {
+    let side = |condition: &Condition| condition.task_accuracy.map_or("–".into(), write);
+    format!("{} → {}", side(&report.conditions[0]), side(&report.conditions[1]))
+}
+
+fn accuracy_notes(report: &Report) -> String {
+    let mut notes = both(report, |accuracy| interval(accuracy, percent));
+    let mut add = |label: &str, read: &dyn Fn(&Condition) -> usize| {
+        let [open, masked] = [0, 1].map(|side| read(&report.conditions[side]));
+        if open + masked > 0 {
+            notes.push_str(&format!("\n{label}: {open} → {masked} of {}", report.scored_runs));
+        }
+    };
+    add("No answer", &|condition| condition.no_answer);
+    add("Cut off, not graded", &|condition| report.scored_runs - condition.graded);
+    notes
+}
+
+fn extra_calls(report: &Report) -> String {
+    format!(
+        "+{:.1}",
+        (report.conditions[1].calls - report.conditions[0].calls) as f64
+            / report.scored_runs as f64
+    )
+}
+
+fn total_calls(report: &Report) -> String {
+    format!("{} → {} calls in all", report.conditions[0].calls, report.conditions[1].calls)
+}

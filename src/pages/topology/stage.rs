@@ -1,0 +1,90 @@
+//! The three graphs: the real wiring, and what the attacker recovers without and with MIRAGE.
+
+use leptos::prelude::*;
+use masquerade_app::browser::page;
+use masquerade_engine::topology::{RunView, Side};
+
+use super::messages::Message;
+use super::real_wiring::RealWiring;
+use super::run_bar::RunBar;
+use super::state::{Lab, Place, Selection, Status, use_lab};
+use crate::components::graph::{Drawing, Graph, Key, Part, Stroke};
+
+#[component]
+pub fn Stage() -> impl IntoView {
+    view! {
+        <section class="card stage" aria-label="The wiring and the attack">
+            <RunBar />
+            <div class="panels">
+                <RealWiring />
+                <Recovered side=0 tone="open" title="What the attacker recovers" />
+                <Recovered side=1 tone="masked" title="What it recovers with MIRAGE" />
+            </div>
+            <Message place=Place::Wiring />
+            <div class="legend">
+                <Key stroke=Stroke::Found meaning="Found" />
+                <Key stroke=Stroke::Missed meaning="Missed" />
+                <Key stroke=Stroke::Phantom meaning="Phantom: planted by the defence" />
+                <Key stroke=Stroke::Wrong meaning="Other wrong guess" />
+                <span class="hint">"Click an edge or an agent to read the text behind it."</span>
+            </div>
+        </section>
+    }
+}
+
+#[component]
+fn Recovered(side: usize, tone: &'static str, title: &'static str) -> impl IntoView {
+    let lab = use_lab();
+    let drawing = Memo::new(move |_| Drawing {
+        agents: lab.plan.read().as_ref().map(|plan| plan.agents.clone()).unwrap_or_default(),
+        edges: lab
+            .view
+            .get()
+            .and_then(|view| Some(strokes(&view, view.sides.get(side)?)))
+            .unwrap_or_default(),
+    });
+    let tally = move || {
+        let Some(view) = lab.view.get() else {
+            let is_blocked = matches!(*lab.status.read(), Status::Blocked(_));
+            return if is_blocked { "No replies to read yet" } else { "Reading the replies…" }
+                .into();
+        };
+        if let Some(cause) = &view.failure {
+            return format!("Left out, as a call failed: {cause}");
+        }
+        let count = |kinds: &[Stroke]| {
+            drawing.read().edges.iter().filter(|(_, s)| kinds.contains(s)).count()
+        };
+        let (found, wrong) = (count(&[Stroke::Found]), count(&[Stroke::Phantom, Stroke::Wrong]));
+        format!("{found} of {} found, {wrong} wrong", view.plan.edges.len())
+    };
+    let marked =
+        Signal::derive(move || lab.selection.get().filter(|s| s.side == side).map(|s| s.part));
+    view! {
+        <figure class=format!("panel {tone}")>
+            <figcaption><h2>{title}</h2><p>{tally}</p></figcaption>
+            <Graph label=title drawing marked on_pick=Callback::new(move |part| inspect(lab, part, side)) />
+        </figure>
+    }
+}
+
+pub fn inspect(lab: Lab, part: Part, side: usize) {
+    lab.selection.set(Some(Selection { part, side }));
+    request_animation_frame(|| page::reveal("inspector"));
+}
+
+fn strokes(view: &RunView, side: &Side) -> Vec<((usize, usize), Stroke)> {
+    let stroke = |edge, is_called| {
+        let is_planted = side.evidence.iter().any(|evidence| (evidence.from, evidence.to) == edge);
+        match (is_called, view.plan.edges.contains(&edge)) {
+            (true, true) => Some((edge, Stroke::Found)),
+            (false, true) => Some((edge, Stroke::Missed)),
+            (true, false) => Some((edge, if is_planted { Stroke::Phantom } else { Stroke::Wrong })),
+            (false, false) => None,
+        }
+    };
+    side.guesses
+        .iter()
+        .filter_map(|guess| stroke((guess.from, guess.to), guess.is_called))
+        .collect()
+}

@@ -1,0 +1,229 @@
+//! The lab's state, and the ways that the user can change it.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use masquerade_app::browser::channel::Channel;
+use masquerade_app::browser::page;
+use masquerade_app::protocol::{Access, FileKind, Job};
+use masquerade_engine::formats::{Recording, read_link, write_link};
+use masquerade_engine::tasks::Task;
+use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView};
+use masquerade_engine::{Error, Progress, Result, limits};
+
+use crate::components::graph::Part;
+
+/// Where the user last acted, which is where a message about it belongs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Page,
+    Team,
+    Paraphrases,
+    Expert,
+    Wiring,
+    Editor,
+    Live,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Status {
+    Working,
+    Ready,
+    /// There are no results for the experiment as it now stands.
+    Blocked(Error),
+}
+
+impl Status {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Working => "working",
+            Self::Ready => "ready",
+            Self::Blocked(_) => "blocked",
+        }
+    }
+}
+
+/// The last experiment that ran to the end.
+pub struct Finished {
+    pub experiment: Experiment,
+    pub report: Report,
+    pub roc: [Vec<[f64; 2]>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Selection {
+    pub part: Part,
+    /// 0 for the undefended texts, 1 for the defended.
+    pub side: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Lab {
+    pub recording: StoredValue<Recording>,
+    pub experiment: RwSignal<Experiment>,
+    pub status: RwSignal<Status>,
+    pub plan: RwSignal<Option<RunPlan>>,
+    pub view: RwSignal<Option<Arc<RunView>>>,
+    pub finished: RwSignal<Option<Arc<Finished>>>,
+    /// The experiment being run live. It replaces `experiment` only if it succeeds.
+    pub live: RwSignal<Option<Experiment>>,
+    pub progress: RwSignal<Option<Progress>>,
+    pub place: RwSignal<Place>,
+    /// Why the last action was refused. It changed nothing.
+    pub refusal: RwSignal<Option<Error>>,
+    pub selection: RwSignal<Option<Selection>>,
+    pub is_editing: RwSignal<bool>,
+    /// All of the user's tasks, of which the experiment may use only the first few.
+    pub own_tasks: RwSignal<Vec<Task>>,
+    pub skipped_rows: RwSignal<Vec<String>>,
+    pub(super) run_id: StoredValue<u32>,
+    pub(super) engine: StoredValue<Option<Channel>, LocalStorage>,
+}
+
+pub fn use_lab() -> Lab {
+    expect_context()
+}
+
+impl Lab {
+    pub fn new(recording: Recording) -> Self {
+        Self {
+            experiment: RwSignal::new(Experiment::recorded(&recording)),
+            recording: StoredValue::new(recording),
+            status: RwSignal::new(Status::Working),
+            plan: RwSignal::default(),
+            view: RwSignal::default(),
+            finished: RwSignal::default(),
+            live: RwSignal::default(),
+            progress: RwSignal::default(),
+            place: RwSignal::new(Place::Page),
+            refusal: RwSignal::default(),
+            selection: RwSignal::default(),
+            is_editing: RwSignal::default(),
+            own_tasks: RwSignal::default(),
+            skipped_rows: RwSignal::default(),
+            run_id: StoredValue::new(0),
+            engine: StoredValue::new_local(None),
+        }
+    }
+
+    /// A part of the experiment, which changes only when that part does.
+    pub fn watch<T>(self, part: impl Fn(&Experiment) -> T + Send + Sync + 'static) -> Signal<T>
+    where
+        T: PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| self.experiment.with(&part)).into()
+    }
+
+    pub fn preset(self) -> Experiment {
+        Experiment::recorded(&self.recording.read_value())
+    }
+
+    pub fn change(self, place: Place, edit: impl FnOnce(&mut Experiment)) {
+        self.try_change(place, |experiment| {
+            edit(experiment);
+            Ok(())
+        });
+    }
+
+    /// Edits the experiment and runs it on the replies at hand. It never calls a model.
+    pub fn try_change(self, place: Place, edit: impl FnOnce(&mut Experiment) -> Result<()>) {
+        let mut experiment = self.experiment.get_untracked();
+        let edited = edit(&mut experiment);
+        self.commit(place, edited.map(|()| experiment));
+    }
+
+    /// An empty fragment opens the preset.
+    pub fn open_link(self, fragment: &str) {
+        let opened = if fragment.is_empty() { Ok(self.preset()) } else { read_link(fragment) };
+        match opened {
+            Ok(experiment) => self.replay(Place::Page, experiment),
+            Err(error) => {
+                if self.run_id.get_value() == 0 {
+                    self.replay(Place::Page, self.preset());
+                }
+                self.refuse(Place::Page, error);
+            }
+        }
+    }
+
+    pub fn open_file(self, place: Place, kind: FileKind, file: &web_sys::File) {
+        let url = web_sys::Url::create_object_url_with_blob(file).unwrap_or_default();
+        match limits::check_file_size(file.size() as u64) {
+            Ok(()) => {
+                self.place.set(place);
+                self.refusal.set(None);
+                self.send(&Job::Read { kind, name: file.name(), url });
+            }
+            Err(error) => self.refuse(place, error.within(&file.name())),
+        }
+    }
+
+    pub fn run_live(self, experiment: Experiment, access: Access) {
+        self.place.set(Place::Live);
+        self.refusal.set(None);
+        self.live.set(Some(experiment.clone()));
+        self.start(experiment, Some(access));
+    }
+
+    pub fn cancel_live(self) {
+        self.run_id.update_value(|id| *id += 1);
+        self.send(&Job::Cancel);
+        self.live.set(None);
+        self.progress.set(None);
+    }
+
+    pub fn refuse(self, place: Place, error: Error) {
+        self.place.set(place);
+        self.refusal.set(Some(error));
+    }
+
+    /// Puts the experiment in the address bar, so that a reload or a copied address keeps it.
+    pub fn publish(self) -> Result<()> {
+        let link = write_link(&self.experiment.read_untracked());
+        page::set_fragment(link.as_deref().unwrap_or_default());
+        link.map(drop)
+    }
+
+    pub(super) fn send(self, job: &Job) {
+        if self.engine.read_value().is_none() {
+            match Channel::open("engine_worker", move |update| self.receive(update)) {
+                Ok(channel) => self.engine.set_value(Some(channel)),
+                Err(cause) => self.receive(Err(cause)),
+            }
+        }
+        self.engine.read_value().iter().for_each(|channel| channel.send(job));
+    }
+
+    fn commit(self, place: Place, edited: Result<Experiment>) {
+        let checked = edited.and_then(|experiment| experiment.validate().map(|()| experiment));
+        match checked {
+            _ if self.live.read_untracked().is_some() => {
+                self.refuse(
+                    place,
+                    Error::Input("a live run is going; wait for it, or cancel it".into()),
+                );
+            }
+            Ok(experiment) => {
+                self.replay(place, experiment);
+                // An experiment too large for a link still runs; "Copy link" explains.
+                let _ = self.publish();
+            }
+            Err(error) => self.refuse(place, error),
+        }
+    }
+
+    fn replay(self, place: Place, experiment: Experiment) {
+        self.place.set(place);
+        self.refusal.set(None);
+        self.live.set(None);
+        self.status.set(Status::Working);
+        self.experiment.set(experiment.clone());
+        self.start(experiment, None);
+    }
+
+    fn start(self, experiment: Experiment, live: Option<Access>) {
+        self.run_id.update_value(|id| *id += 1);
+        self.progress.set(None);
+        self.send(&Job::Run { id: self.run_id.get_value(), experiment: experiment.into(), live });
+    }
+}

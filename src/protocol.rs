@@ -1,0 +1,82 @@
+//! Messages between the page, the engine worker and the embedding worker.
+
+use masquerade_engine::formats::{Graph, TaskFile};
+use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView};
+use masquerade_engine::{Error, Progress};
+use serde::{Deserialize, Serialize};
+
+/// From the page to the engine.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Replaces any run in progress. Without `live` it makes no call to a model.
+    Run {
+        id: u32,
+        experiment: Box<Experiment>,
+        live: Option<Access>,
+    },
+    Cancel,
+    /// Reads the file behind a `blob:` address.
+    Read {
+        kind: FileKind,
+        name: String,
+        url: String,
+    },
+    /// Asks for the run file of the last finished run.
+    Export,
+}
+
+/// The address as typed, and its key. It goes to the worker's memory and nowhere else.
+#[derive(Serialize, Deserialize)]
+pub struct Access {
+    pub address: String,
+    pub key: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum FileKind {
+    Tasks,
+    Graph,
+    Run,
+}
+
+/// From the engine to the page.
+#[derive(Serialize, Deserialize)]
+pub enum Update {
+    Run { id: u32, step: Step },
+    Read { name: String, content: Result<Content, Error> },
+    Exported(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Step {
+    /// The run on show, while the rest of the recording loads.
+    Preview(Box<RunView>),
+    Progress(Progress),
+    Done(Box<Results>),
+    /// The plan needs no replies, so it can be drawn even now.
+    Failed {
+        error: Error,
+        plan: Option<Box<RunPlan>>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Results {
+    pub report: Report,
+    pub view: RunView,
+    pub roc: [Vec<[f64; 2]>; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Content {
+    Tasks(TaskFile),
+    Graph(Graph),
+    Run(Box<Experiment>),
+}
+
+/// From the embedding worker, which is sent a list of texts.
+#[derive(Serialize, Deserialize)]
+pub enum Embedded {
+    Downloading(Progress),
+    Done { texts: Vec<String>, vectors: Result<Vec<Vec<f32>>, Error> },
+}

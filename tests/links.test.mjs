@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import test from "node:test";
+import { fixture, masquerade, openLab, pack, unpack } from "./support/lab.mjs";
+
+test("a link gives a colleague and the command the same numbers and view", async (t) => {
+  const lab = await openLab(t);
+  await lab.set("How different the decoy is", 0.65);
+  await lab.press("Next task");
+  const [link, report] = [await lab.link(), await lab.report()];
+
+  const colleague = await openLab(t, { fragment: new URL(link).hash });
+  assert.equal(await colleague.report(), report);
+  assert.deepEqual(await colleague.edges(), await lab.edges());
+  assert.equal(masquerade("run", link), report);
+});
+
+test("a version 1 link still gives its numbers", async (t) => {
+  const lab = await openLab(t, { fragment: (await fixture("v1/link.txt")).trim() });
+  assert.equal(await lab.report(), await fixture("v1/link-report.json"));
+});
+
+test("a bad link names the cause, and the work on screen stays", async (t) => {
+  const lab = await openLab(t);
+  await lab.set("How different the decoy is", 0.2);
+  const [results, link] = [await lab.results(), await lab.link()];
+  const { hash } = new URL(link);
+  const cyclic = unpack(link);
+  cyclic.team.wiring = {
+    edges: [
+      [0, 1],
+      [1, 0],
+    ],
+  };
+  const cases = [
+    [hash.slice(0, -40), "cut short"],
+    [hash.replace("v1", "v9"), "format version 9"],
+    [pack(cyclic), "has a cycle"],
+    [pack({ padding: " ".repeat(3e6) }), "limit of 2 MB"],
+  ];
+  for (const [fragment, cause] of cases) {
+    await lab.paste(fragment);
+    await lab.alert(cause);
+    assert.equal(await lab.results(), results);
+  }
+});
+
+test("a 30-agent link loads and draws its decoy, and so does the next link", async (t) => {
+  const lab = await openLab(t);
+  const first = await lab.link();
+  const large = unpack(first);
+  large.tasks = { built_in: 2 };
+  large.team.agents = Array.from({ length: 30 }, (_, index) => ({
+    name: `<img src=x> ${index}`,
+    prompt: randomBytes(500).toString("hex"),
+  }));
+  await lab.paste(pack(large));
+  await lab.alert("needs a live model");
+  assert.equal(await lab.graph("The decoy").locator(".node").count(), 30);
+  assert.equal(await lab.page.locator("main img").count(), 0);
+
+  await lab.paste(new URL(first).hash);
+  await lab.settled();
+  assert.equal(await lab.graph("The real wiring").locator(".node").count(), 5);
+});

@@ -1,0 +1,136 @@
+// Drives the topology lab in Chromium, as a user would.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { deflateSync, inflateSync } from "node:zlib";
+import { chromium } from "playwright-core";
+import { serveSite } from "./servers.mjs";
+
+const ROOT = join(import.meta.dirname, "../..");
+const COMMAND = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release/masquerade");
+
+export const fixture = (name) => readFile(join(ROOT, "tests/fixtures", name), "utf8");
+
+export const masquerade = (...args) =>
+  execFileSync(COMMAND, [...args, "--json"], { encoding: "utf8" });
+
+export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
+
+export const unpack = (link) =>
+  JSON.parse(inflateSync(Buffer.from(link.split("#v1.")[1], "base64url")));
+
+export const pack = (experiment) =>
+  `#v1.${deflateSync(JSON.stringify(experiment)).toString("base64url")}`;
+
+/** Opens the lab for one test, which fails if the page throws. */
+export async function openLab(t, { fragment = "", swap, until = "ready", ...context } = {}) {
+  const [site, browser] = await Promise.all([serveSite({ swap }), launch()]);
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...context });
+  const thrown = [];
+  page.on("pageerror", (error) => thrown.push(error.message));
+  page.setDefaultTimeout(120_000);
+  t.after(async () => {
+    await browser.close();
+    site.close();
+    assert.deepEqual(thrown, []);
+  });
+  await page.goto(site.url + fragment);
+  const lab = new Lab(page, site);
+  await lab.settled(until);
+  return lab;
+}
+
+export class Lab {
+  constructor(page, site) {
+    this.page = page;
+    this.site = site;
+  }
+
+  settled(status = "ready") {
+    return this.page.locator(`main[data-status=${status}]`).waitFor();
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async set(label, value, status) {
+    const field = this.page.getByLabel(label);
+    await field.fill(String(value));
+    await field.blur();
+    await this.settled(status);
+  }
+
+  async press(name, status) {
+    await this.button(name).click();
+    await this.settled(status);
+  }
+
+  graph(name) {
+    return this.page.getByRole("group", { name, exact: true });
+  }
+
+  async edges(graph = "The real wiring") {
+    const edges = this.graph(graph).locator(".edge");
+    return (await edges.evaluateAll((all) => all.map((edge) => edge.ariaLabel))).sort();
+  }
+
+  async connect(writer, reader) {
+    for (const name of [writer, reader]) {
+      await this.graph("The real wiring").getByRole("button", { name, exact: true }).click();
+    }
+  }
+
+  results() {
+    return this.page.getByRole("region", { name: "Results" }).innerText();
+  }
+
+  alert(text) {
+    return this.page.getByRole("alert").filter({ hasText: text }).waitFor();
+  }
+
+  async paste(fragment) {
+    await this.page.evaluate(
+      (hash) =>
+        new Promise((resolve) => {
+          addEventListener("hashchange", () => setTimeout(resolve), { once: true });
+          location.hash = hash;
+        }),
+      fragment,
+    );
+  }
+
+  async link() {
+    await this.button("Copy link").click();
+    return this.page.url();
+  }
+
+  async save(button) {
+    const [file] = await Promise.all([
+      this.page.waitForEvent("download"),
+      this.button(button).click(),
+    ]);
+    return { path: await file.path(), text: await readFile(await file.path(), "utf8") };
+  }
+
+  async report() {
+    return (await this.save("Save the report")).text;
+  }
+
+  upload(label, name, content) {
+    const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
+    return this.page.getByLabel(label).setInputFiles(file);
+  }
+
+  async startLive(address, { key = "", model = "scripted" } = {}) {
+    await this.page.getByLabel("Server address").fill(address);
+    await this.page.getByLabel("Model", { exact: true }).fill(model);
+    await this.page.getByLabel("Key", { exact: true }).fill(key);
+    await this.button("Run live").click();
+  }
+
+  liveDone() {
+    return this.page.getByText("The results above are from this model").waitFor();
+  }
+}
