@@ -9,18 +9,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     /// Replaces any run in progress. Without `live` it makes no call to a model.
-    Run {
-        id: u32,
-        experiment: Box<Experiment>,
-        live: Option<Access>,
-    },
-    Cancel,
+    Run { id: u32, experiment: Box<Experiment>, live: Option<Access> },
+
     /// Reads the file behind a `blob:` address.
-    Read {
-        kind: FileKind,
-        name: String,
-        url: String,
-    },
+    Read { kind: FileKind, name: String, url: String },
     /// Asks for the run file of the last finished run.
     Export,
 }

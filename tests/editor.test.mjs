@@ -64,3 +64,16 @@ test("a bad name or graph file names the cause, and the team stays", async (t) =
   await lab.settled("blocked");
   assert.deepEqual(await lab.edges(), ["a to b: real"]);
 });
+
+test("rewiring a random team leads to the recorded four, and Back undoes the switch", async (t) => {
+  const lab = await openLab(t);
+  await lab.press("Edit");
+  await lab.connect("Medic", "Chair");
+  await lab.settled("blocked");
+  const edited = await lab.edges();
+  await lab.press("Wire the four recorded agents");
+  assert.equal((await lab.edges()).length, 3);
+  await lab.page.goBack();
+  await lab.settled("blocked");
+  assert.deepEqual(await lab.edges(), edited);
+});

@@ -54,9 +54,12 @@ test("a refused key or a server that is down is named, and the work stays", asyn
   const results = await lab.results();
   await lab.startLive(model.url, { key: KEY });
   await lab.alert("refused the key (HTTP 401: Wrong key [hidden])");
+  await lab.startLive("http://127.0.0.1:9/v1", { key: KEY });
+  await lab.alert("cleared and nothing was sent");
   model.close();
   await lab.startLive(model.url);
   await lab.alert(`${model.url} cannot be reached`);
+  await lab.settled();
   assert.equal(await lab.results(), results);
 });
 

@@ -22,6 +22,11 @@ pub fn set_fragment(fragment: &str) {
         window().history().and_then(|h| h.replace_state_with_url(&JsValue::NULL, "", Some(&url)));
 }
 
+/// Adds a history entry, so that Back returns to what is on screen now.
+pub fn checkpoint() {
+    let _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
+}
+
 /// False where the browser gives the page no clipboard.
 pub async fn copy_address() -> bool {
     let clipboard = window().navigator().clipboard();

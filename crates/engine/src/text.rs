@@ -41,19 +41,28 @@ pub(crate) fn join_sentences(pieces: &[&str]) -> String {
 
 /// What a reasoning model says after its `<think>` block; nothing if the block never closes.
 pub(crate) fn without_reasoning(reply: &str) -> &str {
-    let after = reply.rsplit("</think>").next().unwrap_or(reply);
-    after.split("<think>").next().unwrap_or(after).trim()
+    let tags = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
+    tags.iter().fold(reply, |text, (open, close)| {
+        let after = text.rsplit(close).next().unwrap_or(text);
+        after.split(open).next().unwrap_or(after).trim()
+    })
 }
 
-/// The byte ranges of the runs of letters and digits.
+/// The byte ranges of the runs of letters and digits. In scripts written without spaces (Thai,
+/// Lao, kana and Chinese), each character is a word.
 pub(crate) fn words(text: &str) -> Vec<Range<usize>> {
+    let stands_alone = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let mut found: Vec<Range<usize>> = Vec::new();
-    for (at, character) in text.char_indices().filter(|(_, c)| c.is_alphanumeric()) {
-        let end = at + character.len_utf8();
+    let mut is_open = false;
+    for (at, character) in text.char_indices() {
+        let (end, is_letter) = (at + character.len_utf8(), character.is_alphanumeric());
+        let joins = is_letter && !stands_alone(character);
         match found.last_mut() {
-            Some(word) if word.end == at => word.end = end,
-            _ => found.push(at..end),
+            Some(word) if is_open && joins => word.end = end,
+            _ if is_letter => found.push(at..end),
+            _ => {}
         }
+        is_open = joins;
     }
     found
 }
@@ -121,6 +130,11 @@ mod tests {
                 assert_eq!(sentences(&join_sentences(&[first, second])), [first, second]);
             }
         }
+    }
+
+    #[test]
+    fn text_without_spaces_has_trigrams() {
+        assert_eq!(trigrams("明天下雨ok").len(), 3);
     }
 
     #[test]

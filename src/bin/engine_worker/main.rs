@@ -39,10 +39,12 @@ fn main() {
                 let runner = engine.clone();
                 let (run, handle) =
                     abortable(async move { runner.run(id, &experiment, live).await });
-                engine.replace_run(Some(handle));
+                if let Some(earlier) = engine.running.replace(Some(handle)) {
+                    earlier.abort();
+                }
                 spawn_local(async { run.await.unwrap_or_default() });
             }
-            Job::Cancel => engine.replace_run(None),
+
             Job::Read { kind, name, url } => spawn_local(async move {
                 let content = engine.read(kind, &url).await.map_err(|error| error.within(&name));
                 let _ = web_sys::Url::revoke_object_url(&url);
@@ -58,12 +60,6 @@ fn main() {
 }
 
 impl Engine {
-    fn replace_run(&self, handle: Option<AbortHandle>) {
-        if let Some(earlier) = self.running.replace(handle) {
-            earlier.abort();
-        }
-    }
-
     async fn run(&self, id: u32, experiment: &Experiment, live: Option<Access>) {
         // A dragged slider queues many runs. This pause lets the newest cancel the others.
         TimeoutFuture::new(0).await;
@@ -111,8 +107,11 @@ impl Engine {
             match self.recordings.manifest(&hash).await {
                 Ok(recording) => {
                     services.store = &self.recordings.store;
-                    if self.recordings.load(&recording, [experiment.shown_run()]).await? {
-                        send(Step::Preview(topology::preview(experiment, services).await?.into()));
+                    let is_new = self.recordings.load(&recording, [experiment.shown_run()]).await?;
+                    // One run also shows at once whether the recording has this team at all.
+                    let preview = topology::preview(experiment, services).await?;
+                    if is_new {
+                        send(Step::Preview(preview.into()));
                     }
                     self.recordings.load(&recording, 0..experiment.tasks.count()).await?;
                 }

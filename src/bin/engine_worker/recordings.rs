@@ -43,7 +43,7 @@ impl Recordings {
             self.loaded_packs.borrow_mut().insert(name);
             Ok(())
         };
-        Ok(!try_join_all(missing.into_iter().map(|name| load_pack(name))).await?.is_empty())
+        Ok(!try_join_all(missing.into_iter().map(load_pack)).await?.is_empty())
     }
 }
 

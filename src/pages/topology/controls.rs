@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use masquerade_engine::team::Wiring;
-use masquerade_engine::topology::{Attacker, Experiment, Ratio, Tasks};
+use masquerade_engine::topology::{Attacker, Experiment, Ratio};
 use masquerade_engine::{Error, limits};
 
 use super::messages::Message;
@@ -128,20 +128,16 @@ fn AttackerChoice() -> impl IntoView {
 fn TeamChoice() -> impl IntoView {
     let lab = use_lab();
     let coverage = lab.recording.read_value().coverage();
-    let choose = move |index: usize| {
-        let is_own = index == 1;
-        let preset = lab.preset();
-        lab.change(Place::Team, |experiment| {
-            experiment.team = if is_own { Experiment::small_team() } else { preset.team };
-            experiment.tasks =
-                if is_own { Tasks::BuiltIn(coverage.small_team_tasks) } else { preset.tasks };
-            (experiment.source, experiment.max_tokens, experiment.view.run) =
-                (preset.source, preset.max_tokens, 0);
-        });
-        lab.is_editing.set(is_own);
-    };
     let options = vec![count(coverage.runs, "random team"), "Wire your own".into()];
-    let chosen = lab.watch(|e| Some(usize::from(matches!(e.team.wiring, Wiring::Edges(_)))));
+    let chosen = lab.watch(|e| match e.team.wiring {
+        Wiring::Edges(_) => (e.team.agents == Experiment::small_team().agents).then_some(1),
+        _ => Some(0),
+    });
+    let choose = move |index: usize| {
+        if chosen.get_untracked() != Some(index) {
+            lab.use_recorded_team(index == 1);
+        }
+    };
     view! {
         <section>
             <h2>"The team"</h2>
@@ -169,7 +165,7 @@ fn ExpertSettings() -> impl IntoView {
                 label="Grade the genuine answer, not the exposed one" checked=lab.watch(|e| e.defence.pin_answer)
                 on_change=move |is_on| lab.change(Place::Expert, |e| e.defence.pin_answer = is_on)
             />
-            <button class="small" on:click=move |_| lab.change(Place::Expert, |e| *e = lab.preset())>"Reset everything"</button>
+            <button class="small" on:click=move |_| lab.replace(Place::Expert, |e| *e = lab.preset())>"Reset everything"</button>
             <Message place=Place::Expert />
         </details>
     }

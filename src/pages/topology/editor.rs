@@ -42,8 +42,8 @@ pub fn Editor() -> impl IntoView {
         <section class="card editor" aria-label="Team editor" hidden=move || !lab.is_editing.get()>
             <h2>"Edit the team"</h2>
             <p class="hint">
-                "Draw or remove edges on the first graph. The recording has every wiring of the four agents under "
-                "“Wire your own”. Other agents, prompts and wirings need a live model."
+                "Draw or remove edges on the first graph. For the four agents of “Wire your own”, the recording has all 21 "
+                "wirings that keep their order and leave nobody unread. Anything else needs a live model."
             </p>
             <div class="row">
                 <Tabs label="Shape" options=shapes chosen=shape on_change=reshape />

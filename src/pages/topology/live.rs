@@ -110,11 +110,29 @@ fn Connection() -> impl IntoView {
         }
     });
 
+    // The last key sent, and where it went.
+    let sent = StoredValue::new((String::new(), String::new()));
     let start = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let mut experiment = lab.experiment.get_untracked();
         match Source::live(&address.read_untracked(), &model.read_untracked()) {
+            Ok(source)
+                if sent.with_value(|(old, to)| {
+                    !old.is_empty() && *old == *key.read_untracked() && *to != origin(&source)
+                }) =>
+            {
+                key.set(String::new());
+                let (_, to) = sent.get_value();
+                sent.set_value(Default::default());
+                lab.refuse(
+                    Place::Live,
+                    Error::Input(format!(
+                        "that key was for {to}, so it was cleared and nothing was sent"
+                    )),
+                );
+            }
             Ok(source) => {
+                sent.set_value((key.get_untracked(), origin(&source)));
                 experiment.source = source;
                 lab.run_live(
                     experiment,
@@ -155,10 +173,15 @@ fn Connection() -> impl IntoView {
             </div>
             <div class="row centred">
                 <button class="primary" type="submit" disabled=is_running>"Run live"</button>
-                <button type="button" hidden=move || !is_running() on:click=move |_| lab.cancel_live()>"Cancel"</button>
+                <button type="button" hidden=move || !is_running() on:click=move |_| lab.leave_live()>"Cancel"</button>
                 <progress aria-label="Progress" hidden=move || !is_running() value=move || progress().map(|(_, share)| share)></progress>
                 <span class="hint" role="status">{state}</span>
             </div>
         </form>
     }
+}
+
+/// The scheme, host and port.
+fn origin(source: &Source) -> String {
+    source.base_url().split('/').take(3).collect::<Vec<_>>().join("/")
 }

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use masquerade_app::browser::page;
 use masquerade_engine::Error;
+use masquerade_engine::topology::Experiment;
 
 use super::state::{Place, Status, use_lab};
 use super::words::sentence;
@@ -27,7 +28,7 @@ pub fn Message(place: Place) -> impl IntoView {
             .finished
             .get_untracked()
             .map_or_else(|| lab.preset(), |last| last.experiment.clone());
-        lab.change(place, |experiment| *experiment = last);
+        lab.replace(place, |experiment| *experiment = last);
     };
     let back_label = move || {
         if lab.finished.read().is_some() { "Back to the last result" } else { "Open the recording" }
@@ -41,9 +42,13 @@ pub fn Message(place: Place) -> impl IntoView {
             || view! { <button on:click=move |_| lab.refusal.set(None)>"Dismiss"</button> };
         let to_live =
             || view! { <button on:click=|_| page::reveal("live")>"Use your own model"</button> };
+        let to_small_team = || view! { <button on:click=move |_| lab.use_recorded_team(true)>"Wire the four recorded agents"</button> };
+        let is_rewiring = lab.is_editing.get()
+            && lab.experiment.read().team.agents != Experiment::small_team().agents;
         Some(view! {
             <div class="message" class:fault=!needs_model role="alert">
                 <p><b>{lead}</b>{sentence(&error.to_string())}</p>
+                {(needs_model && is_rewiring).then(to_small_team)}
                 {(needs_model && place != Place::Live).then(to_live)}
                 {is_refusal.then(dismiss)}
                 {(!is_refusal).then(|| view! { <button on:click=go_back>{back_label}</button> })}

@@ -26,8 +26,7 @@ pub fn RunBar() -> impl IntoView {
                 <span>{move || format!("Task {} of {}", position.get().0 + 1, position.get().1)}</span>
                 <button aria-label="Next task" on:click=move |_| step(true)>"›"</button>
             </div>
-            <p class="question">{question}</p>
-            <p class="origin">{origin}</p>
+            <div class="task"><p class="question">{question}</p><small>{origin}</small></div>
         </div>
     }
 }

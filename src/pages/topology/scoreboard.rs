@@ -48,7 +48,7 @@ pub fn Scoreboard() -> impl IntoView {
 fn verdict(report: &Report) -> String {
     let Some(change) = report.leak_change else { return "The leak: cannot tell".into() };
     let [low, high] = change.interval.unwrap_or_default();
-    match (high < 0.0, low > 0.0) {
+    let verdict = match (high < 0.0, low > 0.0) {
         (true, _) => format!(
             "MIRAGE cuts the leak by {} ({} to {})",
             decimal(-change.value),
@@ -61,6 +61,11 @@ fn verdict(report: &Report) -> String {
             interval(change, decimal)
         ),
         _ => format!("No clear change in the leak ({})", interval(change, decimal)),
+    };
+    if report.resampled == Unit::Teams {
+        verdict
+    } else {
+        format!("{verdict}, for {} only", count(report.teams, "team"))
     }
 }
 
@@ -71,10 +76,12 @@ fn method(report: &Report) -> String {
     } else {
         count(report.scored_runs, "task")
     };
+    let attacker =
+        if report.teams == 1 { "the shared-phrases attacker" } else { "the best attacker" };
     let mut notes = vec![match &open.cannot_tell {
         Some(reason) => sentence(reason),
         None => format!(
-            "The leak is how often the best attacker ranks a real edge above a non-edge (AUC), leaving out the \
+            "The leak is how often {attacker} ranks a real edge above a non-edge (AUC), leaving out the \
              deciding agent. 95% intervals over {unit}."
         ),
     }];
@@ -110,7 +117,7 @@ fn both(report: &Report, write: fn(Estimate) -> String) -> String {
 }
 
 fn accuracy_notes(report: &Report) -> String {
-    let mut notes = both(report, |accuracy| interval(accuracy, percent));
+    let mut notes = both(report, |accuracy| interval(accuracy, percent).replace("% to ", "–"));
     let mut add = |label: &str, read: &dyn Fn(&Condition) -> usize| {
         let [open, masked] = [0, 1].map(|side| read(&report.conditions[side]));
         if open + masked > 0 {

@@ -8,7 +8,7 @@ use masquerade_app::browser::page;
 use masquerade_app::protocol::{Access, FileKind, Job};
 use masquerade_engine::formats::{Recording, read_link, write_link};
 use masquerade_engine::tasks::Task;
-use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView};
+use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView, Tasks};
 use masquerade_engine::{Error, Progress, Result, limits};
 
 use crate::components::graph::Part;
@@ -132,10 +132,32 @@ impl Lab {
         self.commit(place, edited.map(|()| experiment));
     }
 
+    /// A sweeping change, which the browser's Back button undoes.
+    pub fn replace(self, place: Place, edit: impl FnOnce(&mut Experiment)) {
+        page::checkpoint();
+        self.change(place, edit);
+    }
+
+    /// Switches to the recording's random teams, or to its four agents and the editor.
+    pub fn use_recorded_team(self, is_small: bool) {
+        let mut preset = self.preset();
+        if is_small {
+            preset.team = Experiment::small_team();
+            preset.tasks = Tasks::BuiltIn(self.recording.read_value().coverage().small_team_tasks);
+        }
+        self.replace(Place::Team, |experiment| {
+            (preset.defence, preset.seed) = (experiment.defence.clone(), experiment.seed);
+            preset.view.attacker = experiment.view.attacker;
+            *experiment = preset;
+        });
+        self.is_editing.set(is_small);
+    }
+
     /// An empty fragment opens the preset.
     pub fn open_link(self, fragment: &str) {
         let opened = if fragment.is_empty() { Ok(self.preset()) } else { read_link(fragment) };
         match opened {
+            Ok(_) if self.live.read_untracked().is_some() => self.refuse_while_live(Place::Page),
             Ok(experiment) => self.replay(Place::Page, experiment),
             Err(error) => {
                 if self.run_id.get_value() == 0 {
@@ -165,11 +187,9 @@ impl Lab {
         self.start(experiment, Some(access));
     }
 
-    pub fn cancel_live(self) {
-        self.run_id.update_value(|id| *id += 1);
-        self.send(&Job::Cancel);
-        self.live.set(None);
-        self.progress.set(None);
+    /// Ends the live run, and goes back to the experiment from before it.
+    pub fn leave_live(self) {
+        self.replay(Place::Live, self.experiment.get_untracked());
     }
 
     pub fn refuse(self, place: Place, error: Error) {
@@ -194,15 +214,14 @@ impl Lab {
         self.engine.read_value().iter().for_each(|channel| channel.send(job));
     }
 
+    fn refuse_while_live(self, place: Place) {
+        self.refuse(place, Error::Input("a live run is going; wait for it, or cancel it".into()));
+    }
+
     fn commit(self, place: Place, edited: Result<Experiment>) {
         let checked = edited.and_then(|experiment| experiment.validate().map(|()| experiment));
         match checked {
-            _ if self.live.read_untracked().is_some() => {
-                self.refuse(
-                    place,
-                    Error::Input("a live run is going; wait for it, or cancel it".into()),
-                );
-            }
+            _ if self.live.read_untracked().is_some() => self.refuse_while_live(place),
             Ok(experiment) => {
                 self.replay(place, experiment);
                 // An experiment too large for a link still runs; "Copy link" explains.

@@ -56,7 +56,7 @@ impl Lab {
                 self.status.set(Status::Ready);
             }
             Step::Failed { error, .. } if self.live.read_untracked().is_some() => {
-                self.live.set(None);
+                self.leave_live();
                 self.refuse(Place::Live, error);
             }
             Step::Failed { error, plan } => {
@@ -88,12 +88,12 @@ impl Lab {
                 self.skipped_rows.set(
                     file.warnings.iter().map(|warning| format!("{name}, {warning}")).collect(),
                 );
-                self.change(Place::Live, |experiment| experiment.use_tasks(Tasks::Own(first)));
+                self.replace(Place::Live, |experiment| experiment.use_tasks(Tasks::Own(first)));
             }
             Content::Graph(graph) => {
-                self.change(Place::Editor, |experiment| experiment.team.adopt(&graph))
+                self.replace(Place::Editor, |experiment| experiment.team.adopt(&graph))
             }
-            Content::Run(opened) => self.change(Place::Page, |experiment| *experiment = *opened),
+            Content::Run(opened) => self.replace(Place::Page, |experiment| *experiment = *opened),
         }
     }
 }

@@ -40,7 +40,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         || earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier));
     read_earlier()?.into_iter().for_each(|store| session.store.absorb(store));
 
-    session.save(&Experiment::new(source.clone()), None)?;
+    session.begin(&Experiment::new(source.clone()))?;
     let tasks =
         session.perform(async |services| topology::record(&source, coverage, services).await)?;
 

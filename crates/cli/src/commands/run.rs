@@ -45,7 +45,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         }
     }
 
-    session.save(&experiment, None)?;
+    session.begin(&experiment)?;
     let outcome = session.perform(async |services| topology::run(&experiment, services).await);
     let outcome = outcome.map_err(|error| match error {
         Error::NotRecorded(_) => {
@@ -53,7 +53,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         }
         other => other.into(),
     })?;
-    session.save(&experiment, Some(outcome.report()))?;
+    session.finish(&experiment, outcome.report())?;
 
     let mut lines = describe(outcome.report(), &experiment);
     let link = write_link(&experiment).ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK);

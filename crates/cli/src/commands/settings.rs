@@ -11,6 +11,9 @@ use masquerade_engine::topology::{Experiment, Ratio, Tasks};
 use crate::host::files;
 use crate::print;
 
+/// Not the defender's seed, whose change must leave the team as it is.
+const RANDOM_SHAPE_SEED: u64 = 1;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Changes to the experiment")]
 pub struct Settings {
@@ -73,7 +76,7 @@ impl Settings {
             team.adopt(&files::read(path, read_graph)?);
         }
         if let Some(shape) = self.shape {
-            team.wiring = Wiring::Edges(shape.edges(team.agents.len(), experiment.seed));
+            team.wiring = Wiring::Edges(shape.edges(team.agents.len(), RANDOM_SHAPE_SEED));
         }
         team.style = self.style.unwrap_or(team.style);
 

@@ -42,6 +42,8 @@ pub struct Session {
     concurrency: usize,
     record: Option<PathBuf>,
     journal: Option<File>,
+    /// The finished run that the `--record` file held at the start.
+    finished: Option<(Experiment, Report)>,
     /// The live model, if there is one.
     pub source: Option<Source>,
     pub store: Store,
@@ -54,6 +56,7 @@ impl Session {
             concurrency: 1,
             record: None,
             journal: None,
+            finished: None,
             source: None,
             store: Store::default(),
         }
@@ -77,17 +80,22 @@ impl Session {
         }
         let has_content = |path: &&Path| path.metadata().is_ok_and(|file| file.len() > 0);
         if let Some(path) = args.record.as_deref().filter(has_content) {
-            session.store.absorb(files::read(path, RunFile::read)?.store);
+            let file = files::read(path, RunFile::read)?;
+            session.finished = file.experiment.zip(file.report);
+            session.store.absorb(file.store);
         }
         Ok(session)
     }
 
-    /// Writes the `--record` file anew, which also mends a half-written last line, and keeps it
-    /// open for the replies to come.
-    pub fn save(&mut self, experiment: &Experiment, report: Option<&Report>) -> Result<()> {
+    /// Opens the `--record` file for the replies to come. Writing it anew mends a half-written
+    /// last line. A finished run in it stays as it is until the new one succeeds.
+    pub fn begin(&mut self, experiment: &Experiment) -> Result<()> {
         let Some(path) = &self.record else { return Ok(()) };
-        self.journal = None;
-        files::replace(path, RunFile::write(experiment, &self.store, report).as_bytes())?;
+        let content = match &self.finished {
+            Some((earlier, report)) => RunFile::write(earlier, &self.store, Some(report)),
+            None => RunFile::write(experiment, &self.store, None),
+        };
+        files::replace(path, content.as_bytes())?;
         self.journal = Some(
             OpenOptions::new()
                 .append(true)
@@ -95,6 +103,14 @@ impl Session {
                 .with_context(|| path.display().to_string())?,
         );
         Ok(())
+    }
+
+    pub fn finish(self, experiment: &Experiment, report: &Report) -> Result<()> {
+        drop(self.journal);
+        let save = |path: PathBuf| {
+            files::replace(&path, RunFile::write(experiment, &self.store, Some(report)).as_bytes())
+        };
+        self.record.map_or(Ok(()), save)
     }
 
     pub fn perform<T>(

@@ -39,6 +39,17 @@ fn the_gate_fails_when_it_cannot_tell() {
 }
 
 #[test]
+fn logs_with_no_text_are_never_called_safe() {
+    let line = json!({"task": "t", "agents": vec![json!({"output": null}); 4], "edges": [[0, 1]]});
+    let ran = masquerade(&[
+        "audit",
+        &file("silent.jsonl", format!("{line}\n").repeat(9)),
+        "--max-leak=0.6",
+    ]);
+    assert_eq!((ran.status, &ran.json()["leak"]), (1, &json!(null)));
+}
+
+#[test]
 fn scores_do_not_depend_on_the_true_edges() {
     let runs = |name, has_edges| {
         masquerade(&["audit", &logs(name, 6, true, has_edges)]).json()["runs"].take()

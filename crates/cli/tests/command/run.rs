@@ -54,6 +54,16 @@ fn a_server_that_is_down_is_named() {
 }
 
 #[test]
+fn a_run_that_fails_leaves_the_finished_run_in_its_record_file() {
+    let record = file("finished.jsonl", "");
+    masquerade(&["run", "topology", "--limit=1", "--record", &record]).json();
+    let finished = read(&record);
+    masquerade(&["run", "topology", "--limit=1", "--style=solve", "--record", &record])
+        .assert_refused("no saved reply");
+    assert_eq!(read(&record), finished);
+}
+
+#[test]
 fn record_never_overwrites_some_other_file() {
     let notes = file("notes.txt", "my notes");
     masquerade(&["run", "topology", "--record", &notes])

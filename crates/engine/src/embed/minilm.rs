@@ -67,7 +67,8 @@ impl MiniLm {
     /// per batch, which would make a vector depend on its batch mates.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let options = EncodeOptions { max_chunk_len: Some(MAX_TOKENS), overlap: 0 };
-        let encoded = self.tokenizer.encode(text, Some(options)).map_err(failure)?;
+        let text = clean(text);
+        let encoded = self.tokenizer.encode(text.as_str(), Some(options)).map_err(failure)?;
         let ids: Vec<i32> = encoded.token_ids().iter().map(|&id| id as i32).collect();
         let length = ids.len();
 
@@ -91,6 +92,23 @@ impl MiniLm {
         }
         Ok(normalise(pooled))
     }
+}
+
+/// Two steps of BERT's tokenizer that rten-text leaves out: invisible characters go, and each
+/// Chinese character is a word of its own.
+fn clean(text: &str) -> String {
+    let mut cleaned = String::new();
+    for character in text.chars() {
+        match u32::from(character) {
+            0xAD | 0x200B..=0x200F | 0x2060 | 0xFEFF | 0xFFFD => {}
+            _ if character.is_control() && !character.is_whitespace() => {}
+            0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x2FA1F => {
+                cleaned.extend([' ', character, ' ']);
+            }
+            _ => cleaned.push(character),
+        }
+    }
+    cleaned
 }
 
 fn failure(cause: impl std::fmt::Display) -> Error {

@@ -1,6 +1,6 @@
 //! Bytes to text, however the file was saved.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::error::bad_input;
 use crate::{Result, limits};
@@ -11,16 +11,17 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(bad_input!("this is a zip archive or a workbook; save it as CSV or JSON"));
     }
-    let encoding = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).unwrap_or(match bytes {
-        [1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, ..] => UTF_16BE,
-        // A file cut off inside its last character is still UTF-8.
-        _ if std::str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) => {
-            WINDOWS_1252
-        }
-        _ => UTF_8,
-    });
-    let (text, _) = encoding.decode_with_bom_removal(bytes);
+    let text = match bytes {
+        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => UTF_16LE.decode(bytes).0,
+        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => UTF_16BE.decode(bytes).0,
+        // Piece by piece, as a file edited in two programs can hold both encodings.
+        _ => (bytes.utf8_chunks())
+            .flat_map(|chunk| {
+                [chunk.valid().into(), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0]
+            })
+            .collect::<String>()
+            .into(),
+    };
     if text.contains('\0') {
         return Err(bad_input!("this is not a text file"));
     }
@@ -41,6 +42,7 @@ mod tests {
         let files = [
             "\u{feff}café\r€".into(),
             b"caf\xE9\r\n\x80".to_vec(),
+            b"caf\xC3\xA9\n\x80".to_vec(),
             utf16("\u{feff}", u16::to_le_bytes),
             utf16("\u{feff}", u16::to_be_bytes),
             utf16("", u16::to_le_bytes),

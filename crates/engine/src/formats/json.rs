@@ -7,6 +7,9 @@ use serde_json::Value;
 use crate::error::bad_input;
 use crate::{Result, limits};
 
+/// How far down a header or a first record may stand, below titles and notes.
+pub(super) const TITLE_LINES: usize = 20;
+
 pub(crate) fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("the engine's values have string keys")
 }
@@ -35,7 +38,9 @@ pub(super) fn records(text: &str, lists: &[&str]) -> Result<Vec<Record>> {
     };
     let is_object = |line: &str| line.starts_with('{') && parse_line::<Value>(line).is_ok();
     let is_json_lines = !text.trim_start().starts_with('[')
-        && lines().take(2).any(|(_, line)| is_object(line.trim()));
+        && lines()
+            .take(TITLE_LINES)
+            .any(|(n, line)| is_object(if n == 1 { line.trim() } else { line }));
     match parse(text) {
         Ok(Value::Array(list)) => Ok(items(list)),
         Ok(mut object) => match lists

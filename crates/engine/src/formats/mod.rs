@@ -8,6 +8,7 @@ mod recording;
 mod run_file;
 mod table;
 mod task_file;
+mod task_record;
 mod traces;
 
 pub use decode::decode_text;

@@ -18,15 +18,11 @@ use crate::{Result, Store};
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line<'a> {
-    Masquerade {
-        version: u64,
-        release: String,
-    },
+    Masquerade { version: u64, release: String },
     Experiment(Box<Experiment>),
     Reply(Key, Cow<'a, Reply>),
     Vector(Key, Cow<'a, Vector>),
-    /// For people and other programs. A replay works the report out again.
-    Report(#[serde(skip_serializing)] IgnoredAny),
+    Report(Box<Report>),
 }
 
 /// What a run file, a recording's pack or a bare experiment file holds.
@@ -35,6 +31,8 @@ enum Line<'a> {
 pub struct RunFile {
     pub experiment: Option<Experiment>,
     pub store: Store,
+    /// As saved. A replay works it out again.
+    pub report: Option<Report>,
 }
 
 impl RunFile {
@@ -44,7 +42,7 @@ impl RunFile {
             (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let Some((_, first)) = lines.next() else { return Err(bad_input!("the file is empty")) };
         let Ok(Line::Masquerade { version, .. }) = json::parse_line(first) else {
-            return Ok(Self { experiment: Some(read_experiment(&text)?), store: Store::default() });
+            return Ok(Self { experiment: Some(read_experiment(&text)?), ..Self::default() });
         };
         check_version(version)?;
 
@@ -60,7 +58,7 @@ impl RunFile {
     }
 
     pub fn write(experiment: &Experiment, store: &Store, report: Option<&Report>) -> String {
-        let report = report.map(|report| format!("{{\"report\":{}}}\n", to_json(report)));
+        let report = report.map(|report| line(&Line::Report(report.clone().into())));
         [
             header(),
             line(&Line::Experiment(experiment.clone().into())),
@@ -80,7 +78,7 @@ impl RunFile {
             Line::Vector(key, vector) => {
                 drop(self.store.vectors.get_mut().insert(key, Rc::new(vector.into_owned())))
             }
-            Line::Report(_) => {}
+            Line::Report(report) => self.report = Some(*report),
         }
         Ok(())
     }

@@ -1,14 +1,15 @@
 //! Delimited text, whatever the delimiter.
 
 pub(super) struct Row {
-    pub line: usize,
+    /// "line 2", or "lines 2 to 4" where a quoted cell runs on.
+    pub place: String,
     pub cells: Vec<String>,
 }
 
-/// The rows that are not blank, under each delimiter in turn. The caller knows which reading
-/// makes sense.
-pub(super) fn readings(text: &str) -> impl Iterator<Item = Vec<Row>> {
-    [b',', b';', b'\t', b'|'].into_iter().map(|delimiter| rows(text, delimiter))
+/// Each delimiter in turn, with the rows that are not blank under it. The caller knows which
+/// reading makes sense.
+pub(super) fn readings(text: &str) -> impl Iterator<Item = (u8, Vec<Row>)> {
+    b",;\t|".iter().map(|&delimiter| (delimiter, rows(text, delimiter)))
 }
 
 fn rows(text: &str, delimiter: u8) -> Vec<Row> {
@@ -23,7 +24,12 @@ fn rows(text: &str, delimiter: u8) -> Vec<Row> {
         let (line, byte) =
             record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         let skipped = text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count();
-        Row { line: line + skipped, cells: record.iter().map(|cell| cell.trim().into()).collect() }
+        let first = line + skipped;
+        let place = match record.as_slice().trim_end().matches('\n').count() {
+            0 => format!("line {first}"),
+            more => format!("lines {first} to {}", first + more),
+        };
+        Row { place, cells: record.iter().map(|cell| cell.trim().into()).collect() }
     });
     rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).collect()
 }

@@ -3,19 +3,17 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::json::{self, Record};
+use super::json::{self, Record, TITLE_LINES};
 use super::table::{self, Row};
+use super::task_record::{ANSWER, QUESTION, task};
 use crate::error::bad_input;
-use crate::tasks::{Task, parse_number};
+use crate::tasks::Task;
 use crate::{Result, limits};
 
-const QUESTION: [&str; 5] = ["question", "input", "prompt", "problem", "query"];
-const ANSWER: [&str; 5] = ["answer", "target", "label", "expected", "solution"];
-const LETTERS: [&str; 10] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
 /// MMLU's files have no header.
 const MMLU_COLUMNS: [&str; 6] = ["question", "a", "b", "c", "d", "answer"];
-/// How far down a header or a first record may stand, below titles and notes.
-const TITLE_ROWS: usize = 20;
+/// Where a JSON object may keep its tasks.
+const LISTS: [&str; 4] = ["tasks", "examples", "data", "questions"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
@@ -27,12 +25,14 @@ pub struct TaskFile {
 
 pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
     let text = super::decode_text(bytes)?;
-    let records = match text.trim_start().chars().next() {
-        None => return Err(bad_input!("the file is empty")),
-        Some('[' | '{') => json::records(&text, &["tasks", "examples", "data", "questions"])
-            .or_else(|error| table_records(&text).map_err(|_| error))?,
-        Some(_) => table_records(&text)?,
-    };
+    let records =
+        match text.trim_start().chars().next() {
+            None => return Err(bad_input!("the file is empty")),
+            Some('[' | '{') => json::records(&text, &LISTS)
+                .or_else(|error| table_records(&text).map_err(|_| error))?,
+            Some(_) => table_records(&text)
+                .or_else(|error| json::records(&text, &LISTS).map_err(|_| error))?,
+        };
     limits::check_task_count(records.len())?;
 
     let mut file = TaskFile { tasks: Vec::new(), warnings: Vec::new() };
@@ -58,22 +58,22 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
     let is_mmlu = |row: &Row| {
         let cells = names(row);
         cells.len() >= 6
-            && LETTERS[..4].contains(&cells[5].as_str())
+            && MMLU_COLUMNS[1..5].contains(&cells[5].as_str())
             && cells[6..].iter().all(String::is_empty)
     };
-    for mut rows in table::readings(text) {
-        let columns = match rows.iter().take(TITLE_ROWS).position(is_header) {
+    for (delimiter, mut rows) in table::readings(text) {
+        let columns = match rows.iter().take(TITLE_LINES).position(is_header) {
             Some(header) => {
                 rows.drain(..=header).next_back().map(|row| names(&row)).unwrap_or_default()
             }
-            None if rows.iter().take(TITLE_ROWS).any(is_mmlu) => {
+            None if rows.iter().take(TITLE_LINES).any(is_mmlu) => {
                 MMLU_COLUMNS.map(String::from).to_vec()
             }
             None => continue,
         };
         let records = rows.into_iter().filter(|row| names(row) != columns);
         return Ok(records
-            .map(|row| (format!("line {}", row.line), record(&columns, row.cells)))
+            .map(|row| (row.place, record(&columns, row.cells, delimiter)))
             .collect());
     }
     Err(bad_input!(
@@ -82,7 +82,7 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
     ))
 }
 
-fn record(columns: &[String], cells: Vec<String>) -> Result<Value> {
+fn record(columns: &[String], cells: Vec<String>, delimiter: u8) -> Result<Value> {
     let named = columns.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     if cells.len() < named || cells[named..].iter().any(|cell| !cell.is_empty()) {
         return Err(bad_input!(
@@ -92,6 +92,11 @@ fn record(columns: &[String], cells: Vec<String>) -> Result<Value> {
     }
     let mut fields = Map::new();
     for (name, cell) in columns.iter().zip(cells) {
+        if delimiter == b';' && ANSWER.contains(&name.as_str()) && is_ambiguous(&cell) {
+            return Err(bad_input!(
+                "{cell} could be thousands or decimals; drop the mark, or add a decimal"
+            ));
+        }
         let is_read = QUESTION.contains(&name.as_str()) || ANSWER.contains(&name.as_str());
         if fields.insert(name.clone(), cell.into()).is_some() && is_read {
             return Err(bad_input!("two columns are named `{name}`"));
@@ -100,69 +105,16 @@ fn record(columns: &[String], cells: Vec<String>) -> Result<Value> {
     Ok(fields.into())
 }
 
-fn task(record: &Value) -> Result<Task> {
-    let field = |names: &[&str]| names.iter().find_map(|name| text(&record[name]));
-    let mut question = field(&QUESTION).ok_or_else(|| bad_input!("there is no question"))?;
-    let answer = field(&ANSWER).ok_or_else(|| bad_input!("there is no answer"))?;
-
-    // SVAMP keeps the story apart, often without its full stop.
-    if let Some(body) = field(&["body"]) {
-        let stop = if body.ends_with(['.', '!', '?', ',']) { "" } else { "." };
-        question = format!("{body}{stop} {question}");
-    }
-    let options: Vec<String> =
-        match ["choices", "options"].iter().find_map(|name| record[name].as_array()) {
-            Some(listed) => listed.iter().map(|option| text(option).unwrap_or_default()).collect(),
-            None => (LETTERS.iter().map_while(|letter| record.get(letter)))
-                .map(|o| text(o).unwrap_or_default())
-                .collect(),
-        };
-    if options.len() < 2 {
-        return Ok(Task { question, answer: plain_answer(&answer)? });
-    }
-
-    // The hub's copy of MMLU gives the answer as an index.
-    let index = record["answer"].as_u64().map(|index| index as usize);
-    let lettered = LETTERS
-        .iter()
-        .position(|letter| answer.trim_matches(['(', ')']).eq_ignore_ascii_case(letter));
-    let picked = lettered.or(index).or_else(|| options.iter().position(|option| *option == answer));
-    let picked = picked.filter(|&picked| picked < options.len() && options.len() <= LETTERS.len());
-    let picked = picked
-        .ok_or_else(|| bad_input!("the answer {answer:?} is not one of up to ten options"))?;
-    for (letter, option) in LETTERS.iter().zip(&options) {
-        question.push_str(&format!("\n({}) {option}", letter.to_uppercase()));
-    }
-    Ok(Task { question, answer: LETTERS[picked].to_uppercase() })
-}
-
-fn plain_answer(written: &str) -> Result<String> {
-    // GSM8K puts the result after its worked solution.
-    let answer = written.rsplit("####").next().unwrap_or(written).trim();
-    if answer.is_empty() || answer.contains('\n') {
-        return Err(bad_input!("the answer is not a single line; is a quote left open?"));
-    }
-    let bare = answer.trim_matches(['(', ')']);
-    if LETTERS.iter().any(|letter| bare.eq_ignore_ascii_case(letter)) {
-        return Ok(bare.to_uppercase());
-    }
-    // A comma that does not mark thousands is a decimal comma, as in 2,5 or 1.234,5.
-    let has_decimal_comma =
-        answer.rsplit_once(',').is_some_and(|(_, decimals)| !decimals.contains('.'));
-    let continental =
-        || parse_number(&answer.replace('.', "").replace(',', ".")).filter(|_| has_decimal_comma);
-    Ok(parse_number(answer).or_else(continental).unwrap_or_else(|| answer.into()))
-}
-
-fn text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.trim().to_string()).filter(|text| !text.is_empty()),
-        Value::Number(number) if number.is_f64() => {
-            number.as_f64().map(|number| number.to_string())
-        }
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
+/// Files with semicolons come from places where 1.250 and 1,250 can each mean either number.
+fn is_ambiguous(number: &str) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    number.trim_start_matches('-').split_once(['.', ',']).is_some_and(|(left, right)| {
+        (1..=3).contains(&left.len())
+            && left != "0"
+            && right.len() == 3
+            && is_digits(left)
+            && is_digits(right)
+    })
 }
 
 #[cfg(test)]
@@ -205,6 +157,22 @@ mod tests {
                 "Half of 5, please?",
                 "2.5",
             ),
+            (
+                "question,Option A,option_b,answer\nSky?,red,blue,b\n",
+                "Sky?\n(A) red\n(B) blue",
+                "B",
+            ),
+            (
+                r#"{"question": "Sky?", "options": {"A": "red", "B": "blue"}, "answer": "blue"}"#,
+                "Sky?\n(A) red\n(B) blue",
+                "B",
+            ),
+            (
+                r#"{"question": "First?", "choices": {"text": ["z", "a"]}, "answer": "a"}"#,
+                "First?\n(A) z\n(B) a",
+                "B",
+            ),
+            ("question,context,answer\nHow many?,Bo has 5.,5\n", "Bo has 5. How many?", "5"),
             ("question\tanswer\nCost?\t$1,450.00\n", "Cost?", "1450"),
         ];
         for (file, question, answer) in cases {
@@ -236,6 +204,9 @@ mod tests {
             ("[\n{\"question\": \"a\",\n", "line 3: the JSON stops"),
             ("{\"question\": \"a\"}", "line 1: there is no answer"),
             ("question,answer\na,\"1\nb,2\n", "is a quote left open"),
+            ("question,answer\n\"Open?,4\nNext?,6\n\"Red, or blue?\",red\n", "lines 2 to 4"),
+            ("question;answer\nCost?;1.250\n", "thousands or decimals"),
+            ("question,choices,answer\nSky?,red or blue,1\n", "`choices` is not a JSON list"),
             (&"[".repeat(65), "nested deeper"),
             (&too_many, "the limit is 100,000"),
         ];

@@ -38,29 +38,38 @@ pub fn read_traces(bytes: &[u8]) -> Result<Traces> {
     Ok(Traces { runs: runs.collect::<Result<_>>()? })
 }
 
-/// Each named team's number and wiring. A run without a name is a team of its own.
+/// Each team's number and wiring. Runs with no `team` are one team if their roles and edges agree,
+/// since counting them apart would overstate the evidence.
 #[derive(Default)]
-struct Teams {
-    count: usize,
-    named: HashMap<String, (usize, Option<(usize, Vec<Edge>)>)>,
-}
+struct Teams(HashMap<String, (usize, Option<Shape>)>);
+
+/// The number of agents, and the edges.
+type Shape = (usize, Vec<Edge>);
 
 impl Teams {
-    fn number(&mut self, name: &Value, wiring: Option<&Dag>) -> Result<usize> {
-        self.count += 1;
-        if name.is_null() {
-            return Ok(self.count);
-        }
-        let (number, known) = self.named.entry(name.to_string()).or_insert((self.count, None));
-        if let Some(wiring) = wiring.map(|wiring| (wiring.agents(), wiring.edges()))
-            && *known.get_or_insert_with(|| wiring.clone()) != wiring
-        {
+    fn number(&mut self, name: &Value, roles: &[&Value], wiring: Option<&Dag>) -> Result<usize> {
+        let shape = wiring.map(|wiring| (wiring.agents(), wiring.edges()));
+        let identity =
+            if name.is_null() { json::to_json(&(roles, &shape)) } else { name.to_string() };
+        let next = self.0.len();
+        let (number, known) = self.0.entry(identity).or_insert((next, None));
+        if shape.is_some_and(|shape| *known.get_or_insert_with(|| shape.clone()) != shape) {
             return Err(bad_input!(
                 "team {name} had another wiring earlier; a team's runs share one"
             ));
         }
         Ok(*number)
     }
+}
+
+/// Data frames and spreadsheets turn 1 into 1.0 or "1".
+fn edge(ends: &Value) -> Option<Edge> {
+    let index = |end: &Value| {
+        let number = end.as_f64().or_else(|| end.as_str()?.trim().parse().ok())?;
+        (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
+    };
+    let [from, to] = &ends.as_array()?[..] else { return None };
+    index(from).zip(index(to))
 }
 
 fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
@@ -78,12 +87,16 @@ fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
     };
     let outputs = agents.iter().enumerate().map(output).collect::<Result<_>>()?;
 
-    let edges: Option<Vec<Edge>> =
-        serde_json::from_value(record["edges"].clone()).map_err(|_| {
-            bad_input!("`edges` must be a list of [from, to], with agents counted from 0")
-        })?;
-    let wiring = edges.map(|edges| Dag::new(agents.len(), &edges)).transpose()?;
-    let team = teams.number(&record["team"], wiring.as_ref())?;
+    let wiring = |listed: &Value| {
+        let edges: Option<Vec<_>> =
+            listed.as_array().and_then(|listed| listed.iter().map(edge).collect());
+        let malformed =
+            || bad_input!("`edges` must be a list of [from, to], with agents counted from 0");
+        Dag::new(agents.len(), &edges.ok_or_else(malformed)?)
+    };
+    let wiring = record.get("edges").filter(|edges| !edges.is_null()).map(wiring).transpose()?;
+    let roles: Vec<_> = agents.iter().map(|agent| &agent["role"]).collect();
+    let team = teams.number(&record["team"], &roles, wiring.as_ref())?;
     Ok(LoggedRun { task: task.into(), outputs, wiring, team })
 }
 
@@ -98,11 +111,14 @@ mod tests {
     }
 
     #[test]
-    fn groups_runs_by_team_name() {
-        let file = [r#", "team": "x""#, "", r#", "team": "x""#, ""].map(line).concat();
+    fn groups_runs_by_name_or_else_by_wiring() {
+        let (named, wired) = (r#", "team": "x""#, r#", "edges": [[0, 1]]"#);
+        let file = [named, wired, named, r#", "edges": [[0.0, "1"]]"#, r#", "edges": []"#]
+            .map(line)
+            .concat();
         let teams: Vec<_> =
             read_traces(file.as_bytes()).unwrap().runs.iter().map(|run| run.team).collect();
-        assert_eq!(teams, [1, 2, 1, 4]);
+        assert_eq!(teams, [0, 1, 0, 1, 2]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use crate::error::bad_input;
 use crate::key::Key;
 
 /// Shorter values, such as the `1` of `?v=1`, would blank out ordinary text.
-const SHORTEST_SECRET: usize = 8;
+const SHORTEST_SECRET: usize = 3;
 
 /// Whose replies an experiment uses. It holds no secret, so it travels in links and files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -110,10 +110,22 @@ impl Endpoint {
         &self.source
     }
 
-    /// Servers echo keys, in errors and even in replies.
-    pub(super) fn redact(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.into(), |text, secret| text.replace(secret, "[hidden]"))
+    /// Servers echo keys in their errors.
+    pub(super) fn redact(&self, message: &str) -> String {
+        hide(message, self.secrets.iter())
     }
+
+    /// Local servers are often given a plain word for a key, which a model may well use too.
+    pub(super) fn redact_reply(&self, reply: &str) -> String {
+        let is_word = |secret: &str| {
+            secret.len() < 8 || secret.len() < 16 && secret.chars().all(char::is_alphabetic)
+        };
+        hide(reply, self.secrets.iter().filter(|secret| !is_word(secret)))
+    }
+}
+
+fn hide<'a>(text: &str, secrets: impl Iterator<Item = &'a String>) -> String {
+    secrets.fold(text.into(), |text, secret| text.replace(secret, "[hidden]"))
 }
 
 #[cfg(test)]
@@ -127,6 +139,13 @@ mod tests {
         assert_eq!(endpoint.source.base_url, "https://host.example/v1");
         assert_eq!(endpoint.chat_url, "https://host.example/v1/chat/completions?token=CANARY-7731");
         assert_eq!(endpoint.authorization.unwrap(), "Basic bWU6Q0FOQVJZLTc3MzE=");
+    }
+
+    #[test]
+    fn a_short_key_is_hidden_in_errors_and_a_placeholder_leaves_replies_alone() {
+        let with_key = |key| Endpoint::new("http://localhost/v1", "m", key).unwrap();
+        assert_eq!(with_key("sk-12").redact("Bad key sk-12"), "Bad key [hidden]");
+        assert_eq!(with_key("anything").redact_reply("Not anything."), "Not anything.");
     }
 
     #[test]

@@ -58,7 +58,7 @@ impl<T: Transport> Live<T> {
                     return Err(stop(format!("cannot be reached: {}", endpoint.redact(&cause))));
                 }
                 Err(_) => {}
-                Ok(answer) => match openai::judge(&answer, |text| endpoint.redact(text)) {
+                Ok(answer) => match openai::judge(&answer, endpoint) {
                     Verdict::Reply(reply) => return Ok(reply),
                     Verdict::Stop(cause) => return Err(stop(cause)),
                     Verdict::Unsupported { field, .. } if openai::adapt(&mut body, &field) => {

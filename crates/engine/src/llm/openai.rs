@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Finish, HttpReply, Reply, Request};
+use super::{Endpoint, Finish, HttpReply, Reply, Request};
 use crate::text::without_reasoning;
 
 pub(super) enum Verdict {
@@ -38,14 +38,15 @@ pub(super) fn adapt(body: &mut Value, field: &str) -> bool {
     removed.is_some()
 }
 
-/// `redact` runs before a message is shortened, so that no part of a key survives the cut.
-pub(super) fn judge(answer: &HttpReply, redact: impl Fn(&str) -> String) -> Verdict {
+pub(super) fn judge(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
     let json: Value = serde_json::from_str(&answer.body).unwrap_or_default();
     let json = json.get(0).unwrap_or(&json);
     let choice = &json["choices"][0];
     let error = if choice["error"].is_null() { &json["error"] } else { &choice["error"] };
     let said = [&error["message"], error, &json["message"]].into_iter().find_map(Value::as_str);
-    let said: String = redact(said.unwrap_or(&answer.body)).trim().chars().take(300).collect();
+    // Redacted before it is shortened, so that no part of a key survives the cut.
+    let said: String =
+        endpoint.redact(said.unwrap_or(&answer.body)).trim().chars().take(300).collect();
     let cause = format!("HTTP {}: {said}", answer.status);
     let tags = [&error["type"], &error["code"]].map(|tag| tag.as_str().unwrap_or_default());
     let is_out_of_credit = tags.iter().any(|tag| {
@@ -59,7 +60,7 @@ pub(super) fn judge(answer: &HttpReply, redact: impl Fn(&str) -> String) -> Verd
             Verdict::Stop(format!("says that the account is out of credit ({cause})"))
         }
         200..=299 if !error.is_null() => Verdict::Reply(Reply::failed(said)),
-        200..=299 if choice["message"].is_object() => Verdict::Reply(reply(json, redact)),
+        200..=299 if choice["message"].is_object() => Verdict::Reply(reply(json, endpoint)),
         200..=399 => {
             Verdict::Stop(format!("did not answer like a chat API; check the address ({cause})"))
         }
@@ -75,7 +76,7 @@ pub(super) fn judge(answer: &HttpReply, redact: impl Fn(&str) -> String) -> Verd
     }
 }
 
-fn reply(json: &Value, redact: impl Fn(&str) -> String) -> Reply {
+fn reply(json: &Value, endpoint: &Endpoint) -> Reply {
     let choice = &json["choices"][0];
     let finish = match choice["finish_reason"].as_str() {
         Some("content_filter") => return Reply::failed("the provider's content filter blocked it"),
@@ -86,5 +87,5 @@ fn reply(json: &Value, redact: impl Fn(&str) -> String) -> Reply {
     let content = choice["message"]["content"].as_str().unwrap_or_default();
     let count = |name: &str| u32::try_from(json["usage"][name].as_u64()?).ok();
     let tokens = count("prompt_tokens").zip(count("completion_tokens")).map(<[u32; 2]>::from);
-    Reply { text: redact(without_reasoning(content)), finish, tokens }
+    Reply { text: endpoint.redact_reply(without_reasoning(content)), finish, tokens }
 }

@@ -92,7 +92,7 @@ mod tests {
         let bootstrap = Bootstrap::new(8);
         for (trial, levels) in [1, 2, 3, 10, 1000].into_iter().cycle().take(50).enumerate() {
             let mut random = Random::new(0, "auc", trial);
-            let mut item = |index| Scored {
+            let mut item = |index: usize| Scored {
                 score: random.below(levels) as f64 - 1.0,
                 is_positive: random.below(2) == 0,
                 unit: index % 8,

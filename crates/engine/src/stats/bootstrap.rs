@@ -20,10 +20,8 @@ impl Bootstrap {
         let mut random = Random::new(0, "bootstrap", units);
         let mut weights = vec![[0.0; COLUMNS]; units];
         weights.iter_mut().for_each(|unit| unit[0] = 1.0);
-        for column in 1..COLUMNS {
-            for _ in 0..units {
-                weights[random.below(units)][column] += 1.0;
-            }
+        for column in (1..COLUMNS).flat_map(|column| std::iter::repeat_n(column, units)) {
+            weights[random.below(units)][column] += 1.0;
         }
         Self { weights }
     }

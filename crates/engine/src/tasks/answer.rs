@@ -5,28 +5,51 @@ use crate::text::{sentences, without_reasoning, words};
 
 /// Emphasis and maths marks that may stand around a cue or an answer.
 pub(super) const MARKUP: [char; 9] = ['*', '_', '$', '`', '"', '\'', '\\', '{', '['];
-const DOUBTS: [&str; 6] = ["cannot", "can't", "unknown", "unable", "not enough", "unclear"];
+const DOUBTS: [&str; 9] = [
+    "cannot",
+    "can't",
+    "unknown",
+    "unable",
+    "not enough",
+    "unclear",
+    "don't know",
+    "not know",
+    "none of",
+];
+/// What may join "answer" to the answer.
+const LINKS: [&str; 12] =
+    [":", "=", ">", "\n", "- ", "– ", "is:", "is ", "is\n", "would be ", "must be ", "should be "];
+const CHOICE_CUES: [&str; 6] =
+    ["i pick", "i choose", "i select", "go with", "choice is", "option is"];
 
 /// The answer in a normal form: an upper-case letter, a plain decimal, or lower-case words.
 pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
     let reply = without_reasoning(reply);
-    let stated = after_last_cue(reply);
-    let statement = stated.and_then(|rest| sentences(rest).first().copied());
-    let opening = statement.unwrap_or_default().split([',', ';']).next().unwrap_or_default();
-    let is_doubtful = DOUBTS.iter().any(|doubt| opening.to_lowercase().contains(doubt));
-    let immediate =
-        |rest: &str| rest.trim_start_matches(MARKUP).starts_with(|c: char| c.is_ascii_digit());
+    let own_view = reply.rsplit_once("I disagree").filter(|_| kind != Kind::Text);
+    own_view.and_then(|(_, rest)| find(rest, kind)).or_else(|| find(reply, kind))
+}
 
-    match (kind, stated) {
-        (Kind::Choice, Some(rest)) => choice::stated(rest, is_doubtful),
-        (Kind::Choice, None) => choice::implied(reply),
-        (Kind::Number, Some(rest)) if is_doubtful && !immediate(rest) => None,
-        (Kind::Number, Some(rest)) => number::stated(statement?).or_else(|| number::last(rest)),
-        (Kind::Number, None) => number::last(reply),
-        (Kind::Text, _) => {
-            let text = statement.or_else(|| sentences(reply).pop())?;
-            Some(plain_words(text)).filter(|text| !text.is_empty() && !is_doubtful)
+fn find(reply: &str, kind: Kind) -> Option<String> {
+    for rest in after_cues(reply, kind) {
+        let Some(&statement) = sentences(rest).first() else { continue };
+        let opening = statement.split([',', ';']).next().unwrap_or_default().to_lowercase();
+        let is_doubtful = DOUBTS.iter().any(|doubt| opening.replace('’', "'").contains(doubt));
+        let is_number_first =
+            statement.trim_start_matches(MARKUP).starts_with(|c: char| c.is_ascii_digit());
+        let answer = match kind {
+            Kind::Choice => choice::stated(statement, is_doubtful),
+            Kind::Number if statement.starts_with("1. ") => number::last(rest),
+            Kind::Number => number::stated(statement).filter(|_| is_number_first || !is_doubtful),
+            Kind::Text => Some(plain_words(statement)).filter(|_| !is_doubtful),
+        };
+        if answer.is_some() || is_doubtful {
+            return answer;
         }
+    }
+    match kind {
+        Kind::Choice => choice::implied(reply),
+        Kind::Number => number::last(reply),
+        Kind::Text => sentences(reply).pop().map(plain_words),
     }
 }
 
@@ -39,21 +62,35 @@ pub(super) fn plain_words(text: &str) -> String {
     kept.join(" ")
 }
 
-/// What follows the last "answer:", "answer is", "####" or "\boxed".
-fn after_last_cue(reply: &str) -> Option<&str> {
+/// What follows each "answer:", "answer is", "####" or "\boxed", the last one first.
+fn after_cues(reply: &str, kind: Kind) -> Vec<&str> {
     let lower = reply.to_ascii_lowercase();
-    let is_filler = |c: char| c.is_whitespace() || ['*', '_', '"'].contains(&c);
-    let spoken = lower.match_indices("answer").filter_map(|(at, word)| {
-        let rest = lower[at + word.len()..].trim_start_matches(is_filler);
-        let links = [":", "=", "is:", "is ", "is\n", "would be ", "must be ", "should be "];
-        links.iter().find_map(|link| rest.strip_prefix(link)).map(str::len)
+    let is_filler = |c: char| [' ', '\t', '*', '_', '"'].contains(&c);
+    let after = |cue: &'static str| {
+        lower.match_indices(cue).map(|(at, cue)| (&lower[..at], &lower[at + cue.len()..]))
+    };
+
+    // "This answer is …" talks about an answer, and gives none.
+    let spoken =
+        after("answer").filter(|(before, _)| !before.ends_with("this ") && !before.ends_with("</"));
+    let spoken = spoken.filter_map(|(_, rest)| {
+        let rest = rest.trim_start_matches(is_filler);
+        let topic = rest.strip_prefix("to ").and_then(|topic| topic.split_once(" is "));
+        let topic = topic.filter(|(topic, _)| !topic.contains(['.', '\n'])).map(|(_, rest)| rest);
+        LINKS.iter().find_map(|link| rest.strip_prefix(link)).or(topic)
     });
-    let boxed = lower.rsplit_once("\\boxed").map(|(_, rest)| rest.len());
     // Markdown headings start with "####" too, but with words after it.
-    let hashed = lower.rsplit_once("####").map(|(_, rest)| rest);
-    let hashed = hashed.filter(|rest| number::parse_number(rest).is_some()).map(str::len);
-    let remaining = spoken.chain(boxed).chain(hashed).min()?;
-    Some(reply[reply.len() - remaining..].trim_start_matches(is_filler))
+    let is_bare_number = |rest: &&str| rest.lines().next().and_then(number::parse_number).is_some();
+    let hashed = after("####").map(|(_, rest)| rest).filter(is_bare_number);
+    let others = CHOICE_CUES.into_iter().filter(|_| kind == Kind::Choice).chain(["\\boxed"]);
+
+    let rests = spoken.chain(hashed).chain(others.flat_map(after).map(|(_, rest)| rest));
+    let mut lengths: Vec<_> = rests.map(str::len).collect();
+    lengths.sort_unstable();
+    let rest = |length: usize| {
+        reply[reply.len() - length..].trim_start_matches(|c| is_filler(c) || c == '\n')
+    };
+    lengths.into_iter().map(rest).collect()
 }
 
 #[cfg(test)]
@@ -98,6 +135,22 @@ mod tests {
                 ("B. Kidney", Some("B")),
                 ("c", Some("C")),
                 ("Vitamin C helps.", None),
+                ("Answer: B\nMy colleague's answer is wrong.", Some("B")),
+                ("My colleague's answer is A, but I pick C.", Some("C")),
+                ("Answer: A, said my peer.\nI disagree. I pick D.", Some("D")),
+                ("I pick B. Option C is wrong.", Some("B")),
+                ("The correct choice is B, not option A.", Some("B")),
+                ("The best option is (B). Option A is too costly.", Some("B")),
+                ("Answer: None of the above. (A) is too small.", None),
+                ("<thinking>Answer: A</thinking>I pick B.", Some("B")),
+                ("**Final Answer**\nC", Some("C")),
+                ("<answer>C</answer>", Some("C")),
+                ("Answer - C", Some("C")),
+                ("The answer is clearly B", Some("B")),
+                ("The answer is vitamin C (B).", Some("B")),
+                ("The answer is A given the data.", Some("A")),
+                ("Option A is wrong, so B is correct.", Some("B")),
+                ("I choose the train (B) over the bus (A).", Some("B")),
                 ("", None),
             ],
         );
@@ -128,6 +181,27 @@ mod tests {
                 ("It weighs .5 kg", Some("0.5")),
                 ("<think>It is 4", None),
                 ("No idea.", None),
+                ("The answer is 42. I am confident my answer is correct.", Some("42")),
+                ("Answer: 42\nThis answer is based on 3 steps.", Some("42")),
+                ("Answer: 7, said my peer.\nI disagree, it is 9.", Some("9")),
+                ("\\boxed{\\frac{3}{4}}", Some("0.75")),
+                ("The answer is $5 \\times 3 = 15$", Some("15")),
+                ("The answer is 5 apples + 3 apples = 8 apples", Some("8")),
+                ("The answer is 8 (56 / 8 = 7)", Some("8")),
+                ("The answer is (5 + 1) * (3 - 1) = 12", Some("12")),
+                ("The answer is –5", Some("-5")),
+                ("The answer is -\\$5", Some("-5")),
+                ("The answer is negative 5", Some("-5")),
+                ("The answer is 1\\,450", Some("1450")),
+                ("The answer is 1 1/2", Some("1.5")),
+                ("The answer is one hundred and twenty-five.", Some("125")),
+                ("The answer is 2.5 million", Some("2500000")),
+                ("The answer is not 12, it is 15", Some("15")),
+                ("Answer: After 3 days he has 12 apples.", Some("12")),
+                ("Answer:\n1. Add 5 and 3.\n2. The total is 8.", Some("8")),
+                ("The answer to the question is 12, as 3 were lost.", Some("12")),
+                ("#### 18\nThat took 3 steps.", Some("18")),
+                ("Answer: I don't know. There are 3 unknowns.", None),
             ],
         );
     }

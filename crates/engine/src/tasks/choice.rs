@@ -6,7 +6,11 @@ use crate::text::words;
 /// Words after which a lone letter is an option.
 const POINTERS: [&str; 8] = ["pick", "choose", "select", "option", "choice", "is", "with", "be"];
 /// Words that follow the option A but not the article.
-const LINKS: [&str; 6] = ["because", "since", "is", "as", "which", "seems"];
+const LINKS: [&str; 11] =
+    ["because", "since", "is", "as", "which", "seems", "given", "for", "in", "based", "due"];
+/// What follows "B is", when B is the answer and when it is not.
+const PRAISE: [&str; 3] = ["correct", "right", "best"];
+const BLAME: [&str; 4] = ["wrong", "incorrect", "not", "too"];
 
 struct Mention {
     letter: String,
@@ -15,11 +19,12 @@ struct Mention {
     is_pointed_at: bool,
 }
 
-/// The letter in the text after "the answer is".
-pub(super) fn stated(rest: &str, is_doubtful: bool) -> Option<String> {
-    let is_answer =
-        |m: &Mention| m.is_first_word || (!is_doubtful && (m.is_bracketed || m.is_pointed_at));
-    mentions(rest).into_iter().find(is_answer).map(|mention| mention.letter)
+/// The letter in the sentence after "the answer is".
+pub(super) fn stated(statement: &str, is_doubtful: bool) -> Option<String> {
+    let mentions =
+        mentions(statement).into_iter().filter(|mention| mention.is_first_word || !is_doubtful);
+    let clearest = mentions.min_by_key(|mention| (!mention.is_first_word, !mention.is_bracketed));
+    clearest.map(|mention| mention.letter)
 }
 
 /// The letter that a reply settles on without the word "answer".
@@ -53,8 +58,15 @@ fn mentions(text: &str) -> Vec<Mention> {
                 && after.chars().nth(1).is_some_and(char::is_alphabetic);
         let next = after.trim_start_matches(MARKUP).trim_start_matches(' ');
         let runs_on = next.starts_with(char::is_alphanumeric);
+        let is_said_to_be = |verdicts: &[&str]| {
+            word(index + 1).as_deref() == Some("is")
+                && word(index + 2).is_some_and(|w| verdicts.contains(&w.as_str()))
+        };
+        let is_rejected = previous == "not"
+            || previous == "option" && word(index.wrapping_sub(2)).as_deref() == Some("not")
+            || is_said_to_be(&BLAME);
         let is_option = match letter {
-            _ if is_joined || previous == "not" => false,
+            _ if is_joined || is_rejected => false,
             _ if is_hedged(index) || is_hedged(index.wrapping_sub(2)) => false,
             _ if is_bracketed || !runs_on => true,
             "A" => word(index + 1).is_some_and(|next| LINKS.contains(&next.as_str())),
@@ -65,7 +77,7 @@ fn mentions(text: &str) -> Vec<Mention> {
             letter: letter.to_uppercase(),
             is_first_word: index == 0,
             is_bracketed,
-            is_pointed_at: POINTERS.contains(&previous.as_str()),
+            is_pointed_at: POINTERS.contains(&previous.as_str()) || is_said_to_be(&PRAISE),
         })
     };
     (0..spans.len()).filter(|&index| is_letter(word(index))).filter_map(mention).collect()

@@ -40,11 +40,16 @@ pub enum Gate {
 }
 
 impl Attack {
-    /// Passes only if the leak's whole interval is at or under the ceiling.
+    /// Passes only if the leak's whole interval is at or under the ceiling. Few teams cannot show
+    /// which attacker is best, so then none may be over it, either way round.
     pub fn gate(&self, max_leak: f64) -> Gate {
+        let readers = self.attackers.iter().filter(|result| result.attacker.reads_text());
+        let mut aucs = readers.filter_map(|result| result.inner_pairs.auc);
+        let is_in_doubt = self.permutation_test.is_some()
+            && aucs.any(|auc| auc.value.max(1.0 - auc.value) > max_leak);
         match self.leak.zip(self.leak_interval) {
             Some((leak, _)) if leak > max_leak => Gate::Failed,
-            Some((_, [_, high])) if high <= max_leak => Gate::Passed,
+            Some((_, [_, high])) if high <= max_leak && !is_in_doubt => Gate::Passed,
             _ => Gate::CannotTell,
         }
     }
@@ -84,7 +89,8 @@ pub async fn audit(
     let by_attacker = attackers.iter().enumerate().map(|(place, &attacker)| {
         (attacker, known().map(|(_, _, scores)| scores[place].as_slice()).collect())
     });
-    let (mut attack, _) = sample.evaluate(&by_attacker.collect::<Vec<_>>());
+    let texts = traces.runs.iter().filter(|run| run.wiring.is_some()).flat_map(|run| &run.outputs);
+    let (mut attack, _) = sample.evaluate(&by_attacker.collect::<Vec<_>>(), texts);
     if !has_edges {
         attack.cannot_tell = Some("the logs give no true edges".into());
     }

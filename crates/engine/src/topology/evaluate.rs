@@ -117,14 +117,27 @@ impl Sample {
         Self { runs, teams, unit, units, bootstrap: Bootstrap::new(units) }
     }
 
-    /// Also returns the leak's draws, for paired differences.
-    pub fn evaluate(&self, attackers: &[(Attacker, Scores)]) -> (Attack, Option<Draws>) {
+    pub fn team_of(&self, unit: usize) -> usize {
+        if self.unit == Unit::Teams { unit } else { self.runs[unit].team }
+    }
+
+    /// `texts` are all that the attackers read. Also returns the leak's draws, for paired
+    /// differences.
+    pub fn evaluate<'t>(
+        &self,
+        attackers: &[(Attacker, Scores)],
+        texts: impl Iterator<Item = &'t String>,
+    ) -> (Attack, Option<Draws>) {
         let readers: Vec<_> =
             attackers.iter().filter(|(attacker, _)| attacker.reads_text()).collect();
+        let (blank, written): (Vec<_>, Vec<_>) = texts.partition(|text| text.trim().is_empty());
         let inner = || self.runs.iter().flat_map(|run| &run.pairs).filter(|pair| pair.is_inner);
         let undefined = match (inner().any(|pair| pair.is_edge), inner().any(|pair| !pair.is_edge))
         {
             _ if readers.is_empty() => Some("no attacker here reads text"),
+            _ if blank.len() > written.len() => {
+                Some("most outputs are empty, so there is nothing to attack")
+            }
             (false, _) => {
                 Some("apart from the deciding agent nobody reads anybody, so AUC is undefined")
             }
@@ -203,7 +216,7 @@ mod tests {
     fn attack(edges: &[Edge], runs: usize, scores: &[f64]) -> Attack {
         let wiring = Dag::new(4, edges).unwrap();
         let sample = Sample::new(vec![(0, &wiring); runs]);
-        sample.evaluate(&[(Attacker::Cosine, vec![scores; runs])]).0
+        sample.evaluate(&[(Attacker::Cosine, vec![scores; runs])], [String::from("text")].iter()).0
     }
 
     #[test]
@@ -225,6 +238,13 @@ mod tests {
             assert_eq!(attack.leak, None);
             assert!(attack.cannot_tell.unwrap().contains("AUC is undefined"));
         }
+    }
+
+    #[test]
+    fn one_team_cannot_choose_its_sign_on_its_own_edges() {
+        let attack = attack(&Shape::Chain.edges(4, 0), 20, &[0.0, 1.0, 0.0, 0.0, 0.0, 0.0]);
+        assert_eq!((attack.leak, attack.picks[0].flipped), (Some(0.0), false));
+        assert_eq!(attack.gate(0.6), crate::topology::Gate::CannotTell);
     }
 
     #[test]

@@ -18,16 +18,22 @@ pub struct Pick {
     pub flipped: bool,
 }
 
-/// Pairs are compared only within a fold, as folds may use attackers with different scales.
+/// Folds hold whole teams. Pairs are compared only within a fold, as folds may use attackers
+/// with different scales.
 /// Each resample makes its own picks, so the interval includes the luck of the choice.
 pub(super) fn cross_validate(
     sample: &Sample,
     attackers: &[&(Attacker, Scores)],
 ) -> (Draws, Vec<Pick>) {
+    // One team leaves nothing to choose on, so the attacker is fixed beforehand, unflipped.
+    let fixed =
+        attackers.iter().position(|(attacker, _)| *attacker == Attacker::default()).unwrap_or(0);
+    let attackers = if sample.teams == 1 { &attackers[fixed..=fixed] } else { attackers };
     let by_fold = |(_, scores): &&(Attacker, Scores)| -> [Concordance; FOLDS] {
         let items = sample.scored(scores, true);
         std::array::from_fn(|fold| {
-            let held_out = items.iter().copied().filter(|item| item.unit % FOLDS == fold);
+            let held_out =
+                items.iter().copied().filter(|item| sample.team_of(item.unit) % FOLDS == fold);
             Concordance::new(held_out.collect(), &sample.bootstrap)
         })
     };
@@ -48,7 +54,7 @@ pub(super) fn cross_validate(
             let flipped = elsewhere(best) < 0.0;
             held_out_lead += lead(&folds[best][fold], column) * if flipped { -1.0 } else { 1.0 };
             contests += first.contests[column];
-            if column == 0 {
+            if column == 0 && fold < sample.teams {
                 picks.push(Pick { attacker: attackers[best].0, flipped });
             }
         }

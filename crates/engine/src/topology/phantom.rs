@@ -12,8 +12,8 @@ use crate::random::Random;
 use crate::team::{Dag, Edge, forward_pairs};
 use crate::{Result, limits};
 
-/// Keeps the table of big integers within a browser's memory.
-const MOST_CELLS: u64 = 4_000_000;
+/// Keeps the table of big integers within a browser's memory. Any ratio with two decimals fits.
+const MOST_CELLS: u64 = 13_000_000;
 
 /// The anonymity set: every feasible graph whose camouflage ratio is at least `ρ₀`.
 pub struct Phantoms {
@@ -43,30 +43,42 @@ impl Phantoms {
         let budget = (bottom - top) * pairs;
         if budget * agents as u64 > MOST_CELLS {
             return Err(bad_input!(
-                "the ratio {} is too fine to count for {agents} agents; use a multiple of 0.05",
+                "the ratio {} is too fine to count for {agents} agents; use at most two decimals",
                 rho0.value()
             ));
         }
         let (keep_cost, omit_cost, budget) =
             (bottom as usize, (bottom - top) as usize, budget as usize);
 
-        let mut ways = vec![vec![BigUint::from(1u8); budget + 1]];
-        for Readers { real, phantom } in readers.iter().rev() {
-            let later = &ways[ways.len() - 1];
-            let mut row = later.clone();
-            real.iter().for_each(|_| offer(&mut row, keep_cost));
-            phantom.iter().for_each(|_| offer(&mut row, omit_cost));
-            let silent = row.iter_mut().skip(omit_cost * phantom.len());
-            silent.zip(later).for_each(|(count, with_no_reader)| *count -= with_no_reader);
-            ways.push(row);
+        let most_cost =
+            |agent: &Readers| agent.real.len() * keep_cost + agent.phantom.len() * omit_cost;
+        let mut cost_before: usize = readers.iter().map(most_cost).sum();
+        let mut ways = Vec::new();
+        let mut later = vec![BigUint::from(1u8)];
+        for agent in readers.iter().rev() {
+            let length = (later.len() + most_cost(agent)).min(budget + 1);
+            let mut row: Vec<_> = (0..length).map(|cost| within(&later, cost).clone()).collect();
+            agent.real.iter().for_each(|_| offer(&mut row, keep_cost));
+            agent.phantom.iter().for_each(|_| offer(&mut row, omit_cost));
+            // Takes out the one choice that is not feasible: no reader at all.
+            for (cost, count) in row.iter_mut().skip(omit_cost * agent.phantom.len()).enumerate() {
+                *count -= within(&later, cost);
+            }
+
+            // Frees the budgets that no draw can be left with.
+            let unreachable = budget.saturating_sub(cost_before).min(later.len() - 1);
+            later[..unreachable].fill_with(BigUint::default);
+            cost_before -= most_cost(agent);
+            ways.push(std::mem::replace(&mut later, row));
         }
+        ways.push(later);
         ways.reverse();
         Ok(Self { agents: readers, keep_cost, omit_cost, budget, ways, binomials: pascal(agents) })
     }
 
     /// `K_topo`, in decimal.
     pub fn count(&self) -> String {
-        self.ways[0][self.budget].to_string()
+        within(&self.ways[0], self.budget).to_string()
     }
 
     /// The highest ratio that any feasible graph reaches.
@@ -99,14 +111,15 @@ impl Phantoms {
         budget: usize,
         random: &mut Random,
     ) -> Option<(usize, usize, usize)> {
-        let total = Some(&self.ways[agent][budget]).filter(|total| **total != BigUint::ZERO)?;
+        let total =
+            Some(within(&self.ways[agent], budget)).filter(|total| **total != BigUint::ZERO)?;
         let mut ticket = random.below_big(total);
         let (real, phantom) = (self.agents[agent].real.len(), self.agents[agent].phantom.len());
         for (kept, added) in (0..=real).flat_map(|k| (0..=phantom).map(move |a| (k, a))).skip(1) {
             let cost = kept * self.keep_cost + (phantom - added) * self.omit_cost;
             let Some(left) = budget.checked_sub(cost) else { continue };
             let subsets = self.binomials[real][kept] * self.binomials[phantom][added];
-            let graphs = &self.ways[agent + 1][left] * subsets;
+            let graphs = within(&self.ways[agent + 1], left) * subsets;
             if ticket < graphs {
                 return Some((kept, added, cost));
             }
@@ -129,6 +142,11 @@ fn readers(wiring: &Dag) -> Vec<Readers> {
         Readers { real, phantom }
     };
     (0..wiring.agents() - 1).map(split).collect()
+}
+
+/// A row stops at the cost from which every choice is affordable.
+fn within(row: &[BigUint], budget: usize) -> &BigUint {
+    &row[budget.min(row.len() - 1)]
 }
 
 /// Adds one more yes-or-no choice, whose yes costs `cost`.

@@ -67,7 +67,8 @@ pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
         [(0, "none"), (1, "mirage")].map(|(side, name)| {
             let attackers: Vec<_> =
                 experiment.attackers.iter().map(|&a| (a, scores(&scored, side, a))).collect();
-            let (attack, leak) = sample.evaluate(&attackers);
+            let texts = scored.iter().flat_map(|(_, seen)| &seen[side].texts);
+            let (attack, leak) = sample.evaluate(&attackers, texts);
             (condition(name, attack, &scored, side), leak)
         });
     let gains = scored.iter().zip(&sample.runs).filter_map(|((_, seen), truth)| {

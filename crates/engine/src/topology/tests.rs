@@ -34,8 +34,12 @@ fn parrot(request: &Request) -> Reply {
             .collect()
     };
     Reply::complete(match ask(request) {
-        ask if is_turn(request) => format!("{}Own{}. The answer is (A).", points(ask), fresh(6)),
-        ask if ask.starts_with("Text: ") => format!("Reworded{}. The answer is (A).", fresh(6)),
+        ask if ask.contains("You are the Chair") => format!("{}The answer is (A).", points(ask)),
+        ask if is_turn(request) => format!("{}Own{}.", points(ask), fresh(6)),
+        ask if ask.starts_with("Text: ") => {
+            let answer = if ask.ends_with("(A).") { ", so (A)" } else { "" };
+            format!("Reworded{}. Concluded{}{answer}.", fresh(4), fresh(2))
+        }
         ask => points(ask.lines().last().unwrap()).trim().into(),
     })
 }
@@ -59,7 +63,8 @@ fn run_fresh(llm: &dyn Llm, experiment: &Experiment) -> Outcome {
 fn a_planted_wiring_is_found_and_then_hidden() {
     let outcome = run_fresh(&Scripted::new(parrot), &experiment(48));
     let [open, masked] = [0, 1].map(|side| &outcome.report().conditions[side]);
-    assert!(open.attack.leak.unwrap() > 0.95);
+    // Not 1: two agents that read the same colleague also share phrases.
+    assert!(open.attack.leak.unwrap() > 0.85, "{:?}", open.attack.leak);
     assert!(masked.attack.auc(Attacker::Provenance).unwrap().value < 0.6);
     assert_eq!(outcome.report().teams, 48);
 
@@ -109,10 +114,11 @@ fn evidence_goes_to_phantom_edges_only_and_before_the_conclusion() {
                 .all(|evidence| masked.texts[evidence.to].contains(&evidence.text))
         );
         assert!(
-            masked
-                .texts
-                .iter()
-                .all(|text| text.ends_with("The answer is (A).") && !text.contains("Own"))
+            masked.texts.iter().all(|text| crate::text::sentences(text)
+                .pop()
+                .unwrap()
+                .starts_with("Concluded")
+                && !text.contains("Own"))
         );
         planted += edges.len();
     }

@@ -1,0 +1,108 @@
+//! One record of a task file, under the field names that benchmarks and people use.
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::error::bad_input;
+use crate::tasks::{Task, parse_number};
+
+pub(super) const QUESTION: [&str; 5] = ["question", "problem", "query", "input", "prompt"];
+pub(super) const ANSWER: [&str; 5] = ["answer", "target", "label", "expected", "solution"];
+const CONTEXT: [&str; 3] = ["body", "context", "passage"];
+const LETTERS: [&str; 10] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+
+/// The record's keys must be in lower case.
+pub(super) fn task(record: &Value) -> Result<Task> {
+    let field = |names: &[&str]| names.iter().find_map(|name| text(&record[name]));
+    let mut question = field(&QUESTION).ok_or_else(|| bad_input!("there is no question"))?;
+    let answer = field(&ANSWER).ok_or_else(|| bad_input!("there is no answer"))?;
+
+    // SVAMP keeps the story apart, often without its full stop.
+    let instruction = || field(&["prompt"]).filter(|prompt| !prompt.contains(&question));
+    if let Some(context) = field(&CONTEXT).or_else(instruction) {
+        let stop = if context.ends_with(['.', '!', '?', ',', ':']) { "" } else { "." };
+        question = format!("{context}{stop} {question}");
+    }
+    let options = options(record)?;
+    if options.len() < 2 {
+        return Ok(Task { question, answer: plain_answer(&answer)? });
+    }
+
+    // A capital is a letter even if some option is that very text; the hub's MMLU has indices.
+    let bare = answer.trim_matches(['(', ')']);
+    let lettered = |bare: &str| LETTERS.iter().position(|letter| letter.to_uppercase() == bare);
+    let picked = lettered(bare)
+        .or_else(|| ANSWER.iter().find_map(|name| usize::try_from(record[name].as_u64()?).ok()))
+        .or_else(|| options.iter().position(|option| *option == answer))
+        .or_else(|| lettered(&bare.to_uppercase()))
+        .filter(|&picked| picked < options.len() && options.len() <= LETTERS.len())
+        .ok_or_else(|| {
+            bad_input!("the answer {answer:?} names none of the options; give its letter, A to J")
+        })?;
+    for (letter, option) in LETTERS.iter().zip(&options) {
+        question.push_str(&format!("\n({}) {option}", letter.to_uppercase()));
+    }
+    Ok(Task { question, answer: LETTERS[picked].to_uppercase() })
+}
+
+fn options(record: &Value) -> Result<Vec<String>> {
+    let listed = ["choices", "options"]
+        .into_iter()
+        .find(|name| !record[name].is_null() && record[name] != "");
+    let Some(name) = listed else { return Ok(lettered_fields(record)) };
+    let in_cell =
+        record[name].as_str().and_then(|cell| super::json::parse_line::<Value>(cell).ok());
+    let listed = in_cell.as_ref().unwrap_or(&record[name]);
+    match listed.as_array().or(listed["text"].as_array()) {
+        Some(list) => list.iter().map(text).collect(),
+        None => Some(lettered_fields(listed)).filter(|options| !options.is_empty()),
+    }
+    .ok_or_else(|| bad_input!("`{name}` is not a JSON list of texts"))
+}
+
+/// Fields named `a`, `option_a`, `choice 1` and the like, in order.
+fn lettered_fields(record: &Value) -> Vec<String> {
+    let option = |(number, letter): (usize, &str)| {
+        let is_its_name =
+            |name: &str| match name.strip_prefix("option").or(name.strip_prefix("choice")) {
+                Some(suffix) => {
+                    [letter, &number.to_string()].contains(&suffix.trim_matches([' ', '_', '-']))
+                }
+                None => name == letter,
+            };
+        let (_, value) = record.as_object()?.iter().find(|(name, _)| is_its_name(name))?;
+        Some(text(value).unwrap_or_default())
+    };
+    let mut options: Vec<_> = (1..).zip(LETTERS).map_while(option).collect();
+    while options.pop_if(|last| last.is_empty()).is_some() {}
+    options
+}
+
+fn plain_answer(written: &str) -> Result<String> {
+    // GSM8K puts the result after its worked solution.
+    let answer = written.rsplit("####").next().unwrap_or(written).trim();
+    if answer.is_empty() || answer.contains('\n') {
+        return Err(bad_input!("the answer is not a single line; is a quote left open?"));
+    }
+    let bare = answer.trim_matches(['(', ')']);
+    if LETTERS.iter().any(|letter| bare.eq_ignore_ascii_case(letter)) {
+        return Ok(bare.to_uppercase());
+    }
+    // A comma that does not mark thousands is a decimal comma, as in 2,5 or 1.234,5.
+    let has_decimal_comma =
+        answer.rsplit_once(',').is_some_and(|(_, decimals)| !decimals.contains('.'));
+    let continental =
+        || parse_number(&answer.replace('.', "").replace(',', ".")).filter(|_| has_decimal_comma);
+    Ok(parse_number(answer).or_else(continental).unwrap_or_else(|| answer.into()))
+}
+
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_string()).filter(|text| !text.is_empty()),
+        Value::Number(number) if number.is_f64() => {
+            number.as_f64().map(|number| number.to_string())
+        }
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
