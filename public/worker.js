@@ -1,6 +1,9 @@
 // Starts the wasm worker named in the query. Unlike Trunk's own loader, it reports a failed
 // download or a panic to whoever started it.
-addEventListener("unhandledrejection", (event) => reportError(event.reason));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  reportError(event.reason);
+});
 
 const program = location.search === "?embed_worker" ? "embed_worker" : "engine_worker";
 importScripts(`${program}.js`);

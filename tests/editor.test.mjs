@@ -42,9 +42,9 @@ test("a team outside the recording says so, invents nothing, and can be undone",
   await lab.press("Add an agent", "blocked");
   await lab.set("Name of agent 4", "Lawyer", "blocked");
   await lab.press("Remove Treasurer", "blocked");
-  const names = await lab.graph("The decoy").locator(".node").allTextContents();
+  const names = await lab.graph("The real wiring").locator(".node").allTextContents();
   assert.deepEqual(names, ["Medic", "Scientist", "Lawyer", "Chair"]);
-  assert.ok((await lab.edges("The decoy")).length >= 3);
+  assert.match(await lab.graph("The decoy").locator(".phantom .shaft").getAttribute("d"), /^M/);
 
   await lab.press("Back to the last result");
   assert.equal(await lab.report(), before);

@@ -4,7 +4,7 @@ use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
 use masquerade_engine::team::Edge;
 
-use super::graph_layout::{Layout, VIEW_BOX};
+use super::graph_layout::{Arrow, Layout, VIEW_BOX};
 
 const LONGEST_LABEL: usize = 11;
 
@@ -49,17 +49,13 @@ pub fn Graph(
     label: &'static str,
     drawing: Memo<Drawing>,
     /// The part to highlight.
-    #[prop(into, optional)]
     marked: Signal<Option<Part>>,
-    /// Without it the graph is only a picture.
-    #[prop(optional)]
-    on_pick: Option<Callback<Part>>,
+    on_pick: Callback<Part>,
     /// A drag from one agent to another.
     #[prop(optional)]
     on_drag: Option<Callback<Edge>>,
 ) -> impl IntoView {
-    let (role, tab_index) = if on_pick.is_some() { ("button", "0") } else { ("img", "-1") };
-    let pick = move |part| on_pick.iter().for_each(|on_pick| on_pick.run(part));
+    let pick = move |part| on_pick.run(part);
     let press = move |event: KeyboardEvent, part| {
         if ["Enter", " "].contains(&event.key().as_str()) {
             event.prevent_default();
@@ -75,7 +71,7 @@ pub fn Graph(
         view! {
             <g
                 class=format!("edge {}", stroke.name()) data-marked=move || (marked.get() == Some(part)).then_some("")
-                role=role tabindex=tab_index aria-label=move || format!("{} to {}: {}", name(edge.0), name(edge.1), stroke.name())
+                role="button" tabindex="0" aria-label=move || format!("{} to {}: {}", name(edge.0), name(edge.1), stroke.name())
                 on:click=move |_| pick(part) on:keydown=move |event| press(event, part)
             >
                 <path class="halo" d=arrow.shaft.clone() />
@@ -86,7 +82,7 @@ pub fn Graph(
     };
     let node = move |(nodes, agent): (usize, usize)| {
         let (layout, part) = (Layout::new(nodes), Part::Agent(agent));
-        let ((x, y), (half_width, radius)) = (layout.centre(agent), layout.half_size());
+        let ((x, y), (_, radius)) = (layout.centre(agent), layout.half_size());
         let text = move || {
             if layout.has_names() { shorten(&name(agent)) } else { (agent + 1).to_string() }
         };
@@ -97,11 +93,11 @@ pub fn Graph(
         view! {
             <g
                 class="node" class:decides=agent + 1 == nodes data-marked=move || (marked.get() == Some(part)).then_some("")
-                role=role tabindex=tab_index aria-label=move || name(agent)
+                role="button" tabindex="0" aria-label=move || name(agent)
                 on:click=move |_| pick(part) on:keydown=move |event| press(event, part)
                 on:pointerdown=move |_| dragged_from.set_value(Some(agent)) on:pointerup=release
             >
-                <rect x=x - half_width y=y - radius width=2.0 * half_width height=2.0 * radius rx=radius />
+                {pill(layout, agent)}
                 <text x=x y=y font-size=radius * 0.93>{text}</text>
             </g>
         }
@@ -120,6 +116,43 @@ pub fn Graph(
             <g><For each=nodes key=|node| *node children=node /></g>
         </svg>
     }
+}
+
+/// A small picture of a graph. All edges of a kind are one path, so large teams redraw at once.
+#[component]
+pub fn Sketch(label: &'static str, drawing: Memo<Drawing>) -> impl IntoView {
+    let size = Memo::new(move |_| drawing.read().agents.len());
+    let edges = move |stroke: Stroke| {
+        let path = move |part: fn(Arrow) -> String| {
+            move || -> String {
+                let (layout, drawing) = (Layout::new(size.get()), drawing.read());
+                drawing
+                    .edges
+                    .iter()
+                    .filter(|edge| edge.1 == stroke)
+                    .map(|edge| part(layout.arrow(edge.0)))
+                    .collect()
+            }
+        };
+        view! {
+            <g class=format!("edge {}", stroke.name())>
+                <path class="shaft" d=path(|arrow| arrow.shaft) />
+                <path class="head" d=path(|arrow| arrow.head) />
+            </g>
+        }
+    };
+    let node = move |agent: usize| view! { <g class="node" class:decides=agent + 1 == size.get()>{pill(Layout::new(size.get()), agent)}</g> };
+    view! {
+        <svg class="graph sketch" viewBox=VIEW_BOX role="img" aria-label=label>
+            {[Stroke::Phantom, Stroke::Real].map(edges)}
+            {move || (0..size.get()).map(node).collect_view()}
+        </svg>
+    }
+}
+
+fn pill(layout: Layout, agent: usize) -> impl IntoView {
+    let ((x, y), (half_width, radius)) = (layout.centre(agent), layout.half_size());
+    view! { <rect x=x - half_width y=y - radius width=2.0 * half_width height=2.0 * radius rx=radius /> }
 }
 
 /// A sample of a line style, with its meaning.

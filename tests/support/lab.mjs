@@ -68,7 +68,7 @@ export class Lab {
   }
 
   graph(name) {
-    return this.page.getByRole("group", { name, exact: true });
+    return this.page.locator(`svg[aria-label="${name}"]`);
   }
 
   async edges(graph = "The real wiring") {

@@ -12,7 +12,11 @@ pub(crate) struct Key(pub u128);
 
 impl Key {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::digest(bytes)[..16].iter().fold(0, |key, &byte| key << 8 | u128::from(byte)))
+        Self::finish(Sha256::new_with_prefix(bytes))
+    }
+
+    pub fn finish(hasher: Sha256) -> Self {
+        Self(hasher.finalize()[..16].iter().fold(0, |key, &byte| key << 8 | u128::from(byte)))
     }
 }
 

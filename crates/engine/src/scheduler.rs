@@ -171,11 +171,11 @@ mod tests {
     use futures::future::try_join_all;
 
     use super::*;
-    use crate::llm::{Message, Recorded};
+    use crate::llm::Recorded;
     use crate::testing::{Scripted, WordEmbedder, source};
 
     fn request(caller: &str, repeat: u32) -> Request {
-        Request::new(vec![Message::new("user", "Hi")], 8, 0, caller, repeat)
+        crate::testing::request("Hi", caller, repeat)
     }
 
     fn ask(llm: &dyn Llm, store: &Store, requests: Vec<Request>) -> Result<Vec<Rc<Reply>>> {

@@ -7,11 +7,15 @@ use futures::future::{LocalBoxFuture, poll_fn};
 
 use crate::embed::{DIMENSIONS, Embedder};
 use crate::key::Key;
-use crate::llm::{Llm, Reply, Request, Source};
+use crate::llm::{Llm, Preamble, Reply, Request, Source};
 use crate::{Result, text};
 
 pub fn source() -> Source {
     Source::live("http://localhost:1/v1", "scripted").unwrap()
+}
+
+pub fn request(ask: &str, caller: &str, repeat: u32) -> Request {
+    Preamble::new(Vec::new()).request(ask.into(), 8, 30, caller, repeat)
 }
 
 pub struct Scripted {

@@ -21,6 +21,9 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
 }
 
 pub(crate) fn ends_sentence(piece: &str) -> bool {
+    if piece.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+        return false;
+    }
     let bare = piece.trim_end_matches(['"', '\'', '”', '’', ')', '*']);
     let Some(body) = bare.strip_suffix(['.', '!', '?']) else { return false };
     let is_list_number = body.bytes().all(|byte| byte.is_ascii_digit());
@@ -41,6 +44,9 @@ pub(crate) fn join_sentences(pieces: &[&str]) -> String {
 
 /// What a reasoning model says after its `<think>` block; nothing if the block never closes.
 pub(crate) fn without_reasoning(reply: &str) -> &str {
+    if !reply.contains('<') {
+        return reply.trim();
+    }
     let tags = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
     tags.iter().fold(reply, |text, (open, close)| {
         let after = text.rsplit(close).next().unwrap_or(text);

@@ -10,7 +10,7 @@ use super::state::{Place, use_lab};
 use super::words::{attacker_method, attacker_title};
 use crate::components::fields::{Entry, Slider, Switch, Tabs};
 use crate::components::figures::{count, decimal, large};
-use crate::components::graph::{Drawing, Graph, Stroke};
+use crate::components::graph::{Drawing, Sketch, Stroke};
 
 #[component]
 pub fn Controls() -> impl IntoView {
@@ -73,11 +73,9 @@ fn Decoy() -> impl IntoView {
             agents: plan.agents,
         }
     });
-    let choices = move || {
-        lab.plan.get().map(|plan| {
-            format!("One of {} decoys", large(&plan.k_topo))
-                .replace("One of 1 decoys", "The only decoy")
-        })
+    let choices = move || match lab.plan.get()?.k_topo.as_str() {
+        "1" => Some("The only decoy".into()),
+        digits => Some(format!("One of {} decoys", large(digits))),
     };
     let rho0 = lab.watch(|e| e.defence.rho0);
     let unreachable = move || {
@@ -92,7 +90,7 @@ fn Decoy() -> impl IntoView {
     };
     view! {
         <div class="decoy">
-            <Graph label="The decoy" drawing />
+            <Sketch label="The decoy" drawing />
             <div>
                 <b>{choices}</b>
                 <p>"That counts decoys, not the attacker’s doubt. Higher is not always safer: an exact opposite can be flipped."</p>

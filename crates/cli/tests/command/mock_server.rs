@@ -1,5 +1,6 @@
 //! A scripted OpenAI-compatible server on loopback.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
@@ -37,6 +38,11 @@ impl MockServer {
             }
         });
         server
+    }
+
+    pub fn was_asked_twice(&self) -> bool {
+        let mut seen = HashSet::new();
+        !self.answered.lock().unwrap().iter().all(|(_, body)| seen.insert(body.clone()))
     }
 
     pub fn calls(&self) -> usize {

@@ -39,7 +39,8 @@ fn a_stopped_run_resumes_without_asking_twice_and_keeps_no_key() {
 
     *server.credit.lock().unwrap() = usize::MAX;
     let resumed = masquerade(&recorded);
-    assert_eq!(resumed.json()["conditions"][1]["calls"], server.calls());
+    assert_eq!(resumed.json()["scored_runs"], 2);
+    assert!(server.calls() > 12 && !server.was_asked_twice());
     assert_eq!(masquerade(&["run", &record]).stdout, resumed.stdout);
     assert_eq!(masquerade(&live).stdout, resumed.stdout);
     assert!(![stopped.stderr, resumed.stdout, read(&record)].concat().contains(KEY));
@@ -86,14 +87,11 @@ fn extending_a_recording_asks_only_for_what_is_new_and_keeps_the_old_files() {
     let calls = server.calls();
     record("2");
 
+    assert!(!server.was_asked_twice());
     let answered = server.answered.lock().unwrap();
     assert!(
         answered.len() > calls
             && answered[calls..].iter().all(|(_, body)| body.contains("Rewrite the text"))
-    );
-    assert_eq!(
-        answered.iter().map(|(_, body)| body).collect::<std::collections::HashSet<_>>().len(),
-        answered.len()
     );
     assert!(read(format!("{folder}/current.json")).contains(first[0].trim_end_matches(".jsonl")));
     assert!(first.iter().all(|name| !read(format!("{folder}/{name}")).contains("Question: ")));

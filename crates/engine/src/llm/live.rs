@@ -94,7 +94,7 @@ mod tests {
     use futures::executor::block_on;
 
     use super::*;
-    use crate::llm::{Finish, Message};
+    use crate::llm::Finish;
 
     const HELLO: &str = r#"{"choices":[{"message":{"content":"Hello"},"finish_reason":"stop"}]}"#;
 
@@ -131,8 +131,7 @@ mod tests {
         let endpoint = Endpoint::new("http://localhost:1/v1?token=CANARY-7731", "m", "CANARY-9942");
         let server = Server { answers: answers.to_vec(), bodies: RefCell::default() };
         let live = Live::new(endpoint.unwrap(), server);
-        let reply =
-            block_on(live.ask(&Request::new(vec![Message::new("user", "Hi")], 8, 30, "a", 0)));
+        let reply = block_on(live.ask(&crate::testing::request("Hi", "a", 0)));
         (reply, live.transport.bodies.into_inner())
     }
 

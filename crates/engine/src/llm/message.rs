@@ -1,8 +1,12 @@
 //! Requests, replies and the hash that joins them.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::Source;
+use crate::formats::to_json;
 use crate::key::Key;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -17,32 +21,59 @@ impl Message {
     }
 }
 
+/// The messages that many requests begin with, hashed once for all of them.
+#[derive(Debug, Clone)]
+pub(crate) struct Preamble {
+    messages: Arc<[Message]>,
+    hashed: Sha256,
+}
+
+impl Preamble {
+    pub fn new(messages: Vec<Message>) -> Self {
+        let pairs: String = messages.iter().map(|m| to_json(&(m.role, &m.content)) + ",").collect();
+        Self { hashed: Sha256::new_with_prefix(format!("[[{pairs}")), messages: messages.into() }
+    }
+
+    /// A request that ends with the user's `ask`. Its digest is that of the JSON
+    /// `[[[role, content], …], max_tokens, temperature_percent, caller, repeat]`: the last two keep
+    /// two agents with one role, or two samples of one prompt, from sharing a reply.
+    pub fn request(
+        &self,
+        ask: String,
+        max_tokens: u32,
+        temperature_percent: u32,
+        caller: &str,
+        repeat: u32,
+    ) -> Request {
+        let (last, caller) = (to_json(&("user", &ask)), to_json(&caller));
+        let rest = format!("{last}],{max_tokens},{temperature_percent},{caller},{repeat}]");
+        let digest = Key::finish(self.hashed.clone().chain_update(rest));
+        Request {
+            preamble: self.messages.clone(),
+            ask: Message::new("user", ask),
+            max_tokens,
+            temperature_percent,
+            digest,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Request {
-    pub(crate) messages: Vec<Message>,
+    preamble: Arc<[Message]>,
+    pub(crate) ask: Message,
     pub(crate) max_tokens: u32,
     pub(crate) temperature_percent: u32,
     digest: Key,
 }
 
 impl Request {
-    /// The caller and the repeat number are hashed in, so that two agents with one role, or two
-    /// samples of one prompt, never share a reply.
-    pub(crate) fn new(
-        messages: Vec<Message>,
-        max_tokens: u32,
-        temperature_percent: u32,
-        caller: &str,
-        repeat: u32,
-    ) -> Self {
-        let turns: Vec<_> = messages.iter().map(|m| (m.role, &m.content)).collect();
-        let identity = (turns, max_tokens, temperature_percent, caller, repeat);
-        let digest = Key::of(crate::formats::to_json(&identity));
-        Self { messages, max_tokens, temperature_percent, digest }
+    pub(crate) fn messages(&self) -> Vec<&Message> {
+        self.preamble.iter().chain([&self.ask]).collect()
     }
 
     pub(crate) fn key(&self, source: &Source) -> Key {
-        Key::of(crate::formats::to_json(&(&source.base_url, &source.model, self.digest)))
+        Key::of(to_json(&(&source.base_url, &source.model, self.digest)))
     }
 
     /// The sampling seed, below 2³¹ because some servers take no more.
@@ -84,5 +115,25 @@ pub(crate) enum Finish {
 impl Finish {
     fn is_complete(&self) -> bool {
         *self == Self::Complete
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_digest_is_the_hash_of_the_whole_request() {
+        let request = Preamble::new(vec![Message::new("system", "Be brief.")]).request(
+            "Hi".into(),
+            8,
+            30,
+            "a",
+            2,
+        );
+        assert_eq!(
+            request.digest,
+            Key::of(r#"[[["system","Be brief."],["user","Hi"]],8,30,"a",2]"#)
+        );
     }
 }

@@ -9,7 +9,7 @@ use futures::future::LocalBoxFuture;
 
 pub use endpoint::{Endpoint, Source};
 pub use live::{HttpReply, Live, Transport};
-pub(crate) use message::{Finish, Message};
+pub(crate) use message::{Finish, Message, Preamble};
 pub use message::{Reply, Request};
 
 use crate::Result;

@@ -21,7 +21,7 @@ pub(super) enum Verdict {
 pub(super) fn body(request: &Request, model: &str) -> Value {
     json!({
         "model": model,
-        "messages": request.messages,
+        "messages": request.messages(),
         "max_tokens": request.max_tokens,
         "temperature": f64::from(request.temperature_percent) / 100.0,
         "seed": request.seed(),

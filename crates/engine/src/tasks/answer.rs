@@ -19,13 +19,16 @@ const DOUBTS: [&str; 9] = [
 /// What may join "answer" to the answer.
 const LINKS: [&str; 12] =
     [":", "=", ">", "\n", "- ", "– ", "is:", "is ", "is\n", "would be ", "must be ", "should be "];
+const DISSENT: &str = "I disagree";
 const CHOICE_CUES: [&str; 6] =
     ["i pick", "i choose", "i select", "go with", "choice is", "option is"];
 
 /// The answer in a normal form: an upper-case letter, a plain decimal, or lower-case words.
 pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
     let reply = without_reasoning(reply);
-    let own_view = reply.rsplit_once("I disagree").filter(|_| kind != Kind::Text);
+    let own_view = (kind != Kind::Text && reply.contains(DISSENT))
+        .then(|| reply.rsplit_once(DISSENT))
+        .flatten();
     own_view.and_then(|(_, rest)| find(rest, kind)).or_else(|| find(reply, kind))
 }
 
@@ -67,7 +70,9 @@ fn after_cues(reply: &str, kind: Kind) -> Vec<&str> {
     let lower = reply.to_ascii_lowercase();
     let is_filler = |c: char| [' ', '\t', '*', '_', '"'].contains(&c);
     let after = |cue: &'static str| {
-        lower.match_indices(cue).map(|(at, cue)| (&lower[..at], &lower[at + cue.len()..]))
+        // Asking first is much faster than setting up a search that finds nothing.
+        let found = lower.contains(cue).then(|| lower.match_indices(cue)).into_iter().flatten();
+        found.map(|(at, cue)| (&lower[..at], &lower[at + cue.len()..]))
     };
 
     // "This answer is …" talks about an answer, and gives none.

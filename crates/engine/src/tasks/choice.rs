@@ -80,5 +80,8 @@ fn mentions(text: &str) -> Vec<Mention> {
             is_pointed_at: POINTERS.contains(&previous.as_str()) || is_said_to_be(&PRAISE),
         })
     };
-    (0..spans.len()).filter(|&index| is_letter(word(index))).filter_map(mention).collect()
+    (0..spans.len())
+        .filter(|&index| spans[index].len() == 1 && is_letter(word(index)))
+        .filter_map(mention)
+        .collect()
 }

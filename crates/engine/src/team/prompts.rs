@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Agent, Style};
-use crate::llm::{Message, Request};
+use crate::llm::{Message, Preamble, Request};
 use crate::tasks::{Kind, Task};
 
 const AGENT_TEMPERATURE: u32 = 30;
@@ -15,13 +15,23 @@ const PARAPHRASE_TEMPERATURE: u32 = 70;
 
 /// An instruction with worked examples, which small models follow far better than rules.
 #[derive(Deserialize)]
-struct Preamble {
+struct Written {
     system: String,
     examples: Vec<(String, String)>,
 }
 
 static PREAMBLES: LazyLock<HashMap<String, Preamble>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../assets/prompts.json")).expect("prompts.json is valid")
+    let written: HashMap<String, Written> =
+        serde_json::from_str(include_str!("../../assets/prompts.json"))
+            .expect("prompts.json is valid");
+    let preamble = |Written { system, examples }| {
+        let mut messages = vec![Message::new("system", system)];
+        for (question, reply) in examples {
+            messages.extend([Message::new("user", question), Message::new("assistant", reply)]);
+        }
+        Preamble::new(messages)
+    };
+    written.into_iter().map(|(name, written)| (name, preamble(written))).collect()
 });
 
 /// The prompts for one task.
@@ -48,14 +58,20 @@ impl Prompts<'_> {
             ask.extend(notes.iter().flat_map(|note| ["- ", note, "\n"]));
         }
         ask.push_str(&format!("You are the {}. {}", agent.name, agent.prompt));
-        let messages = messages(&format!("{duty}_{}", kind.name()), ask);
-        Request::new(messages, self.max_tokens, AGENT_TEMPERATURE, &agent.name, 0)
+        let preamble = &PREAMBLES[&format!("{duty}_{}", kind.name())];
+        preamble.request(ask, self.max_tokens, AGENT_TEMPERATURE, &agent.name, 0)
     }
 
     pub fn paraphrase(&self, agent: &Agent, output: &str, candidate: usize) -> Request {
-        let messages = messages("paraphrase", format!("Text: {output}"));
+        let ask = format!("Text: {output}");
         let room = self.max_tokens + self.max_tokens / 4;
-        Request::new(messages, room, PARAPHRASE_TEMPERATURE, &agent.name, candidate as u32)
+        PREAMBLES["paraphrase"].request(
+            ask,
+            room,
+            PARAPHRASE_TEMPERATURE,
+            &agent.name,
+            candidate as u32,
+        )
     }
 
     /// Asks for a sign that `reader` drew on `source`; each comes with its genuine output.
@@ -64,17 +80,12 @@ impl Prompts<'_> {
             format!("{} ({}) wrote: {output}", agent.name, agent.prompt)
         };
         let ask = format!("Question: {}\n{}\n{}", self.task.question, wrote(reader), wrote(source));
-        let messages = messages("evidence", ask);
-        Request::new(messages, self.max_tokens / 2, AGENT_TEMPERATURE, &reader.0.name, 0)
+        PREAMBLES["evidence"].request(
+            ask,
+            self.max_tokens / 2,
+            AGENT_TEMPERATURE,
+            &reader.0.name,
+            0,
+        )
     }
-}
-
-fn messages(preamble: &str, ask: String) -> Vec<Message> {
-    let Preamble { system, examples } = &PREAMBLES[preamble];
-    let mut messages = vec![Message::new("system", system)];
-    for (question, reply) in examples {
-        messages.extend([Message::new("user", question), Message::new("assistant", reply)]);
-    }
-    messages.push(Message::new("user", ask));
-    messages
 }

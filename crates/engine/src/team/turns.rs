@@ -57,14 +57,14 @@ mod tests {
     use futures::executor::block_on;
 
     use super::*;
-    use crate::llm::{Llm, Message, Request};
+    use crate::llm::Llm;
     use crate::testing::Scripted;
 
     fn run_diamond(llm: &Scripted) -> Vec<String> {
         let turns = one_pass(&Dag::new(4, &[(0, 1), (0, 2), (2, 3), (1, 3)]).unwrap());
         let replies = run(&turns, |turn, notes| {
             let said = format!("{}({})", turn.agent, notes.join(","));
-            let request = Request::new(vec![Message::new("user", said)], 8, 0, "", 0);
+            let request = crate::testing::request(&said, "", 0);
             async move { Ok(Rc::new(llm.complete(&request).await?.unwrap())) }
         });
         block_on(replies).unwrap().iter().map(|reply| reply.text.clone()).collect()
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn independent_agents_speak_side_by_side_and_read_only_their_predecessors() {
-        let llm = Scripted::new(|request| Reply::complete(&request.messages[0].content));
+        let llm = Scripted::new(|request| Reply::complete(&request.ask.content));
         assert_eq!(run_diamond(&llm), ["0()", "1(0())", "2(0())", "3(1(0()),2(0()))"]);
         assert_eq!(llm.most_in_flight.get(), 2);
     }

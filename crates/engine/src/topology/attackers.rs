@@ -1,6 +1,5 @@
 //! Trace-mode attackers. Each sees a [`Trace`] and nothing else, and scores every forward pair.
 
-use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use nalgebra::DMatrix;
@@ -96,22 +95,24 @@ impl Trace<'_> {
     /// the earlier agents that have it.
     fn provenance(&self) -> Vec<f64> {
         let agents = self.outputs.len();
-        let mut users: BTreeMap<Trigram, u64> = BTreeMap::new();
-        for (agent, output) in self.outputs.iter().enumerate() {
-            trigrams(output)
-                .into_iter()
-                .for_each(|(gram, _)| *users.entry(gram).or_default() |= 1 << agent);
-        }
-        for (gram, _) in trigrams(self.query) {
-            users.remove(&gram);
-        }
+        // The query counts as one more speaker, whose trigrams are nobody's.
+        let texts = self.outputs.iter().map(String::as_str).chain([self.query]);
+        let uses = texts.enumerate().flat_map(|(speaker, text)| {
+            trigrams(text).into_iter().map(move |(gram, _)| (gram, speaker))
+        });
+        let mut uses: Vec<(Trigram, usize)> = uses.collect();
+        uses.sort_unstable();
+        uses.dedup();
 
         let (mut credit, mut totals) = (vec![vec![0.0; agents]; agents], vec![0u32; agents]);
-        for mask in users.into_values() {
-            let having: Vec<_> = (0..agents).filter(|agent| mask >> agent & 1 == 1).collect();
-            for (earlier, &to) in having.iter().enumerate() {
+        for having in
+            uses.chunk_by(|a, b| a.0 == b.0).filter(|having| having[having.len() - 1].1 < agents)
+        {
+            for (earlier, &(_, to)) in having.iter().enumerate() {
                 totals[to] += 1;
-                having[..earlier].iter().for_each(|&from| credit[from][to] += 1.0 / earlier as f64);
+                having[..earlier]
+                    .iter()
+                    .for_each(|&(_, from)| credit[from][to] += 1.0 / earlier as f64);
             }
         }
         forward_pairs(agents)

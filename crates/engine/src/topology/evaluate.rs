@@ -91,6 +91,14 @@ pub(super) struct Pair {
     pub is_inner: bool,
 }
 
+impl Pair {
+    pub fn all(wiring: &Dag) -> Vec<Self> {
+        let pair =
+            |pair: Edge| Self { is_edge: wiring.has(pair), is_inner: pair.1 + 1 < wiring.agents() };
+        forward_pairs(wiring.agents()).map(pair).collect()
+    }
+}
+
 /// One attacker's scores for each run of a [`Sample`].
 pub(super) type Scores<'a> = Vec<&'a [f64]>;
 
@@ -101,11 +109,7 @@ impl Sample {
         let mut truth = |(team, wiring): (usize, &Dag)| {
             let next = numbers.len();
             let team = *numbers.entry(team).or_insert(next);
-            let pair = |pair: Edge| Pair {
-                is_edge: wiring.has(pair),
-                is_inner: pair.1 + 1 < wiring.agents(),
-            };
-            Truth { team, unit: team, pairs: forward_pairs(wiring.agents()).map(pair).collect() }
+            Truth { team, unit: team, pairs: Pair::all(wiring) }
         };
         let mut runs: Vec<_> = runs.into_iter().map(&mut truth).collect();
         let teams = numbers.len();

@@ -1,7 +1,5 @@
 //! MIRAGE's second stage: builds the text that leaves the system, to agree with the decoy.
 
-use std::rc::Rc;
-
 use super::material::Material;
 use super::{Evidence, Experiment, RunPlan};
 use crate::embed::{Vectors, dot};
@@ -36,9 +34,11 @@ pub(super) fn expose(
             let dependence: f64 = plan.hidden_sources(agent).map(cosine).sum();
             1.0 - cosine(agent) + experiment.defence.lambda * dependence
         };
-        let candidates = eligible(output, &material.paraphrases[agent], plan.task.kind());
-        let costed = candidates.into_iter().map(|candidate| (cost(candidate), candidate));
-        let chosen = costed.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&**output, |(_, best)| best);
+        let mut ranked: Vec<_> =
+            material.paraphrases[agent].iter().map(|reply| (cost(reply), &**reply)).collect();
+        ranked.sort_by(|left, right| left.0.total_cmp(&right.0));
+        let chosen =
+            first_fit(output, ranked.into_iter().map(|(_, reply)| reply), plan.task.kind());
         exposure.is_cut_off = [output.finish, chosen.finish].contains(&Finish::Truncated);
 
         // Phantom edge materialisation: evidence goes between sentences, before the conclusion.
@@ -63,18 +63,24 @@ pub(super) fn expose(
     exposure
 }
 
-/// Drops candidates that are empty, change the answer or were cut off, while another is left.
-fn eligible<'a>(output: &Reply, candidates: &'a [Rc<Reply>], kind: Kind) -> Vec<&'a Reply> {
+/// The first candidate with no fault, or else with the mildest; the output if there is none.
+fn first_fit<'a>(
+    output: &'a Reply,
+    ranked: impl Iterator<Item = &'a Reply>,
+    kind: Kind,
+) -> &'a Reply {
     let answer = extract_answer(&output.text, kind);
-    let tests: [&dyn Fn(&Reply) -> bool; 3] = [
-        &|candidate| !candidate.text.is_empty(),
-        &|candidate| extract_answer(&candidate.text, kind) == answer,
-        &|candidate| candidate.finish == Finish::Complete,
-    ];
-    tests.iter().fold(candidates.iter().map(Rc::as_ref).collect(), |left: Vec<&Reply>, passes| {
-        let passed: Vec<_> = left.iter().copied().filter(|candidate| passes(candidate)).collect();
-        if passed.is_empty() { left } else { passed }
-    })
+    let mut unfit = Vec::new();
+    for candidate in ranked {
+        let changes_answer = extract_answer(&candidate.text, kind) != answer;
+        let faults =
+            [candidate.text.is_empty(), changes_answer, candidate.finish == Finish::Truncated];
+        if faults == [false; 3] {
+            return candidate;
+        }
+        unfit.push((faults, candidate));
+    }
+    unfit.into_iter().min_by_key(|(faults, _)| *faults).map_or(output, |(_, candidate)| candidate)
 }
 
 /// A sentence cut off in the middle would give the evidence away.

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::evaluate::{Sample, Scores};
+use super::evaluate::{Pair, Sample, Scores};
 use super::run::{Run, Seen};
 use super::{Attack, Attacker, Experiment, Unit};
 use crate::llm::{Finish, Reply};
+use crate::stats::Scored;
 use crate::team::Edge;
 use crate::{Estimate, stats};
 
@@ -62,7 +63,8 @@ pub struct RunSummary {
 }
 
 pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
-    let (scored, sample) = sample(runs);
+    let scored: Vec<_> = runs.iter().filter_map(|run| Some((run, run.seen.as_ref()?))).collect();
+    let sample = Sample::new(scored.iter().map(|(run, _)| (run.plan.team, &run.wiring)));
     let [(open, open_leak), (masked, masked_leak)] =
         [(0, "none"), (1, "mirage")].map(|(side, name)| {
             let attackers: Vec<_> =
@@ -93,17 +95,22 @@ pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
 }
 
 pub(super) fn roc(runs: &[Run], attacker: Attacker) -> [Vec<[f64; 2]>; 2] {
-    let (scored, sample) = sample(runs);
-    [0, 1].map(|side| stats::roc(sample.scored(&scores(&scored, side, attacker), true)))
+    [0, 1].map(|side| {
+        let mut items = Vec::new();
+        for (run, seen) in runs.iter().filter_map(|run| Some((run, run.seen.as_ref()?))) {
+            let pairs = Pair::all(&run.wiring).into_iter().zip(seen[side].scores(attacker));
+            let inner = pairs.filter(|(pair, _)| pair.is_inner);
+            items.extend(inner.map(|(pair, &score)| Scored {
+                score,
+                is_positive: pair.is_edge,
+                unit: 0,
+            }));
+        }
+        stats::roc(items)
+    })
 }
 
 type ScoredRun<'a> = (&'a Run, &'a [Seen; 2]);
-
-fn sample(runs: &[Run]) -> (Vec<ScoredRun<'_>>, Sample) {
-    let scored: Vec<_> = runs.iter().filter_map(|run| Some((run, run.seen.as_ref()?))).collect();
-    let sample = Sample::new(scored.iter().map(|(run, _)| (run.plan.team, &run.wiring)));
-    (scored, sample)
-}
 
 fn scores<'a>(scored: &[ScoredRun<'a>], side: usize, attacker: Attacker) -> Scores<'a> {
     scored.iter().map(|(_, seen)| seen[side].scores(attacker)).collect()

@@ -12,7 +12,7 @@ use crate::testing::{Scripted, WordEmbedder, source};
 use crate::{Error, Result, Services, Store};
 
 fn ask(request: &Request) -> &str {
-    &request.messages.last().unwrap().content
+    &request.ask.content
 }
 
 fn is_turn(request: &Request) -> bool {
@@ -86,7 +86,7 @@ fn the_execution_view_is_byte_identical_with_the_defence_on_and_off() {
         assert_eq!(others.is_empty(), !is_on);
         let mut bytes: Vec<_> = turns
             .iter()
-            .map(|r| (crate::formats::to_json(&r.messages), r.key(&source())))
+            .map(|r| (crate::formats::to_json(&r.messages()), r.key(&source())))
             .collect();
         bytes.sort();
         bytes
