@@ -9,7 +9,7 @@ use crate::key::Key;
 use crate::llm::Reply;
 
 /// Replies by request hash and vectors by sentence hash. It holds no prompt and no task text.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Store {
     pub(crate) replies: RefCell<BTreeMap<Key, Rc<Reply>>>,
     pub(crate) vectors: RefCell<BTreeMap<Key, Rc<Vector>>>,
@@ -18,8 +18,8 @@ pub struct Store {
 impl Store {
     /// Takes in everything of `other`, which wins where both have an entry.
     pub fn absorb(&self, other: Store) {
-        self.replies.borrow_mut().extend(other.replies.into_inner());
-        self.vectors.borrow_mut().extend(other.vectors.into_inner());
+        self.replies.borrow_mut().append(&mut other.replies.into_inner());
+        self.vectors.borrow_mut().append(&mut other.vectors.into_inner());
     }
 
     pub(crate) fn remove_all(&self, other: &Store) {

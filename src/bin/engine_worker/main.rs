@@ -27,7 +27,7 @@ struct Engine {
     has_run_file: Cell<bool>,
     embedder: RemoteEmbedder,
     running: Cell<Option<AbortHandle>>,
-    finished: RefCell<Option<Outcome>>,
+    finished: RefCell<Option<Rc<Outcome>>>,
 }
 
 fn main() {
@@ -73,7 +73,7 @@ impl Engine {
                     roc: outcome.roc(),
                 };
                 send(Step::Done(results.into()));
-                self.finished.replace(Some(outcome));
+                self.finished.replace(Some(outcome.into()));
             }
             Err(error) => {
                 send(Step::Failed { error, plan: experiment.shown_plan().ok().map(Box::new) })
@@ -87,6 +87,8 @@ impl Engine {
         live: Option<Access>,
         send: &dyn Fn(Step),
     ) -> Result<Outcome> {
+        // A live run starts afresh, so that its progress counts every call.
+        let earlier = self.finished.borrow().clone().filter(|_| live.is_none());
         let llm: Box<dyn Llm> = match live {
             Some(Access { address, key }) => Box::new(Live::new(
                 Endpoint::new(&address, experiment.source.model(), &key)?,
@@ -120,7 +122,10 @@ impl Engine {
                 Err(error) => return Err(error),
             }
         }
-        topology::run(experiment, services).await
+        match earlier {
+            Some(earlier) => earlier.rerun(experiment, services).await,
+            None => topology::run(experiment, services).await,
+        }
     }
 
     async fn read(&self, kind: FileKind, url: &str) -> Result<Content> {
@@ -135,6 +140,8 @@ impl Engine {
                     .ok_or(Error::Input("it holds replies but no experiment".into()))?;
                 self.own.absorb(file.store);
                 self.has_run_file.set(true);
+                // The file may have replaced the replies that it came from.
+                self.finished.take();
                 Content::Run(experiment.into())
             }
         })

@@ -56,6 +56,7 @@ pub(super) fn add_scaled(sums: &mut [f64; COLUMNS], weights: &[f32; COLUMNS], sc
 }
 
 /// A statistic on the sample, then on each resample.
+#[derive(Clone)]
 pub(crate) struct Draws(Vec<f64>);
 
 impl Draws {

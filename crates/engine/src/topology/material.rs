@@ -20,6 +20,8 @@ pub(super) struct Order<'a> {
     pub edges: &'a [Edge],
     pub paraphrases: usize,
     pub evidence: Vec<Edge>,
+    /// The same run under another defence, whose replies need not be looked up again.
+    pub known: &'a Material,
 }
 
 #[derive(Default)]
@@ -48,24 +50,39 @@ impl Order<'_> {
             scheduler
                 .call(source, request, move || format!("what {} says on task {number}", agent.name))
         });
-        let outputs = outputs.await?;
+        let outputs =
+            if self.known.outputs.is_empty() { outputs.await? } else { self.known.outputs.clone() };
         if outputs.iter().any(|output| output.finish == Finish::Failed) {
             return Ok(Material { outputs, ..Material::default() });
         }
 
         let said = |agent: usize| (&agents[agent], outputs[agent].text.as_str());
-        let paraphrases = (0..agents.len()).map(said).map(|(agent, output)| {
-            try_join_all((0..self.paraphrases).map(move |candidate| {
-                scheduler.call(source, prompts.paraphrase(agent, output, candidate), move || {
-                    format!("paraphrase {} of {} on task {number}", candidate + 1, agent.name)
-                })
-            }))
-        });
-        let evidence = self.evidence.iter().map(|&(from, to)| {
-            scheduler.call(source, prompts.evidence(said(from), said(to)), move || {
+        let paraphrase = async |index: usize, candidate: usize| {
+            if let Some(known) =
+                self.known.paraphrases.get(index).and_then(|known| known.get(candidate))
+            {
+                return Ok(known.clone());
+            }
+            let (agent, output) = said(index);
+            let describe =
+                || format!("paraphrase {} of {} on task {number}", candidate + 1, agent.name);
+            scheduler.call(source, prompts.paraphrase(agent, output, candidate), describe).await
+        };
+        let evidence = async |(from, to): Edge| {
+            if let Some((_, known)) =
+                self.known.evidence.iter().find(|(edge, _)| *edge == (from, to))
+            {
+                return Ok(known.clone());
+            }
+            let describe = || {
                 format!("evidence for {} → {} on task {number}", agents[from].name, agents[to].name)
-            })
+            };
+            scheduler.call(source, prompts.evidence(said(from), said(to)), describe).await
+        };
+        let paraphrases = (0..agents.len()).map(|agent| {
+            try_join_all((0..self.paraphrases).map(|candidate| paraphrase(agent, candidate)))
         });
+        let evidence = self.evidence.iter().map(|&edge| evidence(edge));
         let (paraphrases, evidence) =
             try_join(try_join_all(paraphrases), try_join_all(evidence)).await?;
         Ok(Material {

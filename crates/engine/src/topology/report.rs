@@ -8,7 +8,7 @@ use super::evaluate::{Pair, Sample, Scores};
 use super::run::{Run, Seen};
 use super::{Attack, Attacker, Experiment, Unit};
 use crate::llm::{Finish, Reply};
-use crate::stats::Scored;
+use crate::stats::{Draws, Scored};
 use crate::team::Edge;
 use crate::{Estimate, stats};
 
@@ -62,23 +62,32 @@ pub struct RunSummary {
     pub failure: Option<String>,
 }
 
-pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
+/// A condition, with its leak's draws.
+pub(super) type Scoring = (Condition, Option<Draws>);
+
+/// Also returns the undefended scoring, which holds for any defence on the same runs.
+pub(super) fn build(
+    experiment: &Experiment,
+    runs: &[Run],
+    undefended: Option<Scoring>,
+) -> (Report, Scoring) {
     let scored: Vec<_> = runs.iter().filter_map(|run| Some((run, run.seen.as_ref()?))).collect();
     let sample = Sample::new(scored.iter().map(|(run, _)| (run.plan.team, &run.wiring)));
-    let [(open, open_leak), (masked, masked_leak)] =
-        [(0, "none"), (1, "mirage")].map(|(side, name)| {
-            let attackers: Vec<_> =
-                experiment.attackers.iter().map(|&a| (a, scores(&scored, side, a))).collect();
-            let texts = scored.iter().flat_map(|(_, seen)| &seen[side].texts);
-            let (attack, leak) = sample.evaluate(&attackers, texts);
-            (condition(name, attack, &scored, side), leak)
-        });
+    let score = |side: usize, name: &str| {
+        let attackers: Vec<_> =
+            experiment.attackers.iter().map(|&a| (a, scores(&scored, side, a))).collect();
+        let texts = scored.iter().flat_map(|(_, seen)| &seen[side].texts);
+        let (attack, leak) = sample.evaluate(&attackers, texts);
+        (condition(name, attack, &scored, side), leak)
+    };
+    let undefended = undefended.unwrap_or_else(|| score(0, "none"));
+    let ((open, open_leak), (masked, masked_leak)) = (undefended.clone(), score(1, "mirage"));
     let gains = scored.iter().zip(&sample.runs).filter_map(|((_, seen), truth)| {
         Some((truth.unit, f64::from(seen[1].is_correct?) - f64::from(seen[0].is_correct?), 1.0))
     });
     let capped = runs.iter().filter(|run| experiment.defence.rho0 > run.plan.max_rho);
 
-    Report {
+    let report = Report {
         model: experiment.source.model().into(),
         recording: experiment.source.recording(),
         scored_runs: scored.len(),
@@ -91,7 +100,8 @@ pub(super) fn build(experiment: &Experiment, runs: &[Run]) -> Report {
             .and_then(|(after, before)| after.minus(&before).estimate()),
         accuracy_change: sample.bootstrap.ratio(gains).estimate(),
         runs: runs.iter().map(summary).collect(),
-    }
+    };
+    (report, undefended)
 }
 
 pub(super) fn roc(runs: &[Run], attacker: Attacker) -> [Vec<[f64; 2]>; 2] {

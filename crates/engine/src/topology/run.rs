@@ -5,6 +5,7 @@ use futures::future::try_join_all;
 use super::attackers::Trace;
 use super::exposure::expose;
 use super::material::{Material, Order};
+use super::report::Scoring;
 use super::{Attacker, Evidence, Experiment, Report, RunPlan, RunView, report, view};
 use crate::embed::Vectors;
 use crate::formats::RunFile;
@@ -19,6 +20,7 @@ pub struct Outcome {
     experiment: Experiment,
     runs: Vec<Run>,
     report: Report,
+    undefended: Scoring,
     used: Store,
 }
 
@@ -31,6 +33,7 @@ pub(super) struct Run {
 }
 
 /// One run from outside.
+#[derive(Clone)]
 pub(super) struct Seen {
     pub texts: Vec<String>,
     pub evidence: Vec<Evidence>,
@@ -48,26 +51,45 @@ impl Seen {
 }
 
 pub async fn run(experiment: &Experiment, services: Services<'_>) -> Result<Outcome> {
-    let (runs, used) = execute(experiment, experiment.plans(|_| true)?, services).await?;
+    run_after(None, experiment, services).await
+}
+
+async fn run_after(
+    earlier: Option<&Outcome>,
+    experiment: &Experiment,
+    services: Services<'_>,
+) -> Result<Outcome> {
+    let known = earlier.map_or(&[][..], |earlier| &earlier.runs);
+    let (runs, used) = execute(experiment, experiment.plans(|_| true)?, known, services).await?;
     if runs.iter().all(|run| run.seen.is_none()) {
         let cause = runs[0].material.failure().unwrap_or_default();
         return Err(Error::Provider(format!("every run had a failed call; the first: {cause}")));
     }
-    Ok(Outcome {
-        experiment: experiment.clone(),
-        report: report::build(experiment, &runs),
-        runs,
-        used,
-    })
+    earlier.iter().for_each(|earlier| used.absorb(earlier.used.clone()));
+    let undefended = earlier
+        .filter(|_| runs.iter().all(|run| run.seen.is_some()))
+        .map(|earlier| earlier.undefended.clone());
+    let (report, undefended) = report::build(experiment, &runs, undefended);
+    Ok(Outcome { experiment: experiment.clone(), runs, report, undefended, used })
 }
 
 /// Only the run on show, for a first picture while the others load.
 pub async fn preview(experiment: &Experiment, services: Services<'_>) -> Result<RunView> {
-    let (runs, _) = execute(experiment, vec![experiment.shown_plan()?], services).await?;
+    let (runs, _) = execute(experiment, vec![experiment.shown_plan()?], &[], services).await?;
     Ok(view::of_run(&runs[0], experiment.view.attacker))
 }
 
 impl Outcome {
+    /// The same report as [`run`] gives, and sooner if only the defence or the view has changed.
+    /// The store must still have the replies that this outcome came from.
+    pub async fn rerun(&self, experiment: &Experiment, services: Services<'_>) -> Result<Self> {
+        let mut changed = self.experiment.clone();
+        (changed.defence, changed.seed, changed.view) =
+            (experiment.defence.clone(), experiment.seed, experiment.view);
+        let is_reusable = changed == *experiment && self.runs.iter().all(|run| run.seen.is_some());
+        run_after(is_reusable.then_some(self), experiment, services).await
+    }
+
     pub fn report(&self) -> &Report {
         &self.report
     }
@@ -82,7 +104,7 @@ impl Outcome {
         report::roc(&self.runs, self.experiment.view.attacker)
     }
 
-    /// Just what is needed to replay this outcome.
+    /// What is needed to replay this outcome, and nothing of other teams or tasks.
     pub fn run_file(&self) -> String {
         RunFile::write(&self.experiment, &self.used, Some(&self.report))
     }
@@ -91,15 +113,17 @@ impl Outcome {
 async fn execute(
     experiment: &Experiment,
     plans: Vec<RunPlan>,
+    known: &[Run],
     services: Services<'_>,
 ) -> Result<(Vec<Run>, Store)> {
-    let defence = &experiment.defence;
+    let (defence, nothing) = (&experiment.defence, Material::default());
     let orders: Vec<_> = (plans.iter())
         .map(|plan| Order {
             experiment,
             index: plan.index,
             task: &plan.task,
             edges: &plan.edges,
+            known: known.get(plan.index).map_or(&nothing, |run| &run.material),
             paraphrases: if defence.obfuscation { defence.paraphrases } else { 0 },
             evidence: if defence.evidence { plan.phantom_edges() } else { Vec::new() },
         })
@@ -113,7 +137,11 @@ async fn execute(
         scheduler.embed(whole().flat_map(|(plan, material)| material.texts(&plan.task))).await?;
     let seen: Vec<_> = (plans.iter().zip(&materials))
         .map(|(plan, material)| {
-            material.failure().is_none().then(|| observe(experiment, plan, material, &vectors))
+            let open = known.get(plan.index).and_then(|run| Some(run.seen.as_ref()?[0].clone()));
+            material
+                .failure()
+                .is_none()
+                .then(|| observe(experiment, plan, material, &vectors, open))
         })
         .collect();
 
@@ -128,6 +156,7 @@ fn observe(
     plan: &RunPlan,
     material: &Material,
     vectors: &Vectors,
+    open: Option<Seen>,
 ) -> [Seen; 2] {
     let see = |texts: Vec<String>, evidence: Vec<Evidence>, is_cut_off: bool| {
         let scores =
@@ -138,11 +167,8 @@ fn observe(
         Seen { texts, evidence, scores, answer, is_correct }
     };
     let is_cut_off = material.outputs.last().is_some_and(|reply| reply.finish == Finish::Truncated);
-    let open = see(
-        material.outputs.iter().map(|reply| reply.text.clone()).collect(),
-        Vec::new(),
-        is_cut_off,
-    );
+    let genuine = || material.outputs.iter().map(|reply| reply.text.clone()).collect();
+    let open = open.unwrap_or_else(|| see(genuine(), Vec::new(), is_cut_off));
 
     let exposure = expose(experiment, plan, material, vectors);
     let mut masked = see(exposure.texts, exposure.evidence, exposure.is_cut_off);

@@ -3,7 +3,7 @@
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use super::material::Order;
+use super::material::{Material, Order};
 use super::{Experiment, Tasks};
 use crate::error::bad_input;
 use crate::llm::{Recorded, Source};
@@ -57,12 +57,14 @@ pub async fn record(
     for index in 0..coverage.small_team_tasks {
         runs.extend(small_wirings.iter().map(|edges| (&small, index, &edges[..])));
     }
+    let nothing = Material::default();
     let orders: Vec<_> = (runs.into_iter())
         .map(|(experiment, index, edges)| Order {
             experiment,
             index,
             task: &tasks[index],
             edges,
+            known: &nothing,
             paraphrases: coverage.paraphrases,
             evidence: forward_pairs(experiment.team.agents.len())
                 .filter(|pair| !edges.contains(pair))

@@ -207,6 +207,28 @@ fn failed_and_cut_off_runs_are_not_scored_as_wrong_and_replay_from_the_run_file(
 }
 
 #[test]
+fn a_rerun_gives_the_report_of_a_fresh_run_and_a_run_file_that_replays() {
+    let (llm, store) = (Scripted::new(parrot), Store::default());
+    let mut changed = experiment(10);
+    let mut outcome = run_on(&llm, &store, &changed).unwrap();
+    let edits: [fn(&mut Experiment); 5] = [
+        |e| e.defence.rho0 = Ratio::new(4, 5),
+        |e| e.defence.paraphrases = 3,
+        |e| e.defence.obfuscation = false,
+        |e| e.team.agents[0].prompt.push('!'),
+        |e| e.attackers.truncate(2),
+    ];
+    for edit in edits {
+        edit(&mut changed);
+        outcome =
+            block_on(outcome.rerun(&changed, Services::new(&llm, &WordEmbedder, &store))).unwrap();
+        assert_eq!(outcome.report(), run_fresh(&llm, &changed).report());
+        let saved = RunFile::read(outcome.run_file().as_bytes()).unwrap().store;
+        assert_eq!(outcome.report(), run_on(&Recorded, &saved, &changed).unwrap().report());
+    }
+}
+
+#[test]
 fn an_unreachable_ratio_falls_back_to_the_highest_and_says_so() {
     let mut experiment = experiment(6);
     experiment.defence.rho0 = Ratio::new(1, 1);
