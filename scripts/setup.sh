@@ -27,6 +27,11 @@ install_rust() {
 }
 
 install_web_tools() {
+  # A ready-made Trunk saves a long build.
+  if ! has trunk && has micromamba; then
+    micromamba create --yes --quiet --prefix "$cache/toolchain" --channel conda-forge trunk=0.21 || true
+    hash -r
+  fi
   has trunk || cargo install trunk --version '^0.21' --locked --root "$cache/tools"
   # The command must be the very version that the code is built against.
   local version
