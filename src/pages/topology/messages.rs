@@ -8,12 +8,6 @@ use masquerade_engine::topology::Experiment;
 use super::state::{Place, Status, use_lab};
 use super::words::sentence;
 
-/// The message for links, run files and anything else with no control of its own.
-#[component]
-pub fn Notice() -> impl IntoView {
-    view! { <Message place=Place::Page /> }
-}
-
 #[component]
 pub fn Message(place: Place) -> impl IntoView {
     let lab = use_lab();

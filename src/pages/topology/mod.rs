@@ -22,7 +22,8 @@ use masquerade_app::browser::{fetch, page};
 use masquerade_engine::formats::Recording;
 
 use crate::components::masthead::Masthead;
-use state::Lab;
+use messages::Message;
+use state::{Lab, Place};
 
 #[component]
 pub fn TopologyPage() -> impl IntoView {
@@ -57,7 +58,7 @@ fn Workbench(recording: Recording) -> impl IntoView {
                     "Watch it leak from the agents’ words alone, and see how well a decoy, MIRAGE, hides it."
                 </p>
             </div>
-            {messages::Notice().into_any()}
+            <Message place=Place::Page />
             <div class="workbench">
                 {stage::Stage().into_any()}
                 {controls::Controls().into_any()}

@@ -169,11 +169,11 @@ impl Lab {
     }
 
     pub fn open_file(self, place: Place, kind: FileKind, file: &web_sys::File) {
-        let url = web_sys::Url::create_object_url_with_blob(file).unwrap_or_default();
         match limits::check_file_size(file.size() as u64) {
             Ok(()) => {
                 self.place.set(place);
                 self.refusal.set(None);
+                let url = web_sys::Url::create_object_url_with_blob(file).unwrap_or_default();
                 self.send(&Job::Read { kind, name: file.name(), url });
             }
             Err(error) => self.refuse(place, error.within(&file.name())),

@@ -36,15 +36,14 @@ pub fn execute(args: &Args) -> Result<Output> {
     let mut session = Session::new(&args.live)?;
     let source = session.source.clone().context("a recording needs --base-url and --model")?;
     let earlier = earlier_recording(&args.folder, &source)?;
-    let read_earlier =
-        || earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier));
-    read_earlier()?.into_iter().for_each(|store| session.store.absorb(store));
+    let held =
+        earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier))?;
+    held.iter().for_each(|store| session.store.absorb(store.clone()));
 
     session.begin(&Experiment::new(source.clone()))?;
     let tasks =
         session.perform(async |services| topology::record(&source, coverage, services).await)?;
 
-    let held = read_earlier()?;
     let written = Recording::write(
         &source,
         coverage,
