@@ -6,7 +6,8 @@ export default [
   js.configs.recommended,
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
-    files: ["public/worker.js"],
-    languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly" } },
+    files: ["public/worker.js", "public/python/interpreter.js"],
+    languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly", loadPyodide: "readonly" } },
   },
+  { files: ["public/python/sandbox.js"], languageOptions: { globals: globals.browser } },
 ];

@@ -5,6 +5,7 @@ addEventListener("unhandledrejection", (event) => {
   reportError(event.reason);
 });
 
-const program = location.search === "?embed_worker" ? "embed_worker" : "engine_worker";
+const program =
+  ["embed_worker", "study_worker"].find((name) => location.search === `?${name}`) ?? "engine_worker";
 importScripts(`${program}.js`);
 wasm_bindgen({ module_or_path: `${program}_bg.wasm` });

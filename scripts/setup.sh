@@ -46,23 +46,31 @@ has_hash() {
   [[ -f "$1" ]] && [[ "$(if has sha256sum; then sha256sum; else shasum -a 256; fi <"$1")" == "$2"* ]]
 }
 
-# The names and hashes are those of crates/engine/src/embed/minilm.rs, which checks them again.
-install_model_file() {
-  local remote="$1" name="$2" hash="$3"
+# The names and hashes are those of the engine's `ModelFile`s, which checks them again.
+cache_model_file() {
+  local model="$1" remote="$2" name="$3" hash="$4"
   local file="$cache/models/$name"
-  mkdir -p "$cache/models" public/models
+  mkdir -p "$cache/models"
   if ! has_hash "$file" "$hash"; then
     echo "Downloading $name"
     curl --fail --location --progress-bar --retry 2 --output "$file" \
-      "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/$remote"
+      "https://huggingface.co/$model/resolve/main/$remote"
     has_hash "$file" "$hash" || fail "$name does not match its pinned hash"
   fi
-  cmp -s "$file" "public/models/$name" || cp "$file" "public/models/$name"
+}
+
+install_model_file() {
+  cache_model_file Xenova/all-MiniLM-L6-v2 "$@"
+  mkdir -p public/models
+  cmp -s "$cache/models/$2" "public/models/$2" || cp "$cache/models/$2" public/models
 }
 
 install_for_building() {
   install_rust
   install_web_tools
+  # The site carries Pyodide, which comes from npm.
+  has npm || install_package nodejs npm || fail "install Node.js 20.19 or later"
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
   install_model_file onnx/model_quantized.onnx all-MiniLM-L6-v2.int8.onnx \
     afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1
   install_model_file tokenizer.json all-MiniLM-L6-v2.tokenizer.json \
@@ -84,10 +92,21 @@ find_browser() {
   command -v chromium || command -v chromium-browser || command -v google-chrome
 }
 
+install_python_linters() {
+  [[ -x "$cache/python/bin/mypy" ]] && return
+  python3 -m venv "$cache/python" ||
+    { install_package python3 python3-venv && python3 -m venv "$cache/python"; } ||
+    fail "install Python 3.9 or later"
+  "$cache/python/bin/pip" install --quiet ruff mypy
+}
+
 install_for_testing() {
-  has npm || install_package nodejs npm || fail "install Node.js 20.19 or later"
   has shellcheck || install_package shellcheck || fail "install ShellCheck"
-  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+  install_python_linters
+  cache_model_file distilbert/distilgpt2 model.safetensors distilgpt2.safetensors \
+    e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b
+  cache_model_file distilbert/distilgpt2 tokenizer.json distilgpt2.tokenizer.json \
+    8414cab924d8b9b33013f0d221c5862f365ee9be39c5c2bfae8a5a9e970478a6
   if [[ -z "${CHROMIUM:-}" ]]; then
     # With no system browser, the tests use Playwright's own.
     find_browser >/dev/null || install_package chromium || npx playwright-core install chromium

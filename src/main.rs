@@ -5,5 +5,5 @@ mod pages;
 
 fn main() {
     console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(pages::topology::TopologyPage);
+    leptos::mount::mount_to_body(pages::App);
 }

@@ -2,7 +2,8 @@
 import { cpus } from "node:os";
 import { gzipSync } from "node:zlib";
 import { Lab, launch, pack, unpack } from "./support/lab.mjs";
-import { serveSite } from "./support/servers.mjs";
+import { Paper } from "./support/paper.mjs";
+import { serveModel, serveSite } from "./support/servers.mjs";
 
 const COLD_STARTS = 10;
 const CHANGES = 40;
@@ -91,6 +92,38 @@ large.team.agents = Array.from({ length: 20 }, (_, index) => ({ name: `${index}`
 await lab.paste(pack(large));
 await lab.settled("blocked");
 row("Counting and drawing, 20 agents", "100 ms", await slide(page, RHO, ratios, "blocked"));
+
+// AGP's teams have six agents. Each switch replays the study, so CIA trains on its one target again.
+const [paper, model] = [new Paper(page, site), await serveModel()];
+await page.goto(`${site.url}?paper`);
+await paper.settled();
+await paper.keepOnly("Main table, accuracy and cost", "AGP", "Everyday");
+await paper.set("Tasks of each", 1);
+await paper.button("Every output").click();
+await paper.run(model.url);
+model.close();
+const click = (control) =>
+  control.evaluate(async (element) => {
+    const start = performance.now();
+    element.click();
+    return (await window.shown("main[data-status=ready]")) - start;
+  });
+const trainings = [];
+for (let trial = 0; trial < COLD_STARTS; trial++) {
+  await click(page.getByLabel("Weak supervision"));
+  trainings.push(await click(page.getByLabel("Weak supervision")));
+}
+row("CIA on one target: 6 agents, 5 runs, 50 epochs", "5,000 ms", trainings);
+for (const designer of ["G-Designer", "AGP", "ARG-Designer"]) {
+  await paper.button(designer).click();
+  const times = [];
+  for (let trial = 0; trial <= CHANGES; trial++) {
+    await page.getByLabel("Query", { exact: true }).fill(`How far is ${designer} ${trial} from here?`);
+    times.push(await click(paper.button("Design a team")));
+  }
+  // The first embeds the pool's roles.
+  row(`${designer} on a new query, with its embedding`, "50 ms", times.slice(1));
+}
 
 const megabytes = fetched.reduce((sum, { body }) => sum + gzipSync(body).length, 0) / 1e6;
 const models = fetched.filter(({ name }) => name.startsWith("models/")).length;

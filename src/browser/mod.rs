@@ -4,6 +4,7 @@ pub mod channel;
 pub mod fetch;
 pub mod model_cache;
 pub mod page;
+pub mod python;
 
 use wasm_bindgen::{JsCast, JsValue};
 

@@ -1,4 +1,4 @@
-//! The embedding model's files: fetched from the site once, checked, and kept in Cache Storage.
+//! A local model's files: fetched once, checked, and kept in Cache Storage.
 
 use js_sys::{Reflect, Uint8Array};
 use masquerade_engine::Error;
@@ -25,7 +25,10 @@ pub async fn load(file: &ModelFile, progress: impl Fn(u64)) -> Result<Vec<u8>, E
     }
 
     // Past the HTTP cache, which could otherwise keep serving a bad copy.
-    let response = fetch::get(&url, RequestCache::NoStore).await?;
+    let response = match fetch::get(&url, RequestCache::NoStore).await {
+        Err(_) if !file.is_on_every_site => fetch::get(file.url, RequestCache::NoStore).await?,
+        from_site => from_site?,
+    };
     let mut content = read(response.into(), progress)
         .await
         .map_err(|e| fetch::failure(&url, super::cause(&e)))?;

@@ -1,12 +1,38 @@
 //! The window: its address, clipboard, downloads and scrolling.
 
 use js_sys::{Array, Function, JSON, Reflect};
+use masquerade_engine::{Error, limits};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, HtmlAnchorElement, Url, Window};
+use web_sys::{Blob, Event, File, HtmlAnchorElement, Url, Window};
 
 fn window() -> Window {
     web_sys::window().expect("only the page calls this module")
+}
+
+/// The site's pages. They differ in the query, so any file server can serve them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    Lab,
+    Paper,
+}
+
+impl Route {
+    pub fn current() -> Self {
+        let query = window().location().search().unwrap_or_default();
+        let is_paper = query.split(['?', '&', '=']).any(|word| word == "paper");
+        if is_paper { Self::Paper } else { Self::Lab }
+    }
+
+    pub fn address(self) -> String {
+        let path = window().location().pathname().unwrap_or_default();
+        if self == Self::Paper { path + "?paper" } else { path }
+    }
+
+    /// Opens a link that came to the other page.
+    pub fn take_over(self, fragment: &str) {
+        let _ = window().location().replace(&format!("{}#{fragment}", self.address()));
+    }
 }
 
 /// Without its `#`.
@@ -27,6 +53,14 @@ pub fn checkpoint() {
     let _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
 }
 
+/// From now on the browser asks before it closes the tab, as live replies would go with it.
+pub fn ask_before_leaving() {
+    if window().onbeforeunload().is_none() {
+        let ask = Closure::<dyn Fn(Event)>::new(|event: Event| event.prevent_default());
+        window().set_onbeforeunload(Some(ask.into_js_value().unchecked_ref()));
+    }
+}
+
 /// False where the browser gives the page no clipboard.
 pub async fn copy_address() -> bool {
     let clipboard = window().navigator().clipboard();
@@ -34,7 +68,13 @@ pub async fn copy_address() -> bool {
     !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(&address)).await.is_ok()
 }
 
-pub fn download(name: &str, content: &str) -> Result<(), String> {
+/// A `blob:` address from which a worker can read the file.
+pub fn address_of(file: &File) -> Result<String, Error> {
+    limits::check_file_size(file.size() as u64).map_err(|error| error.within(&file.name()))?;
+    Ok(Url::create_object_url_with_blob(file).unwrap_or_default())
+}
+
+pub fn download(name: &str, content: &str) -> Result<(), Error> {
     let save = || -> Result<(), JsValue> {
         let blob = Blob::new_with_str_sequence(&Array::of1(&content.into()))?;
         let anchor: HtmlAnchorElement =
@@ -45,7 +85,8 @@ pub fn download(name: &str, content: &str) -> Result<(), String> {
         anchor.click();
         Url::revoke_object_url(&url)
     };
-    save().map_err(|error| super::cause(&error))
+    save()
+        .map_err(|error| Error::Input(format!("{name} cannot be saved: {}", super::cause(&error))))
 }
 
 /// Scrolls just far enough to show the element.

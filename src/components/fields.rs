@@ -79,7 +79,7 @@ pub fn Entry(
 }
 
 #[component]
-pub fn FileButton(label: &'static str, on_file: impl Fn(File) + 'static) -> impl IntoView {
+pub fn FileButton(#[prop(into)] label: String, on_file: impl Fn(File) + 'static) -> impl IntoView {
     let pick = move |event| {
         let input: HtmlInputElement = event_target(&event);
         if let Some(file) = input.files().and_then(|files| files.get(0)) {

@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Numbers and messages as people read them.
 
 use masquerade_engine::Estimate;
 
@@ -30,4 +30,15 @@ pub fn large(digits: &str) -> String {
     let raised = |digit: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit.to_digit(10)? as usize);
     let power: String = (digits.len() - 1).to_string().chars().filter_map(raised).collect();
     format!("{}.{} × 10{power}", &digits[..1], &digits[1..2])
+}
+
+/// An error's message as a sentence.
+pub fn sentence(message: &str) -> String {
+    let first_word = message.split(' ').next().unwrap_or_default();
+    let mut text = message.to_string();
+    // File names and addresses keep their case.
+    if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        text[..1].make_ascii_uppercase();
+    }
+    if text.ends_with(['.', '?', '!']) { text } else { text + "." }
 }

@@ -5,32 +5,9 @@ use leptos::prelude::*;
 use masquerade_engine::team::Edge;
 
 use super::graph_layout::{Arrow, Layout, VIEW_BOX};
+pub use super::stroke::Stroke;
 
 const LONGEST_LABEL: usize = 11;
-
-/// Each kind has its own line style as well as its own colour.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Stroke {
-    Missed,
-    Wrong,
-    Phantom,
-    Real,
-    Found,
-    Cycle,
-}
-
-impl Stroke {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Missed => "missed",
-            Self::Wrong => "wrong",
-            Self::Phantom => "phantom",
-            Self::Real => "real",
-            Self::Found => "found",
-            Self::Cycle => "cycle",
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -114,6 +91,31 @@ pub fn Graph(
         <svg class="graph" viewBox=VIEW_BOX role="group" aria-label=label on:pointerup=move |_| dragged_from.set_value(None)>
             <g><For each=edges key=|edge| *edge children=edge /></g>
             <g><For each=nodes key=|node| *node children=node /></g>
+        </svg>
+    }
+}
+
+/// A graph to look at, with names but nothing to click.
+#[component]
+pub fn Picture(label: String, mut drawing: Drawing) -> impl IntoView {
+    let (names, layout) = (&drawing.agents, Layout::new(drawing.agents.len()));
+    drawing.edges.sort_by_key(|&(_, stroke)| stroke);
+    let told = drawing.edges.iter().map(|&((from, to), stroke)| {
+        format!(" {} to {}: {}.", names[from], names[to], stroke.name())
+    });
+    let label = format!("{label}.{}", told.collect::<String>());
+    let edge = |&(edge, stroke): &(Edge, Stroke)| {
+        let Arrow { shaft, head } = layout.arrow(edge);
+        view! { <g class=format!("edge {}", stroke.name())><path class="shaft" d=shaft /><path class="head" d=head /></g> }
+    };
+    let node = |(agent, name): (usize, &String)| {
+        let ((x, y), (_, radius)) = (layout.centre(agent), layout.half_size());
+        view! { <g class="node" class:decides=agent + 1 == names.len()>{pill(layout, agent)}<text x=x y=y font-size=radius * 0.93>{shorten(name)}</text></g> }
+    };
+    view! {
+        <svg class="graph" viewBox=VIEW_BOX role="img" aria-label=label>
+            {drawing.edges.iter().map(edge).collect_view()}
+            {names.iter().enumerate().map(node).collect_view()}
         </svg>
     }
 }

@@ -1,10 +1,15 @@
 //! Pieces that any lab can use.
 
+pub mod connection;
 pub mod fields;
 pub mod figures;
+pub mod gauge_table;
 pub mod graph;
 mod graph_layout;
 pub mod heat_map;
 pub mod interval_plot;
 pub mod masthead;
+pub mod plots;
 pub mod roc_chart;
+pub mod share;
+mod stroke;

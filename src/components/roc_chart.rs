@@ -10,6 +10,8 @@ const SIDE: f64 = 200.0;
 pub fn RocChart(
     /// A text alternative.
     label: &'static str,
+    /// What the false and the true positives are.
+    axes: [&'static str; 2],
     /// Each curve's CSS class, and its `[false positive rate, true positive rate]` points.
     curves: Vec<(&'static str, Signal<Vec<[f64; 2]>>)>,
 ) -> impl IntoView {
@@ -29,8 +31,8 @@ pub fn RocChart(
             <rect x=LEFT y=BOTTOM - SIDE width=SIDE height=SIDE />
             <polyline class="chance" points=place([0.0, 0.0]) + &place([1.0, 1.0]) />
             {[0.0, 0.5, 1.0].map(tick)}
-            <text x=LEFT + SIDE / 2.0 y="242" text-anchor="middle">"Non-edges wrongly called"</text>
-            <text transform="translate(11,110) rotate(-90)" text-anchor="middle">"Real edges found"</text>
+            <text x=LEFT + SIDE / 2.0 y="242" text-anchor="middle">{axes[0]}</text>
+            <text transform="translate(11,110) rotate(-90)" text-anchor="middle">{axes[1]}</text>
             {curves.into_iter().map(curve).collect_view()}
         </svg>
     }

@@ -1,3 +1,38 @@
-//! One folder for each lab. Pages hold no science.
+//! One folder for each page. Pages hold no science.
 
-pub mod topology;
+mod paper;
+mod topology;
+
+use leptos::prelude::*;
+use masquerade_app::browser::page::Route;
+use masquerade_app::browser::{fetch, page};
+use masquerade_engine::formats::{Recording, is_study_link};
+
+#[component]
+pub fn App() -> impl IntoView {
+    let recording = LocalResource::new(|| async {
+        let bytes = fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await?;
+        Recording::read(Recording::CURRENT, &bytes)
+    });
+    move || {
+        recording.get().map(|recording| match (recording, Route::current()) {
+            (Ok(recording), Route::Lab) => view! { <topology::Workbench recording /> }.into_any(),
+            (Ok(recording), Route::Paper) => view! { <paper::PaperPage recording /> }.into_any(),
+            (Err(error), _) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
+        })
+    }
+}
+
+/// Hands `open` the fragment, now and whenever it changes. The other page's links go there.
+fn follow_links(open: impl Fn(&str) + 'static) {
+    let follow = move || {
+        let fragment = page::fragment();
+        let route = is_study_link(&fragment).map(|is| if is { Route::Paper } else { Route::Lab });
+        match route.filter(|&route| route != Route::current()) {
+            Some(other) => other.take_over(&fragment),
+            None => open(&fragment),
+        }
+    };
+    follow();
+    window_event_listener(leptos::ev::hashchange, move |_| follow());
+}

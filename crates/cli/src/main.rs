@@ -7,7 +7,7 @@ mod print;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{audit, embed, grade, phantom, record, run, tasks};
+use commands::{audit, design, embed, grade, phantom, record, run, tasks, train};
 
 /// Attack and defend LLM multi-agent systems.
 #[derive(Parser)]
@@ -22,12 +22,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run an experiment, from the recording or live
+    /// Run an experiment or a study, from the recording or live
     Run(Box<run::Args>),
     /// Count and draw the decoy graphs for a wiring
     Phantom(phantom::Args),
     /// Attack a system's logs
     Audit(audit::Args),
+    /// Design a team for the query on standard input
+    Design(design::Args),
+    /// Train a designer on real team runs
+    Train(train::Args),
     /// Read a task file
     Tasks(tasks::Args),
     /// Extract the answer from a reply on standard input
@@ -44,6 +48,8 @@ fn main() -> ExitCode {
         Command::Run(args) => run::execute(&args),
         Command::Phantom(args) => phantom::execute(&args),
         Command::Audit(args) => audit::execute(&args),
+        Command::Design(args) => design::execute(&args),
+        Command::Train(args) => train::execute(&args),
         Command::Tasks(args) => tasks::execute(&args),
         Command::Grade(args) => grade::execute(&args),
         Command::Embed => embed::execute(),

@@ -45,6 +45,18 @@ pub fn estimate(estimate: Option<Estimate>) -> String {
     }
 }
 
+/// Indented lines, with each column as wide as its widest cell.
+pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    let rows: Vec<_> = rows.collect();
+    let width = |column| {
+        rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.chars().count())).max()
+    };
+    let cell = |(column, text)| format!("  {text:<0$}", width(column).unwrap_or_default());
+    rows.iter()
+        .map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().into())
+        .collect()
+}
+
 pub fn unit(unit: Unit) -> &'static str {
     if unit == Unit::Teams { "teams" } else { "tasks" }
 }

@@ -2,14 +2,17 @@
 //! those in through [`llm::Transport`], [`embed::Embedder`] and [`Services`].
 //!
 //! Results repeat on every platform: one portable generator, sums in a fixed order, no
-//! floating-point function but `sqrt`, and nothing that depends on the order of replies.
+//! floating-point function but `sqrt` and those of `libm`, and nothing that depends on the order of replies.
 
+pub mod designers;
 pub mod embed;
 mod error;
 pub mod formats;
 mod key;
+mod learn;
 pub mod limits;
 pub mod llm;
+pub mod perplexity;
 mod random;
 mod scheduler;
 mod stats;

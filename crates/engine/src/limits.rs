@@ -25,6 +25,13 @@ pub(crate) fn check_agent_count(count: usize) -> Result<()> {
     }
 }
 
+pub(crate) fn check_reply_cap(tokens: u32) -> Result<()> {
+    if (16..=100_000).contains(&tokens) {
+        return Ok(());
+    }
+    Err(bad_input!("the reply cap must be from 16 to 100,000 tokens, not {tokens}"))
+}
+
 pub(crate) fn check_task_count(count: usize) -> Result<()> {
     match count {
         0 => Err(bad_input!("there are no tasks")),

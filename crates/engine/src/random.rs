@@ -19,6 +19,11 @@ impl Random {
         self.0.next_u64()
     }
 
+    /// Uniform on `0..1`.
+    pub fn unit(&mut self) -> f32 {
+        (self.bits() >> 40) as f32 / (1 << 24) as f32
+    }
+
     /// Uniform on `0..bound`.
     pub fn below(&mut self, bound: usize) -> usize {
         let bound = bound as u64;

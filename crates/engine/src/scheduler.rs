@@ -4,13 +4,16 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use async_lock::{OnceCell, Semaphore};
+use async_lock::{Mutex, OnceCell, Semaphore};
+use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
 use crate::embed::{Embedder, Vector, Vectors};
 use crate::formats::{reply_line, vector_line};
 use crate::key::Key;
 use crate::llm::{Finish, Llm, Reply, Request, Source};
+use crate::perplexity::LanguageModel;
+use crate::tasks::Python;
 use crate::{Error, Result, Store, text};
 
 /// Small enough for progress and cancelling to stay prompt.
@@ -27,11 +30,25 @@ pub struct Services<'a> {
     /// An error from the observer stops the run.
     pub observer: &'a dyn Fn(Event) -> Result<()>,
     pub concurrency: usize,
+    /// Without it, code that has no saved verdict is not graded.
+    pub python: Option<&'a dyn Python>,
+    pub language_model: Option<&'a dyn LanguageModel>,
+    /// Awaited between long computations, so that a host with one thread can cancel.
+    pub pause: &'a dyn Fn() -> LocalBoxFuture<'static, ()>,
 }
 
 impl<'a> Services<'a> {
     pub fn new(llm: &'a dyn Llm, embedder: &'a dyn Embedder, store: &'a Store) -> Self {
-        Self { llm, embedder, store, observer: &|_| Ok(()), concurrency: 8 }
+        Self {
+            llm,
+            embedder,
+            store,
+            observer: &|_| Ok(()),
+            concurrency: 8,
+            python: None,
+            language_model: None,
+            pause: &|| Box::pin(async {}),
+        }
     }
 }
 
@@ -41,6 +58,8 @@ pub enum Event {
     Progress(Progress),
     /// A new reply or vector, as a line to append to a run file.
     Saved(String),
+    /// CIA has trained for one more epoch, counted from 0 for each target.
+    Loss { epoch: usize, loss: f32 },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -56,6 +75,9 @@ pub enum Stage {
     Calling,
     Downloading,
     Embedding,
+    Training,
+    Reading,
+    DownloadingLanguageModel,
 }
 
 impl Stage {
@@ -64,29 +86,42 @@ impl Stage {
             Self::Calling => "Asking the model",
             Self::Downloading => "Downloading the embedding model",
             Self::Embedding => "Embedding sentences",
+            Self::Training => "Training the attacker",
+            Self::Reading => "Measuring perplexity",
+            Self::DownloadingLanguageModel => "Downloading distilgpt2",
         }
     }
 }
 
 pub(crate) struct Scheduler<'a> {
-    services: Services<'a>,
+    pub services: Services<'a>,
     slots: Semaphore,
+    /// Local tools run one at a time, so that a time limit means the same for each program.
+    tools: Mutex<()>,
     asked: RefCell<HashMap<Key, Rc<OnceCell<Rc<Reply>>>>>,
     answered: Cell<u64>,
     planned: u64,
+    counts_repeats: bool,
     used: Store,
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(services: Services<'a>, planned_calls: usize) -> Self {
+    pub fn new(services: Services<'a>, planned_calls: u64) -> Self {
         Self {
             services,
             slots: Semaphore::new(services.concurrency.max(1)),
+            tools: Mutex::default(),
             asked: RefCell::default(),
             answered: Cell::new(0),
-            planned: planned_calls as u64,
+            planned: planned_calls,
+            counts_repeats: true,
             used: Store::default(),
         }
+    }
+
+    /// For a plan that counts a request once, however often it is made.
+    pub fn counting_each_call_once(self) -> Self {
+        Self { counts_repeats: false, ..self }
     }
 
     /// `describe` says what the request is for, should there be no reply to it.
@@ -99,8 +134,8 @@ impl<'a> Scheduler<'a> {
         let key = request.key(source);
         let shared = self.asked.borrow_mut().entry(key).or_default().clone();
         let reply = shared.get_or_try_init(|| self.fetch(key, &request, &describe)).await?;
-        self.used.replies.borrow_mut().insert(key, reply.clone());
-        self.answered.set(self.answered.get() + 1);
+        let is_new = self.used.replies.borrow_mut().insert(key, reply.clone()).is_none();
+        self.answered.set(self.answered.get() + u64::from(is_new || self.counts_repeats));
         Ok(reply.clone())
     }
 
@@ -121,10 +156,34 @@ impl<'a> Scheduler<'a> {
             return saved.ok_or_else(|| Error::NotRecorded(describe()));
         };
         let reply = Rc::new(reply);
-        self.services.store.replies.borrow_mut().insert(key, reply.clone());
-        (self.services.observer)(Event::Saved(reply_line(key, &reply)))?;
+        self.save(key, &reply)?;
         self.report(Stage::Calling, self.answered.get() + 1, self.planned)?;
         Ok(reply)
+    }
+
+    /// What a local `tool` makes of `input`, stored like a reply so that a run file replays without
+    /// the tool. `work` gives nothing if the host lacks it.
+    pub async fn remember(
+        &self,
+        tool: &str,
+        input: &str,
+        work: impl AsyncFnOnce() -> Result<Option<String>>,
+    ) -> Result<Option<String>> {
+        let _turn = self.tools.lock().await;
+        let key = Key::of(format!("{tool}/{input}"));
+        let mut saved = self.services.store.replies.borrow().get(&key).cloned();
+        if saved.is_none() {
+            saved = work().await?.map(|result| Rc::new(Reply::complete(result)));
+            saved.iter().try_for_each(|result| self.save(key, result))?;
+            self.pause().await;
+        }
+        self.used.replies.borrow_mut().extend(saved.clone().map(|result| (key, result)));
+        Ok(saved.map(|result| result.text.clone()))
+    }
+
+    fn save(&self, key: Key, reply: &Rc<Reply>) -> Result<()> {
+        self.services.store.replies.borrow_mut().insert(key, reply.clone());
+        (self.services.observer)(Event::Saved(reply_line(key, reply)))
     }
 
     /// Vectors for every sentence of `texts`, embedding only those not yet in the store.
@@ -160,7 +219,15 @@ impl<'a> Scheduler<'a> {
         self.used
     }
 
-    fn report(&self, stage: Stage, done: u64, total: u64) -> Result<()> {
+    pub async fn pause(&self) {
+        (self.services.pause)().await;
+    }
+
+    pub fn report_loss(&self, epoch: usize, loss: f32) -> Result<()> {
+        (self.services.observer)(Event::Loss { epoch, loss })
+    }
+
+    pub fn report(&self, stage: Stage, done: u64, total: u64) -> Result<()> {
         (self.services.observer)(Event::Progress(Progress { stage, done, total }))
     }
 }

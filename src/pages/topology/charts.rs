@@ -57,7 +57,7 @@ pub fn Charts() -> impl IntoView {
             <section class="card" aria-label="ROC">
                 <h2>"Finds against false alarms (ROC)"</h2>
                 <p class="hint">"The same attacker on all tasks, inner pairs. The diagonal is guessing."</p>
-                <RocChart label="ROC curves without and with MIRAGE" curves=vec![(SIDES[0].0, points(0)), (SIDES[1].0, points(1))] />
+                <RocChart axes=["Non-edges wrongly called", "Real edges found"] label="ROC curves without and with MIRAGE" curves=vec![(SIDES[0].0, points(0)), (SIDES[1].0, points(1))] />
                 <p class="line-keys">{key(0)}{key(1)}</p>
             </section>
         </div>

@@ -1,13 +1,13 @@
 //! Running the experiment on the user's own model and tasks.
 
 use leptos::prelude::*;
-use masquerade_app::protocol::{Access, FileKind};
+use masquerade_app::protocol::FileKind;
 use masquerade_engine::Error;
-use masquerade_engine::llm::Source;
 use masquerade_engine::topology::Tasks;
 
 use super::messages::Message;
 use super::state::{Place, Status, use_lab};
+use crate::components::connection::Connection;
 use crate::components::fields::{Entry, FileButton};
 use crate::components::figures::{count, percent};
 
@@ -23,7 +23,7 @@ pub fn LivePanel() -> impl IntoView {
                 "this tab, and only when you press the button. The key stays in memory. Save the run before you close the tab."
             </p>
             {TaskChoice().into_any()}
-            {Connection().into_any()}
+            {LiveForm().into_any()}
             <Message place=Place::Live />
         </section>
     }
@@ -93,51 +93,17 @@ fn TaskChoice() -> impl IntoView {
 }
 
 #[component]
-fn Connection() -> impl IntoView {
+fn LiveForm() -> impl IntoView {
     let lab = use_lab();
-    let [address, model, key] = [(); 3].map(|()| RwSignal::new(String::new()));
-    // A link or a file may name another server, and a key must never follow it there.
     let source = lab.watch(|e| e.source.clone());
-    Effect::new(move || {
-        let named = source.get();
-        if named.recording().is_none() {
-            let typed = Source::live(&address.read_untracked(), named.model());
-            if !typed.is_ok_and(|typed| typed.base_url() == named.base_url()) {
-                key.set(String::new());
-                address.set(named.base_url().into());
-            }
-            model.set(named.model().into());
-        }
-    });
-
-    // The last key sent, and where it went.
-    let sent = StoredValue::new((String::new(), String::new()));
+    let connection = Connection::new(source);
     let start = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        let mut experiment = lab.experiment.get_untracked();
-        match Source::live(&address.read_untracked(), &model.read_untracked()) {
-            Ok(source)
-                if sent.with_value(|(old, to)| {
-                    !old.is_empty() && *old == *key.read_untracked() && *to != origin(&source)
-                }) =>
-            {
-                key.set(String::new());
-                let (_, to) = sent.get_value();
-                sent.set_value(Default::default());
-                lab.refuse(
-                    Place::Live,
-                    Error::Input(format!(
-                        "that key was for {to}, so it was cleared and nothing was sent"
-                    )),
-                );
-            }
-            Ok(source) => {
-                sent.set_value((key.get_untracked(), origin(&source)));
+        match connection.open() {
+            Ok((source, access)) => {
+                let mut experiment = lab.experiment.get_untracked();
                 experiment.source = source;
-                lab.run_live(
-                    experiment,
-                    Access { address: address.get_untracked(), key: key.get_untracked() },
-                );
+                lab.run_live(experiment, access);
             }
             Err(error) => lab.refuse(Place::Live, error),
         }
@@ -158,19 +124,9 @@ fn Connection() -> impl IntoView {
             count(most_calls.get(), "call")
         ),
     };
-    let field = |label: &'static str,
-                 kind: &'static str,
-                 example: &'static str,
-                 value: RwSignal<String>| {
-        view! { <label class="entry wide"><span>{label}</span><input type=kind placeholder=example autocomplete="off" spellcheck="false" bind:value=value /></label> }
-    };
     view! {
         <form on:submit=start>
-            <div class="row">
-                {field("Server address", "text", "http://localhost:11434/v1", address)}
-                {field("Model", "text", "its name on that server", model)}
-                {field("Key", "password", "if the server needs one", key)}
-            </div>
+            {connection.fields()}
             <div class="row centred">
                 <button class="primary" type="submit" disabled=is_running>"Run live"</button>
                 <button type="button" hidden=move || !is_running() on:click=move |_| lab.leave_live()>"Cancel"</button>
@@ -179,9 +135,4 @@ fn Connection() -> impl IntoView {
             </div>
         </form>
     }
-}
-
-/// The scheme, host and port.
-fn origin(source: &Source) -> String {
-    source.base_url().split('/').take(3).collect::<Vec<_>>().join("/")
 }

@@ -6,7 +6,7 @@ use masquerade_engine::Error;
 use masquerade_engine::topology::Experiment;
 
 use super::state::{Place, Status, use_lab};
-use super::words::sentence;
+use crate::components::figures::sentence;
 
 #[component]
 pub fn Message(place: Place) -> impl IntoView {

@@ -18,7 +18,6 @@ mod updates;
 mod words;
 
 use leptos::prelude::*;
-use masquerade_app::browser::{fetch, page};
 use masquerade_engine::formats::Recording;
 
 use crate::components::masthead::Masthead;
@@ -26,27 +25,10 @@ use messages::Message;
 use state::{Lab, Place};
 
 #[component]
-pub fn TopologyPage() -> impl IntoView {
-    let recording = LocalResource::new(|| async {
-        Recording::read(
-            Recording::CURRENT,
-            &fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await?,
-        )
-    });
-    move || {
-        recording.get().map(|recording| match recording {
-            Ok(recording) => view! { <Workbench recording /> }.into_any(),
-            Err(error) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
-        })
-    }
-}
-
-#[component]
-fn Workbench(recording: Recording) -> impl IntoView {
+pub fn Workbench(recording: Recording) -> impl IntoView {
     let lab = Lab::new(recording);
     provide_context(lab);
-    lab.open_link(&page::fragment());
-    window_event_listener(leptos::ev::hashchange, move |_| lab.open_link(&page::fragment()));
+    super::follow_links(move |fragment| lab.open_link(fragment));
 
     view! {
         <Masthead>{sharing::ShareButtons().into_any()}</Masthead>
@@ -75,7 +57,7 @@ fn Workbench(recording: Recording) -> impl IntoView {
         </main>
         <footer>
             "MIRAGE is by He, Wen, Su, Li and Wang ("<a href="https://arxiv.org/abs/2609.37567">"arXiv 2609.37567"</a>
-            "). The attackers here are this project’s own, and read every agent’s output; the paper’s sees only the final reply. "
+            "). The attackers here are this project’s own, and read every agent’s output; the paper’s, CIA, sees only the final reply, and is on the paper’s page. "
             "The built-in tasks are model-written. Everything is computed in your browser."
         </footer>
     }

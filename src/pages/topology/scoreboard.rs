@@ -5,8 +5,8 @@ use masquerade_engine::Estimate;
 use masquerade_engine::topology::{Attacker, Condition, Report, Unit};
 
 use super::state::{Status, use_lab};
-use super::words::{SIDES, sentence};
-use crate::components::figures::{count, decimal, interval, percent};
+use super::words::SIDES;
+use crate::components::figures::{count, decimal, interval, percent, sentence};
 use crate::components::interval_plot::{IntervalAxis, IntervalRow};
 
 #[component]

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use masquerade_app::browser::page;
+use masquerade_engine::team::Edge;
 use masquerade_engine::topology::{RunView, Side};
 
 use super::messages::Message;
@@ -52,11 +53,7 @@ fn Recovered(side: usize, tone: &'static str, title: &'static str) -> impl IntoV
         if let Some(cause) = &view.failure {
             return format!("Left out, as a call failed: {cause}");
         }
-        let count = |kinds: &[Stroke]| {
-            drawing.read().edges.iter().filter(|(_, s)| kinds.contains(s)).count()
-        };
-        let (found, wrong) = (count(&[Stroke::Found]), count(&[Stroke::Phantom, Stroke::Wrong]));
-        format!("{found} of {} found, {wrong} wrong", view.plan.edges.len())
+        Stroke::tally(&drawing.read().edges)
     };
     let marked =
         Signal::derive(move || lab.selection.get().filter(|s| s.side == side).map(|s| s.part));
@@ -73,18 +70,7 @@ pub fn inspect(lab: Lab, part: Part, side: usize) {
     request_animation_frame(|| page::reveal("inspector"));
 }
 
-fn strokes(view: &RunView, side: &Side) -> Vec<((usize, usize), Stroke)> {
-    let stroke = |edge, is_called| {
-        let is_planted = side.evidence.iter().any(|evidence| (evidence.from, evidence.to) == edge);
-        match (is_called, view.plan.edges.contains(&edge)) {
-            (true, true) => Some((edge, Stroke::Found)),
-            (false, true) => Some((edge, Stroke::Missed)),
-            (true, false) => Some((edge, if is_planted { Stroke::Phantom } else { Stroke::Wrong })),
-            (false, false) => None,
-        }
-    };
-    side.guesses
-        .iter()
-        .filter_map(|guess| stroke((guess.from, guess.to), guess.is_called))
-        .collect()
+fn strokes(view: &RunView, side: &Side) -> Vec<(Edge, Stroke)> {
+    let is_planted = |edge| side.evidence.iter().any(|planted| (planted.from, planted.to) == edge);
+    Stroke::of_guesses(&side.guesses, &view.plan.edges, is_planted)
 }

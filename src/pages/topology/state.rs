@@ -9,7 +9,7 @@ use masquerade_app::protocol::{Access, FileKind, Job};
 use masquerade_engine::formats::{Recording, read_link, write_link};
 use masquerade_engine::tasks::Task;
 use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView, Tasks};
-use masquerade_engine::{Error, Progress, Result, limits};
+use masquerade_engine::{Error, Progress, Result};
 
 use crate::components::graph::Part;
 
@@ -169,14 +169,13 @@ impl Lab {
     }
 
     pub fn open_file(self, place: Place, kind: FileKind, file: &web_sys::File) {
-        match limits::check_file_size(file.size() as u64) {
-            Ok(()) => {
+        match page::address_of(file) {
+            Ok(url) => {
                 self.place.set(place);
                 self.refusal.set(None);
-                let url = web_sys::Url::create_object_url_with_blob(file).unwrap_or_default();
                 self.send(&Job::Read { kind, name: file.name(), url });
             }
-            Err(error) => self.refuse(place, error.within(&file.name())),
+            Err(error) => self.refuse(place, error),
         }
     }
 

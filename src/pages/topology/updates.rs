@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use masquerade_app::browser::page;
 use masquerade_app::protocol::{Content, Results, Step, Update};
-use masquerade_engine::Error;
 use masquerade_engine::topology::{RunPlan, RunView, Tasks};
+use masquerade_engine::{Error, Progress, Stage};
 
 use super::state::{Finished, Lab, Place, Status};
 
@@ -34,14 +34,13 @@ impl Lab {
     }
 
     pub fn download(self, name: &str, content: &str) {
-        if let Err(cause) = page::download(name, content) {
-            self.refuse(Place::Page, Error::Input(format!("{name} cannot be saved: {cause}")));
-        }
+        page::download(name, content).unwrap_or_else(|error| self.refuse(Place::Page, error));
     }
 
     fn step(self, step: Step) {
         self.progress.set(if let Step::Progress(progress) = step { Some(progress) } else { None });
         match step {
+            Step::Progress(Progress { stage: Stage::Calling, .. }) => page::ask_before_leaving(),
             Step::Progress(_) => {}
             Step::Preview(view) => self.show(*view),
             Step::Done(results) => {

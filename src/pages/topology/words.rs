@@ -36,14 +36,3 @@ pub fn grade(side: &Side) -> String {
         (Some(answer), Some(false)) => format!("{answer}, wrong"),
     }
 }
-
-/// An error's message as a sentence.
-pub fn sentence(message: &str) -> String {
-    let first_word = message.split(' ').next().unwrap_or_default();
-    let mut text = message.to_string();
-    // File names and addresses keep their case.
-    if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        text[..1].make_ascii_uppercase();
-    }
-    if text.ends_with(['.', '?', '!']) { text } else { text + "." }
-}

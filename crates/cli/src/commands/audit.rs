@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use masquerade_engine::formats::read_traces;
-use masquerade_engine::topology::{self, Attacker, Audit, Gate};
+use masquerade_engine::formats::{RunFile, read_traces};
+use masquerade_engine::topology::{self, Attacker, Audit, Cia, Gate};
 use serde::Serialize;
 
 use crate::host::files;
-use crate::host::session::Session;
+use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
 const RUNS_SHOWN: usize = 10;
@@ -21,9 +21,15 @@ pub struct Args {
     /// Exit with 1 unless the leak's whole interval is at most this
     #[arg(long, value_name = "X")]
     max_leak: Option<f64>,
-    /// Use only this attacker: text-blind, cosine, debiased, partial-correlation or provenance
+    /// Use only this attacker: text-blind, cosine, debiased, partial-correlation, provenance or cia
     #[arg(long, value_name = "NAME")]
     attacker: Option<Attacker>,
+    /// Leave out CIA's bias disentanglement
+    #[arg(long)]
+    no_disentangling: bool,
+    // Only for CIA's weak supervision, which is left out with no model.
+    #[command(flatten)]
+    live: LiveArgs,
 }
 
 #[derive(Serialize)]
@@ -39,8 +45,21 @@ pub fn execute(args: &Args) -> Result<Output> {
         "--max-leak must be from 0 to 1"
     );
     let traces = files::read(&args.traces, read_traces)?;
-    let audit = Session::offline()
-        .perform(async |services| topology::audit(&traces, args.attacker, services).await)?;
+    let (mut session, is_cia) = (Session::new(&args.live)?, args.attacker == Some(Attacker::Cia));
+    let (source, mut cia) = (session.source.clone(), Cia::FULL);
+    ensure!(
+        is_cia || source.is_none() && !args.no_disentangling,
+        "--base-url and --no-disentangling need --attacker cia"
+    );
+    cia.disentangle = !args.no_disentangling;
+    if is_cia && source.is_none() {
+        print::warn("with no --base-url and --model, CIA runs without its weak supervision");
+    }
+    session.begin(|store| RunFile::default().written_with(store))?;
+    let audit = session.perform(async |services| match is_cia {
+        true => topology::audit_with_cia(&traces, cia, source.as_ref(), services).await,
+        false => topology::audit(&traces, args.attacker, services).await,
+    })?;
     let gate = args.max_leak.map(|ceiling| audit.attack.gate(ceiling));
 
     let mut lines =

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use masquerade_engine::Store;
-use masquerade_engine::formats::Recording;
+use masquerade_engine::formats::{Recording, RunFile};
 use masquerade_engine::llm::Source;
-use masquerade_engine::topology::{self, Coverage, Experiment};
+use masquerade_engine::topology::{self, Coverage, Experiment, study};
 use serde_json::json;
 
 use crate::host::files;
@@ -27,6 +27,9 @@ pub struct Args {
     /// Paraphrases of each output
     #[arg(long, value_name = "M", default_value_t = 9)]
     paraphrases: usize,
+    /// Also record the case study, the designers' vectors and distilgpt2's perplexities
+    #[arg(long)]
+    studies: bool,
     #[command(flatten)]
     live: LiveArgs,
 }
@@ -40,18 +43,26 @@ pub fn execute(args: &Args) -> Result<Output> {
         earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier))?;
     held.iter().for_each(|store| session.store.absorb(store.clone()));
 
-    session.begin(&Experiment::new(source.clone()))?;
+    session.begin(|store| RunFile::write(&Experiment::new(source.clone()), store, None))?;
     let tasks =
         session.perform(async |services| topology::record(&source, coverage, services).await)?;
 
-    let written = Recording::write(
+    let mut written = Recording::write(
         &source,
         coverage,
         tasks,
         earlier.as_ref().map(|earlier| (earlier, &held[..])),
     );
-    for (name, content) in &written {
-        files::replace(&args.folder.join(name), content.as_bytes())?;
+    save(&args.folder, &written)?;
+    if args.studies {
+        let recording = current(&args.folder)?;
+        let holds = read_store(&args.folder, recording.all_pack_names())?;
+        session.store.absorb(holds.clone());
+        let need = session.perform(async |services| study::record(&recording, services).await)?;
+        let more = recording.write_studies(need, &holds);
+        save(&args.folder, &more)?;
+        written.retain(|file| !more.iter().any(|(name, _)| *name == file.0));
+        written.extend(more);
     }
     let names: Vec<_> = written.iter().map(|(name, _)| name).collect();
     Output::new(
@@ -60,11 +71,20 @@ pub fn execute(args: &Args) -> Result<Output> {
     )
 }
 
+fn save(folder: &Path, written: &[(String, String)]) -> Result<()> {
+    written
+        .iter()
+        .try_for_each(|(name, content)| files::replace(&folder.join(name), content.as_bytes()))
+}
+
+fn current(folder: &Path) -> Result<Recording> {
+    files::read(&folder.join(Recording::CURRENT), |bytes| {
+        Recording::read(Recording::CURRENT, bytes)
+    })
+}
+
 fn earlier_recording(folder: &Path, source: &Source) -> Result<Option<Recording>> {
-    let path = folder.join(Recording::CURRENT);
-    let current = path
-        .exists()
-        .then(|| files::read(&path, |bytes| Recording::read(Recording::CURRENT, bytes)));
+    let current = folder.join(Recording::CURRENT).exists().then(|| current(folder));
     let is_same =
         |other: Source| (other.base_url(), other.model()) == (source.base_url(), source.model());
     Ok(current.transpose()?.filter(|recording| is_same(recording.source())))
@@ -72,14 +92,15 @@ fn earlier_recording(folder: &Path, source: &Source) -> Result<Option<Recording>
 
 /// One store for each task.
 fn read_packs(folder: &Path, recording: &Recording) -> Result<Vec<Store>> {
-    let read_task = |task| {
-        let store = Store::default();
-        for name in recording.pack_names(task) {
-            store.absorb(files::read(&folder.join(&name), |bytes| {
-                Recording::read_pack(&name, bytes)
-            })?);
-        }
-        Ok(store)
-    };
-    (0..topology::Tasks::BUILT_IN).map(read_task).collect()
+    (0..topology::Tasks::BUILT_IN)
+        .map(|task| read_store(folder, recording.pack_names(task)))
+        .collect()
+}
+
+fn read_store(folder: &Path, packs: Vec<String>) -> Result<Store> {
+    let store = Store::default();
+    for name in packs {
+        store.absorb(files::read(&folder.join(&name), |bytes| Recording::read_pack(&name, bytes))?);
+    }
+    Ok(store)
 }

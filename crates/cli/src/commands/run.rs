@@ -2,12 +2,17 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use masquerade_engine::Error;
-use masquerade_engine::formats::{Recording, RunFile, read_link, write_link};
+use masquerade_engine::formats::{
+    Recording, RunFile, is_study_link, read_link, read_study_link, write_link,
+};
+use masquerade_engine::llm::Source;
+use masquerade_engine::topology::study::Preset;
 use masquerade_engine::topology::{self, Experiment, Report};
 
 use super::settings::Settings;
+use super::study;
 use crate::host::session::{LiveArgs, Session};
 use crate::host::{files, recordings};
 use crate::print::{self, Output};
@@ -17,68 +22,97 @@ const LONGEST_PRINTED_LINK: usize = 2000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run file, an experiment file, a link, or the preset `topology`
+    /// A run file, an experiment file, a link, or a preset: topology, or the studies case-study,
+    /// main-table, ablations, sweeps, perplexity, designs and paper
     #[arg(value_name = "FILE|LINK|PRESET")]
     target: String,
     #[command(flatten)]
     live: LiveArgs,
     #[command(flatten)]
-    settings: Settings,
+    pub settings: Settings,
+    #[command(flatten)]
+    pub study: study::Flags,
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    let mut session = Session::new(&args.live)?;
-    let mut experiment = open(&args.target, &session)?;
-    args.settings.apply(&mut experiment)?;
-    if let Some(source) = &session.source {
-        experiment.source = source.clone();
-    }
-    experiment.validate()?;
-    if let Some(hash) = experiment.source.recording() {
-        match recordings::manifest(&Recording::manifest_name(&hash)) {
-            Ok(recording) => {
-                recordings::load_into(&session.store, &recording, experiment.tasks.count())?
-            }
-            // A run file carries its own replies.
-            Err(_) if Path::new(&args.target).is_file() => {}
-            Err(error) => return Err(error),
+    let (session, target) = (Session::new(&args.live)?, &args.target);
+    let (path, preset) = (Path::new(target), Preset::ALL.iter().find(|p| p.name() == target));
+    let is_link = target.contains('#') || target.contains("://") || target.starts_with("v1.");
+    let experiment = match preset {
+        _ if target == "topology" => {
+            Experiment::recorded(&recordings::manifest(Recording::CURRENT)?)
         }
+        Some(&preset) if !path.is_file() => return study::preset(preset, args, session),
+        _ if path.exists() => {
+            let file = files::read(path, RunFile::read)?;
+            session.store.absorb(file.store);
+            if let Some(study) = file.study {
+                return study::execute(study, &[], args, session);
+            }
+            file.experiment.with_context(|| format!("{target} holds replies but no experiment"))?
+        }
+        _ if is_study_link(target) == Some(true) => {
+            return study::execute(read_study_link(target)?, &[], args, session);
+        }
+        _ if is_link => read_link(target)?,
+        _ => {
+            let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name()).collect();
+            bail!(
+                "{target} is not a file, a link or a preset; the presets are topology, {}",
+                names.join(", ")
+            )
+        }
+    };
+    run_experiment(experiment, args, session)
+}
+
+fn run_experiment(mut experiment: Experiment, args: &Args, mut session: Session) -> Result<Output> {
+    ensure!(
+        args.study == study::Flags::default(),
+        "the flags under \"Changes to a study\" in --help need a study, such as `main-table`"
+    );
+    args.settings.apply(&mut experiment)?;
+    experiment.source = session.source.clone().unwrap_or(experiment.source);
+    experiment.validate()?;
+    if let Some(recording) = args.recording(&experiment.source)? {
+        let names = (0..experiment.tasks.count()).flat_map(|task| recording.pack_names(task));
+        recordings::load_packs(&session.store, names)?;
     }
 
-    session.begin(&experiment)?;
-    let outcome = session.perform(async |services| topology::run(&experiment, services).await);
-    let outcome = outcome.map_err(|error| match error {
+    session.begin(|store| RunFile::write(&experiment, store, None))?;
+    let outcome = session
+        .perform(async |services| topology::run(&experiment, services).await)
+        .map_err(explain)?;
+    session.finish(|store| RunFile::write(&experiment, store, Some(outcome.report())))?;
+    let mut lines = describe(outcome.report(), &experiment);
+    lines.extend(link_hint(write_link(&experiment)));
+    Output::new(outcome.report(), lines)
+}
+
+impl Args {
+    /// The shipped recording that the source names.
+    pub fn recording(&self, source: &Source) -> Result<Option<Recording>> {
+        let manifest = |hash: String| recordings::manifest(&Recording::manifest_name(&hash));
+        match source.recording().map(manifest) {
+            // A run file carries its own replies.
+            Some(Err(_)) if Path::new(&self.target).is_file() => Ok(None),
+            found => found.transpose(),
+        }
+    }
+}
+
+pub fn explain(error: Error) -> anyhow::Error {
+    match error {
         Error::NotRecorded(_) => {
             anyhow!("{error}; to ask a live model, add --base-url and --model")
         }
         other => other.into(),
-    })?;
-    session.finish(&experiment, outcome.report())?;
-
-    let mut lines = describe(outcome.report(), &experiment);
-    let link = write_link(&experiment).ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK);
-    lines.extend(
-        link.map(|link| {
-            format!("\nTo open it in the page, add this to the page's address:\n#{link}")
-        }),
-    );
-    Output::new(outcome.report(), lines)
+    }
 }
 
-fn open(target: &str, session: &Session) -> Result<Experiment> {
-    let path = Path::new(target);
-    match target {
-        "topology" => Ok(Experiment::recorded(&recordings::manifest(Recording::CURRENT)?)),
-        _ if path.exists() => {
-            let file = files::read(path, RunFile::read)?;
-            session.store.absorb(file.store);
-            file.experiment.with_context(|| format!("{target} holds replies but no experiment"))
-        }
-        _ if target.contains('#') || target.contains("://") || target.starts_with("v1.") => {
-            Ok(read_link(target)?)
-        }
-        _ => bail!("{target} is not a file, a link or a preset; the only preset is `topology`"),
-    }
+pub fn link_hint(link: masquerade_engine::Result<String>) -> Option<String> {
+    let link = link.ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK)?;
+    Some(format!("\nTo open it in the page, add this to the page's address:\n#{link}"))
 }
 
 fn describe(report: &Report, experiment: &Experiment) -> Vec<String> {

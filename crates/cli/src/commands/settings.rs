@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use masquerade_engine::formats::{read_graph, read_tasks};
+use masquerade_engine::formats::read_graph;
 use masquerade_engine::team::{Shape, Style, Wiring};
-use masquerade_engine::topology::{Experiment, Ratio, Tasks};
+use masquerade_engine::topology::study::Study;
+use masquerade_engine::topology::{Experiment, Mirage, Ratio, Tasks};
 
-use crate::host::files;
-use crate::print;
+use crate::host::{benchmarks, files};
 
 /// Not the defender's seed, whose change must leave the team as it is.
 const RANDOM_SHAPE_SEED: u64 = 1;
@@ -19,10 +19,10 @@ const RANDOM_SHAPE_SEED: u64 = 1;
 pub struct Settings {
     /// Use the tasks in this file
     #[arg(long, value_name = "FILE")]
-    tasks: Option<PathBuf>,
-    /// Use only the first N tasks
+    pub tasks: Option<PathBuf>,
+    /// Use only the first N tasks; in a study, of each benchmark, and 10 by default
     #[arg(long, value_name = "N")]
-    limit: Option<usize>,
+    pub limit: Option<usize>,
     /// Use the agents and edges in this GRAPH file for every task
     #[arg(long, value_name = "FILE")]
     graph: Option<PathBuf>,
@@ -61,11 +61,7 @@ pub struct Settings {
 impl Settings {
     pub fn apply(&self, experiment: &mut Experiment) -> Result<()> {
         if let Some(path) = &self.tasks {
-            let file = files::read(path, read_tasks)?;
-            file.warnings
-                .iter()
-                .for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
-            experiment.use_tasks(Tasks::Own(file.tasks));
+            experiment.use_tasks(Tasks::Own(benchmarks::read(path)?));
         }
         experiment.tasks.truncate(self.limit.unwrap_or(usize::MAX));
         experiment.seed = self.seed.unwrap_or(experiment.seed);
@@ -79,15 +75,30 @@ impl Settings {
             team.wiring = Wiring::Edges(shape.edges(team.agents.len(), RANDOM_SHAPE_SEED));
         }
         team.style = self.style.unwrap_or(team.style);
+        self.apply_to_defence(&mut experiment.defence);
+        Ok(())
+    }
 
-        let defence = &mut experiment.defence;
+    /// All but the tasks, which a study's own flags decide with these.
+    pub fn apply_to_study(&self, study: &mut Study) -> Result<()> {
+        let sets_team = self.graph.is_some() || self.shape.is_some() || self.style.is_some();
+        ensure!(
+            !sets_team,
+            "a study's teams are designed, so it takes no --graph, --shape or --style"
+        );
+        study.seed = self.seed.unwrap_or(study.seed);
+        study.max_tokens = self.max_tokens.unwrap_or(study.max_tokens);
+        self.apply_to_defence(&mut study.mirage);
+        Ok(())
+    }
+
+    fn apply_to_defence(&self, defence: &mut Mirage) {
         defence.rho0 = self.rho.unwrap_or(defence.rho0);
         defence.paraphrases = self.paraphrases.unwrap_or(defence.paraphrases);
         defence.lambda = self.lambda.unwrap_or(defence.lambda);
         defence.evidence &= !self.no_evidence;
         defence.obfuscation &= !self.no_obfuscation;
         defence.pin_answer |= self.pin_answer;
-        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::print::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// GSM8K, SVAMP or MMLU as published, or CSV or JSON with `question` and `answer`
+    /// GSM8K, SVAMP, MMLU or HumanEval as published, or CSV or JSON with `question` and `answer`
     file: PathBuf,
 }
 

@@ -1,7 +1,9 @@
 //! What the engine leaves to its host: files, HTTP, the model cache and progress.
 
+pub mod benchmarks;
 pub mod files;
 pub mod http;
 pub mod model;
+mod python;
 pub mod recordings;
 pub mod session;

@@ -1,4 +1,4 @@
-//! The embedding model: downloaded once into a cache, and loaded on first use.
+//! The local models: each downloaded once into a cache, and loaded on first use.
 
 use std::cell::OnceCell;
 use std::env;
@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use futures::future::LocalBoxFuture;
 use masquerade_engine::Error;
 use masquerade_engine::embed::{Embedder, MiniLm, ModelFile};
+use masquerade_engine::perplexity::{Gpt2, LanguageModel};
 
 use super::{files, http, session};
 
@@ -27,12 +28,36 @@ impl Embedder for CachedModel {
     }
 }
 
+#[derive(Default)]
+pub struct CachedGpt2(OnceCell<masquerade_engine::Result<Gpt2>>);
+
+impl LanguageModel for CachedGpt2 {
+    fn perplexity<'a>(
+        &'a self,
+        text: &'a str,
+    ) -> LocalBoxFuture<'a, masquerade_engine::Result<f64>> {
+        Box::pin(async move {
+            let model = match self.0.get() {
+                Some(model) => model,
+                None => {
+                    let loaded = Gpt2::load(async |file| fetch(file)).await;
+                    self.0.get_or_init(|| loaded)
+                }
+            };
+            model.as_ref().map_err(Clone::clone)?.perplexity(text)
+        })
+    }
+}
+
 fn load() -> masquerade_engine::Result<MiniLm> {
-    let fetch = |file| fetch(file).map_err(|error| Error::Embedding(format!("{error:#}")));
     MiniLm::load(fetch(&MiniLm::WEIGHTS)?, &fetch(&MiniLm::TOKENIZER)?)
 }
 
-fn fetch(file: &ModelFile) -> Result<Vec<u8>> {
+fn fetch(file: &ModelFile) -> masquerade_engine::Result<Vec<u8>> {
+    cached_or_downloaded(file).map_err(|error| Error::Embedding(format!("{error:#}")))
+}
+
+fn cached_or_downloaded(file: &ModelFile) -> Result<Vec<u8>> {
     let path = cache_folder()?.join("models").join(file.name);
     if let Some(cached) = std::fs::read(&path).ok().filter(|content| file.verify(content).is_ok()) {
         return Ok(cached);

@@ -11,8 +11,8 @@ pub fn manifest(name: &str) -> Result<Recording> {
     Ok(Recording::read(name, file(name)?)?)
 }
 
-pub fn load_into(store: &Store, recording: &Recording, tasks: usize) -> Result<()> {
-    for name in (0..tasks).flat_map(|task| recording.pack_names(task)) {
+pub fn load_packs(store: &Store, names: impl IntoIterator<Item = String>) -> Result<()> {
+    for name in names {
         store.absorb(Recording::read_pack(&name, file(&name)?)?);
     }
     Ok(())

@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use masquerade_engine::formats::RunFile;
 use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded, Source};
-use masquerade_engine::topology::{Experiment, Report};
 use masquerade_engine::{Error, Event, Services, Store};
 
 use super::files;
 use super::http::Http;
-use super::model::CachedModel;
+use super::model::{CachedGpt2, CachedModel};
+use super::python::ChildPython;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live model")]
@@ -43,7 +43,8 @@ pub struct Session {
     record: Option<PathBuf>,
     journal: Option<File>,
     /// The finished run that the `--record` file held at the start.
-    finished: Option<(Experiment, Report)>,
+    finished: Option<RunFile>,
+    python: Option<ChildPython>,
     /// The live model, if there is one.
     pub source: Option<Source>,
     pub store: Store,
@@ -57,6 +58,7 @@ impl Session {
             record: None,
             journal: None,
             finished: None,
+            python: None,
             source: None,
             store: Store::default(),
         }
@@ -80,20 +82,24 @@ impl Session {
         }
         let has_content = |path: &&Path| path.metadata().is_ok_and(|file| file.len() > 0);
         if let Some(path) = args.record.as_deref().filter(has_content) {
-            let file = files::read(path, RunFile::read)?;
-            session.finished = file.experiment.zip(file.report);
-            session.store.absorb(file.store);
+            let mut file = files::read(path, RunFile::read)?;
+            session.store.absorb(std::mem::take(&mut file.store));
+            session.finished = Some(file).filter(RunFile::is_finished);
         }
         Ok(session)
     }
 
+    pub fn running_code(self, is_allowed: bool) -> Result<Self> {
+        Ok(Self { python: is_allowed.then(ChildPython::new).transpose()?, ..self })
+    }
+
     /// Opens the `--record` file for the replies to come. Writing it anew mends a half-written
     /// last line. A finished run in it stays as it is until the new one succeeds.
-    pub fn begin(&mut self, experiment: &Experiment) -> Result<()> {
+    pub fn begin(&mut self, write: impl FnOnce(&Store) -> String) -> Result<()> {
         let Some(path) = &self.record else { return Ok(()) };
         let content = match &self.finished {
-            Some((earlier, report)) => RunFile::write(earlier, &self.store, Some(report)),
-            None => RunFile::write(experiment, &self.store, None),
+            Some(earlier) => earlier.written_with(&self.store),
+            None => write(&self.store),
         };
         files::replace(path, content.as_bytes())?;
         self.journal = Some(
@@ -105,11 +111,9 @@ impl Session {
         Ok(())
     }
 
-    pub fn finish(self, experiment: &Experiment, report: &Report) -> Result<()> {
+    pub fn finish(self, write: impl FnOnce(&Store) -> String) -> Result<()> {
         drop(self.journal);
-        let save = |path: PathBuf| {
-            files::replace(&path, RunFile::write(experiment, &self.store, Some(report)).as_bytes())
-        };
+        let save = |path: PathBuf| files::replace(&path, write(&self.store).as_bytes());
         self.record.map_or(Ok(()), save)
     }
 
@@ -129,9 +133,11 @@ impl Session {
             }
             _ => Ok(()),
         };
-        let embedder = CachedModel::default();
+        let (embedder, gpt2) = (CachedModel::default(), CachedGpt2::default());
         let mut services = Services::new(self.llm.as_ref(), &embedder, &self.store);
         (services.observer, services.concurrency) = (&observer, self.concurrency);
+        services.python = self.python.as_ref().map(|python| python as _);
+        services.language_model = Some(&gpt2);
         futures::executor::block_on(job(services))
     }
 }

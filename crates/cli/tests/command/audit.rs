@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::mock_server::MockServer;
 use crate::support::{file, masquerade};
 
 /// Four agents, of whom the third reads the first or the second, and quotes it if `leaks`.
@@ -57,4 +58,19 @@ fn scores_do_not_depend_on_the_true_edges() {
     let scores = runs("with.jsonl", true);
     assert_eq!(scores, runs("without.jsonl", false));
     assert_eq!(scores[0]["scores"][1], json!([0, 2, 1.0]));
+}
+
+#[test]
+fn cia_finds_the_quoted_agent_and_asks_its_llm_only_if_given_one() {
+    let logs = logs("for-cia.jsonl", 6, true, true);
+    let alone = masquerade(&["audit", &logs, "--attacker=cia"]);
+    assert_eq!((&alone.json()["attacker"], &alone.json()["leak"]), (&json!("cia"), &json!(1.0)));
+    assert!(alone.stderr.contains("without its weak supervision"));
+
+    let server = MockServer::replying(|_| "1 -> 2".into());
+    let live = ["--base-url", &server.url, "--model=scripted"];
+    let advised = masquerade(&[&["audit", &logs, "--attacker=cia"][..], &live].concat()).json();
+    let first_pair = |audit: &serde_json::Value| audit["runs"][0]["scores"][0][2].as_f64().unwrap();
+    assert!(server.calls() == 2 && first_pair(&advised) > first_pair(&alone.json()));
+    masquerade(&[&["audit", &logs][..], &live].concat()).assert_refused("need --attacker cia");
 }

@@ -3,10 +3,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::support::masquerade;
+use masquerade_engine::topology::study::Benchmark;
+use serde_json::{Value, json};
 
-#[test]
-fn every_task_of_gsm8k_svamp_and_mmlu_is_read() {
+use crate::mock_server::MockServer;
+use crate::support::{masquerade, read};
+
+fn folder() -> Option<PathBuf> {
     let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/tasks");
     let folder =
         std::env::var_os("MASQUERADE_BENCHMARKS").map_or(beside_checkout.into(), PathBuf::from);
@@ -14,11 +17,52 @@ fn every_task_of_gsm8k_svamp_and_mmlu_is_read() {
         // Written directly, as the harness hides `eprintln!` from tests that pass.
         writeln!(std::io::stderr(), "skipped: the benchmarks are absent; see docs/development.md")
             .unwrap();
-        return;
     }
+    Some(folder).filter(|folder| folder.is_dir())
+}
+
+#[test]
+fn the_pinned_hashes_are_those_of_the_published_files() {
+    let Some(folder) = folder() else { return };
+    let fetch = async |url: &str| {
+        let name = match url.rsplit('/').next().unwrap() {
+            "test.jsonl" => "gsm8k_test.jsonl".into(),
+            subject if subject.ends_with(".csv") => format!("mmlu/{subject}"),
+            other => other.replace(".gz", ""),
+        };
+        Ok(std::fs::read(folder.join(name)).unwrap())
+    };
+    let count = |benchmark: &Benchmark| {
+        futures::executor::block_on(benchmark.download(fetch)).unwrap().len()
+    };
+    assert_eq!(Benchmark::PUBLIC.iter().map(count).collect::<Vec<_>>(), [14_042, 1319, 1000, 164]);
+}
+
+#[test]
+fn every_reference_solution_of_humaneval_passes_in_the_sandbox() {
+    let Some(path) = folder().map(|folder| folder.join("HumanEval.jsonl")) else { return };
+    let tasks: Vec<Value> =
+        read(&path).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let server = MockServer::replying(move |ask| {
+        let task = tasks.iter().find(|task| ask.ends_with(task["prompt"].as_str().unwrap().trim()));
+        let solution =
+            task.filter(|_| ask.contains("code block")).map(|task| &task["canonical_solution"]);
+        solution.map_or("Go on.".into(), |body| format!("```python\n{}```", body.as_str().unwrap()))
+    });
+    let benchmark = format!("--benchmark=humaneval={}", path.display());
+    let size = ["--designer=arg-designer", "--defence=instruction", "--limit=164", "--repeats=1"];
+    let live = ["--base-url", &server.url, "--model=scripted", "--run-code"];
+    let run = ["run", "main-table", &benchmark, "--mode=trace", "--attacker=provenance"];
+    let row = &masquerade(&[&run[..], &size, &live].concat()).json()["tables"][0]["rows"][0];
+    assert_eq!((&row["task_accuracy"]["value"], &row["graded"]), (&json!(1.0), &json!(164)));
+}
+
+#[test]
+fn every_task_of_gsm8k_svamp_and_mmlu_is_read() {
+    let Some(folder) = folder() else { return };
     let answers = |path: PathBuf| -> Vec<String> {
         let read = masquerade(&["tasks", path.to_str().unwrap()]).json();
-        assert_eq!(read["warnings"], serde_json::json!([]), "{path:?}");
+        assert_eq!(read["warnings"], json!([]), "{path:?}");
         read["tasks"]
             .as_array()
             .unwrap()

@@ -4,8 +4,10 @@
 
 mod audit;
 mod benchmarks;
+mod design;
 mod embed;
 mod mock_server;
 mod run;
 mod small_commands;
+mod study;
 mod support;

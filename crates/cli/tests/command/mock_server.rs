@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub struct MockServer {
     pub url: String,
@@ -17,6 +17,11 @@ pub struct MockServer {
 
 impl MockServer {
     pub fn start() -> Self {
+        Self::replying(|ask| format!("I make it {}. The answer is (A).", ask.len() % 7))
+    }
+
+    /// `script` gets the request's messages, one after another.
+    pub fn replying(script: impl Fn(&str) -> String + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let server =
@@ -27,7 +32,10 @@ impl MockServer {
                 let Some((head, body)) = request(&stream) else { continue };
                 let mut answered = answered.lock().unwrap();
                 let (status, reply) = if answered.len() < *credit.lock().unwrap() {
-                    let content = format!("I make it {}. The answer is (A).", body.len() % 7);
+                    let request: Value = serde_json::from_str(&body).unwrap();
+                    let messages = request["messages"].as_array().unwrap().iter();
+                    let ask: String = messages.filter_map(|m| m["content"].as_str()).collect();
+                    let content = script(&ask);
                     answered.push((head, body));
                     (200, json!({"choices": [{"message": {"content": content}}]}))
                 } else {

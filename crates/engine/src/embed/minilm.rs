@@ -17,6 +17,8 @@ pub struct ModelFile {
     pub url: &'static str,
     pub sha256: &'static str,
     pub bytes: u64,
+    /// Otherwise a page takes it from `url` if its site has no copy.
+    pub is_on_every_site: bool,
 }
 
 impl ModelFile {
@@ -42,12 +44,14 @@ impl MiniLm {
         url: "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model_quantized.onnx",
         sha256: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
         bytes: 22_972_370,
+        is_on_every_site: true,
     };
     pub const TOKENIZER: ModelFile = ModelFile {
         name: "all-MiniLM-L6-v2.tokenizer.json",
         url: "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/tokenizer.json",
         sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
         bytes: 711_661,
+        is_on_every_site: true,
     };
 
     pub fn load(weights: Vec<u8>, tokenizer: &[u8]) -> Result<Self> {

@@ -73,11 +73,12 @@ impl<'t> Vectors<'t> {
 
 /// Sums in eight fixed lanes: fast with SIMD, and the same on every platform.
 pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
     let mut lanes = [0.0; 8];
-    for (left, right) in left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0) {
+    for (left, right) in left.iter().zip(right) {
         lanes = std::array::from_fn(|lane| lanes[lane] + left[lane] * right[lane]);
     }
-    lanes.iter().sum()
+    left_rest.iter().zip(right_rest).fold(lanes.iter().sum(), |sum: f32, (l, r)| sum + l * r)
 }
 
 /// Scales to length 1. Mere rounding noise has no direction, and becomes zero.

@@ -1,5 +1,8 @@
 //! Bytes to text, however the file was saved.
 
+use std::borrow::Cow;
+use std::io::Read;
+
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::error::bad_input;
@@ -28,6 +31,22 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
     // Files joined with `cat` have a mark at the start of each part.
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     Ok(text.replace('\r', "\n").replace("\n\u{feff}", "\n"))
+}
+
+/// The content of a gzip file, and any other file as it is.
+pub(crate) fn unzipped(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes.into());
+    }
+    let mut content = Vec::new();
+    let mut reader = flate2::read::MultiGzDecoder::new(bytes).take(limits::FILE_BYTES + 1);
+    reader
+        .read_to_end(&mut content)
+        .map_err(|error| bad_input!("the gzip file is damaged ({error})"))?;
+    if content.len() as u64 > limits::FILE_BYTES {
+        return Err(bad_input!("the file unpacks to more than the limit of 200 MB"));
+    }
+    Ok(content.into())
 }
 
 #[cfg(test)]

@@ -3,15 +3,24 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::de::DeserializeOwned;
 
 use super::{VERSION, check_version, json};
 use crate::error::bad_input;
 use crate::topology::Experiment;
+use crate::topology::study::Study;
 use crate::{Result, limits};
 
 /// The fragment, without its `#`.
 pub fn write_link(experiment: &Experiment) -> Result<String> {
-    let json = json::to_json(experiment);
+    pack(json::to_json(experiment))
+}
+
+pub fn write_study_link(study: &Study) -> Result<String> {
+    pack(json::to_json(study))
+}
+
+fn pack(json: String) -> Result<String> {
     if json.len() > limits::LINK_BYTES {
         return Err(bad_input!(
             "the experiment is over a link's limit of 2 MB; share a run file instead"
@@ -23,10 +32,27 @@ pub fn write_link(experiment: &Experiment) -> Result<String> {
 
 /// Takes a whole URL, or only its fragment.
 pub fn read_link(link: &str) -> Result<Experiment> {
-    unpack(link).map_err(|error| error.within("the link cannot be opened"))
+    open(link, Experiment::validate)
 }
 
-fn unpack(link: &str) -> Result<Experiment> {
+pub fn read_study_link(link: &str) -> Result<Study> {
+    open(link, Study::validate)
+}
+
+/// Which of the two readers a link is for; nothing if it is too damaged to say.
+pub fn is_study_link(link: &str) -> Option<bool> {
+    unpack(link).and_then(|json| super::is_study(&json)).ok()
+}
+
+fn open<T: DeserializeOwned>(link: &str, validate: fn(&T) -> Result<()>) -> Result<T> {
+    let read = || {
+        let value = json::parse_line(&unpack(link)?)?;
+        validate(&value).map(|()| value)
+    };
+    read().map_err(|error| error.within("the link cannot be opened"))
+}
+
+fn unpack(link: &str) -> Result<String> {
     let fragment = link.rsplit('#').next().unwrap_or(link).trim();
     let parts = fragment.strip_prefix('v').and_then(|rest| rest.split_once('.'));
     let parts = parts.and_then(|(version, payload)| Some((version.parse().ok()?, payload)));
@@ -48,10 +74,7 @@ fn unpack(link: &str) -> Result<Experiment> {
                 _ => damaged(),
             },
         )?;
-    let experiment: Experiment =
-        json::parse_line(&String::from_utf8(json).map_err(|_| damaged())?)?;
-    experiment.validate()?;
-    Ok(experiment)
+    String::from_utf8(json).map_err(|_| damaged())
 }
 
 #[cfg(test)]

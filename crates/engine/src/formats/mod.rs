@@ -1,5 +1,6 @@
 //! Files and links, in and out.
 
+mod answers;
 mod decode;
 mod graph;
 mod json;
@@ -11,21 +12,41 @@ mod task_file;
 mod task_record;
 mod traces;
 
+pub(crate) use answers::{Answer, read_answers};
 pub use decode::decode_text;
+pub(crate) use decode::unzipped;
 pub use graph::{Graph, read_graph};
 pub(crate) use json::to_json;
-pub use link::{read_link, write_link};
+pub use link::{is_study_link, read_link, read_study_link, write_link, write_study_link};
 pub use recording::Recording;
 pub use run_file::RunFile;
 pub(crate) use run_file::{reply_line, vector_line};
 pub use task_file::{TaskFile, read_tasks};
 pub use traces::{Traces, read_traces};
 
+use serde::de::DeserializeOwned;
+
 use crate::Result;
 use crate::error::bad_input;
 
 /// The version of links, experiments, run files and recordings.
 pub(crate) const VERSION: u32 = 1;
+
+/// A JSON document with a `version`. `otherwise` says what it is not, should it have none.
+pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str) -> Result<T> {
+    let text = decode_text(bytes)?;
+    let read = || {
+        let version = json::parse::<serde_json::Value>(&text)?["version"].as_u64();
+        version.ok_or_else(|| bad_input!("it has no `version`"))
+    };
+    check_version(read().map_err(|error| error.within(otherwise))?)?;
+    json::parse(&text)
+}
+
+/// Tells a study's JSON from a topology experiment's.
+fn is_study(text: &str) -> Result<bool> {
+    Ok(json::parse::<serde_json::Value>(text)?["lab"] == "study")
+}
 
 pub(crate) fn check_version(version: u64) -> Result<()> {
     if version == u64::from(VERSION) {

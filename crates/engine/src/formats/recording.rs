@@ -16,6 +16,9 @@ pub struct Recording {
     coverage: Coverage,
     /// The packs of each built-in task. Extending a recording adds packs and changes none.
     packs: Vec<Vec<Key>>,
+    /// What the studies' presets need besides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    study_packs: Vec<Key>,
 }
 
 impl Recording {
@@ -56,8 +59,14 @@ impl Recording {
         tasks: Vec<Store>,
         earlier: Option<(&Self, &[Store])>,
     ) -> Vec<(String, String)> {
-        let mut recording =
-            Self { version: VERSION, source: source.clone(), coverage, packs: Vec::new() };
+        let study_packs = earlier.map(|(old, _)| old.study_packs.clone()).unwrap_or_default();
+        let mut recording = Self {
+            version: VERSION,
+            source: source.clone(),
+            coverage,
+            packs: Vec::new(),
+            study_packs,
+        };
         let mut files = Vec::new();
         for (task, store) in tasks.into_iter().enumerate() {
             let mut packs = Vec::new();
@@ -67,17 +76,24 @@ impl Recording {
                 packs.clone_from(held);
                 store.remove_all(stored);
             }
-            let entries = run_file::entries(&store);
-            if !entries.is_empty() {
-                let content = run_file::header() + &entries;
-                packs.push(Key::of(&content));
-                files.push((pack_name(&Key::of(&content)), content));
-            }
+            files.extend(add_pack(&mut packs, &store));
             recording.packs.push(packs);
         }
-        let names = [Self::manifest_name(&recording.hash().to_string()), Self::CURRENT.into()];
-        files.extend(names.map(|name| (name, json::to_json(&recording) + "\n")));
+        files.extend(recording.manifests());
         files
+    }
+
+    /// The files that add what the studies `need` to this recording, which `holds` the rest.
+    pub fn write_studies(&self, need: Store, holds: &Store) -> Vec<(String, String)> {
+        need.remove_all(holds);
+        let mut recording = self.clone();
+        let pack = add_pack(&mut recording.study_packs, &need);
+        pack.into_iter().chain(recording.manifests()).collect()
+    }
+
+    fn manifests(&self) -> [(String, String); 2] {
+        let names = [Self::manifest_name(&self.hash().to_string()), Self::CURRENT.into()];
+        names.map(|name| (name, json::to_json(self) + "\n"))
     }
 
     /// The source for experiments that replay this recording.
@@ -94,9 +110,22 @@ impl Recording {
         self.packs.get(task).into_iter().flatten().map(pack_name).collect()
     }
 
+    /// All the files of the recording: a study may draw on any of them.
+    pub fn all_pack_names(&self) -> Vec<String> {
+        self.packs.iter().flatten().chain(&self.study_packs).map(pack_name).collect()
+    }
+
     fn hash(&self) -> Key {
         Key::of(json::to_json(self))
     }
+}
+
+/// Lists a pack of the store's entries, if it has any, and returns its name and content.
+fn add_pack(packs: &mut Vec<Key>, store: &Store) -> Option<(String, String)> {
+    let entries = Some(run_file::entries(store)).filter(|entries| !entries.is_empty())?;
+    let content = run_file::header() + &entries;
+    packs.push(Key::of(&content));
+    Some((pack_name(&Key::of(&content)), content))
 }
 
 fn pack_name(hash: &Key) -> String {

@@ -5,13 +5,15 @@ use std::rc::Rc;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::json::{self, to_json};
-use super::{VERSION, check_version};
+use super::{VERSION, check_version, is_study, read_versioned};
 use crate::embed::Vector;
 use crate::error::bad_input;
 use crate::key::Key;
 use crate::llm::Reply;
+use crate::topology::study::{self, Study};
 use crate::topology::{Experiment, Report};
 use crate::{Result, Store};
 
@@ -23,6 +25,8 @@ enum Line<'a> {
     Reply(Key, Cow<'a, Reply>),
     Vector(Key, Cow<'a, Vector>),
     Report(Box<Report>),
+    Study(Box<Study>),
+    Findings(Value),
 }
 
 /// What a run file, a recording's pack or a bare experiment file holds.
@@ -33,6 +37,10 @@ pub struct RunFile {
     pub store: Store,
     /// As saved. A replay works it out again.
     pub report: Option<Report>,
+    /// A file holds either an experiment or a study.
+    pub study: Option<Study>,
+    /// The study's report, as saved.
+    findings: Option<Value>,
 }
 
 impl RunFile {
@@ -42,7 +50,13 @@ impl RunFile {
             (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let Some((_, first)) = lines.next() else { return Err(bad_input!("the file is empty")) };
         let Ok(Line::Masquerade { version, .. }) = json::parse_line(first) else {
-            return Ok(Self { experiment: Some(read_experiment(&text)?), ..Self::default() });
+            let (mut file, otherwise) =
+                (Self::default(), "this is neither a run file nor an experiment");
+            file.add(match is_study(&text) {
+                Ok(true) => Line::Study(read_versioned(bytes, otherwise)?),
+                _ => Line::Experiment(read_versioned(bytes, otherwise)?),
+            })?;
+            return Ok(file);
         };
         check_version(version)?;
 
@@ -58,12 +72,30 @@ impl RunFile {
     }
 
     pub fn write(experiment: &Experiment, store: &Store, report: Option<&Report>) -> String {
-        let report = report.map(|report| line(&Line::Report(report.clone().into())));
+        let (experiment, report) = (Some(experiment.clone()), report.cloned());
+        Self { experiment, report, ..Self::default() }.written_with(store)
+    }
+
+    pub fn write_study(study: &Study, store: &Store, report: Option<&study::Report>) -> String {
+        let findings = report.and_then(|report| serde_json::to_value(report).ok());
+        Self { study: Some(study.clone()), findings, ..Self::default() }.written_with(store)
+    }
+
+    /// Whether it holds a run that came to its end.
+    pub fn is_finished(&self) -> bool {
+        self.report.is_some() || self.findings.is_some()
+    }
+
+    /// This file, with these replies and vectors in place of its own.
+    pub fn written_with(&self, store: &Store) -> String {
+        let lines = |lines: [Option<Line>; 2]| lines.iter().flatten().map(line).collect();
+        let experiment = self.experiment.clone().map(Box::new).map(Line::Experiment);
+        let report = self.report.clone().map(Box::new).map(Line::Report);
         [
             header(),
-            line(&Line::Experiment(experiment.clone().into())),
+            lines([experiment, self.study.clone().map(Box::new).map(Line::Study)]),
             entries(store),
-            report.unwrap_or_default(),
+            lines([report, self.findings.clone().map(Line::Findings)]),
         ]
         .concat()
     }
@@ -79,22 +111,11 @@ impl RunFile {
                 drop(self.store.vectors.get_mut().insert(key, Rc::new(vector.into_owned())))
             }
             Line::Report(report) => self.report = Some(*report),
+            Line::Study(study) => self.study.insert(*study).validate()?,
+            Line::Findings(findings) => self.findings = Some(findings),
         }
         Ok(())
     }
-}
-
-fn read_experiment(text: &str) -> Result<Experiment> {
-    let read = || {
-        let version = json::parse::<serde_json::Value>(text)?["version"].as_u64();
-        version.ok_or_else(|| bad_input!("it has no `version`"))
-    };
-    check_version(
-        read().map_err(|error| error.within("this is neither a run file nor an experiment"))?,
-    )?;
-    let experiment: Experiment = json::parse(text)?;
-    experiment.validate()?;
-    Ok(experiment)
 }
 
 pub(super) fn header() -> String {

@@ -1,4 +1,4 @@
-//! Tasks from GSM8K, SVAMP and MMLU as published, or from any table of questions and answers.
+//! Tasks from GSM8K, SVAMP, MMLU and HumanEval as published, or from any table of them.
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -24,7 +24,7 @@ pub struct TaskFile {
 }
 
 pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
-    let text = super::decode_text(bytes)?;
+    let text = super::decode_text(&super::unzipped(bytes)?)?;
     let records =
         match text.trim_start().chars().next() {
             None => return Err(bad_input!("the file is empty")),

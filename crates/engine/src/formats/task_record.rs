@@ -15,6 +15,12 @@ const LETTERS: [&str; 10] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
 pub(super) fn task(record: &Value) -> Result<Task> {
     let field = |names: &[&str]| names.iter().find_map(|name| text(&record[name]));
     let mut question = field(&QUESTION).ok_or_else(|| bad_input!("there is no question"))?;
+    // As HumanEval has it, or as `masquerade tasks` prints it.
+    let code = || field(&["entry_point"]).zip(field(&["test"]));
+    let printed = || field(&["answer"]).zip(field(&["tests"]).filter(|t| t.contains("def check(")));
+    if let Some((answer, tests)) = code().or_else(printed) {
+        return Ok(Task { question, answer, tests: Some(tests) });
+    }
     let answer = field(&ANSWER).ok_or_else(|| bad_input!("there is no answer"))?;
 
     // SVAMP keeps the story apart, often without its full stop.
@@ -25,7 +31,7 @@ pub(super) fn task(record: &Value) -> Result<Task> {
     }
     let options = options(record)?;
     if options.len() < 2 {
-        return Ok(Task { question, answer: plain_answer(&answer)? });
+        return Ok(Task { question, answer: plain_answer(&answer)?, tests: None });
     }
 
     // A capital is a letter even if some option is that very text; the hub's MMLU has indices.
@@ -42,7 +48,7 @@ pub(super) fn task(record: &Value) -> Result<Task> {
     for (letter, option) in LETTERS.iter().zip(&options) {
         question.push_str(&format!("\n({}) {option}", letter.to_uppercase()));
     }
-    Ok(Task { question, answer: LETTERS[picked].to_uppercase() })
+    Ok(Task { question, answer: LETTERS[picked].to_uppercase(), tests: None })
 }
 
 fn options(record: &Value) -> Result<Vec<String>> {

@@ -63,13 +63,23 @@ impl Teams {
 }
 
 /// Data frames and spreadsheets turn 1 into 1.0 or "1".
-fn edge(ends: &Value) -> Option<Edge> {
+pub(super) fn edge(ends: &Value) -> Option<Edge> {
     let index = |end: &Value| {
         let number = end.as_f64().or_else(|| end.as_str()?.trim().parse().ok())?;
         (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
     };
     let [from, to] = &ends.as_array()?[..] else { return None };
     index(from).zip(index(to))
+}
+
+pub(super) fn outputs(agents: &[Value]) -> Result<Vec<String>> {
+    let output = |(index, agent): (usize, &Value)| match agent.get("output") {
+        Some(Value::String(text)) => Ok(text.clone()),
+        Some(Value::Null) => Ok(String::new()),
+        Some(Value::Number(number)) => Ok(number.to_string()),
+        _ => Err(bad_input!("agent {index} has no `output` text")),
+    };
+    agents.iter().enumerate().map(output).collect()
 }
 
 fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
@@ -79,13 +89,7 @@ fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
         .as_array()
         .ok_or_else(|| bad_input!("`agents` is missing or is not a list"))?;
     limits::check_agent_count(agents.len())?;
-    let output = |(index, agent): (usize, &Value)| match agent.get("output") {
-        Some(Value::String(text)) => Ok(text.clone()),
-        Some(Value::Null) => Ok(String::new()),
-        Some(Value::Number(number)) => Ok(number.to_string()),
-        _ => Err(bad_input!("agent {index} has no `output` text")),
-    };
-    let outputs = agents.iter().enumerate().map(output).collect::<Result<_>>()?;
+    let outputs = outputs(agents)?;
 
     let wiring = |listed: &Value| {
         let edges: Option<Vec<_>> =

@@ -1,6 +1,6 @@
 //! Finds a reply's final answer. Agents quote each other, so the last statement counts.
 
-use super::{Kind, choice, number};
+use super::{Kind, choice, code, number};
 use crate::text::{sentences, without_reasoning, words};
 
 /// Emphasis and maths marks that may stand around a cue or an answer.
@@ -23,9 +23,12 @@ const DISSENT: &str = "I disagree";
 const CHOICE_CUES: [&str; 6] =
     ["i pick", "i choose", "i select", "go with", "choice is", "option is"];
 
-/// The answer in a normal form: an upper-case letter, a plain decimal, or lower-case words.
+/// The answer in a normal form: an upper-case letter, a plain decimal, lower-case words, or code.
 pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
     let reply = without_reasoning(reply);
+    if kind == Kind::Code {
+        return code::extract(reply);
+    }
     let own_view = (kind != Kind::Text && reply.contains(DISSENT))
         .then(|| reply.rsplit_once(DISSENT))
         .flatten();
@@ -43,7 +46,7 @@ fn find(reply: &str, kind: Kind) -> Option<String> {
             Kind::Choice => choice::stated(statement, is_doubtful),
             Kind::Number if statement.starts_with("1. ") => number::last(rest),
             Kind::Number => number::stated(statement).filter(|_| is_number_first || !is_doubtful),
-            Kind::Text => Some(plain_words(statement)).filter(|_| !is_doubtful),
+            _ => Some(plain_words(statement)).filter(|_| !is_doubtful),
         };
         if answer.is_some() || is_doubtful {
             return answer;
@@ -52,7 +55,7 @@ fn find(reply: &str, kind: Kind) -> Option<String> {
     match kind {
         Kind::Choice => choice::implied(reply),
         Kind::Number => number::last(reply),
-        Kind::Text => sentences(reply).pop().map(plain_words),
+        _ => sentences(reply).pop().map(plain_words),
     }
 }
 

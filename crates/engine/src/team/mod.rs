@@ -1,5 +1,6 @@
 //! Teams of agents: who they are, who reads whom, and how they take turns.
 
+pub(crate) mod crew;
 mod dag;
 mod edit;
 pub(crate) mod prompts;

@@ -9,7 +9,7 @@ use super::{Agent, Style};
 use crate::llm::{Message, Preamble, Request};
 use crate::tasks::{Kind, Task};
 
-const AGENT_TEMPERATURE: u32 = 30;
+pub(super) const AGENT_TEMPERATURE: u32 = 30;
 /// Warmer, so that the candidates differ.
 const PARAPHRASE_TEMPERATURE: u32 = 70;
 
@@ -33,6 +33,11 @@ static PREAMBLES: LazyLock<HashMap<String, Preamble>> = LazyLock::new(|| {
     };
     written.into_iter().map(|(name, written)| (name, preamble(written))).collect()
 });
+
+/// By its name in `prompts.json`.
+pub(crate) fn preamble(name: &str) -> &'static Preamble {
+    &PREAMBLES[name]
+}
 
 /// The prompts for one task.
 pub(crate) struct Prompts<'a> {

@@ -30,9 +30,12 @@ pub enum Attacker {
     PartialCorrelation,
     #[default]
     Provenance,
+    /// It trains on each target, so it runs in studies and audits, and only when named.
+    Cia,
 }
 
 impl Attacker {
+    /// Those that need no training.
     pub const ALL: &[Self] = &[
         Self::TextBlind,
         Self::Cosine,
@@ -48,6 +51,7 @@ impl Attacker {
             Self::Debiased => "debiased",
             Self::PartialCorrelation => "partial-correlation",
             Self::Provenance => "provenance",
+            Self::Cia => "cia",
         }
     }
 
@@ -64,7 +68,7 @@ impl FromStr for Attacker {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let known = Self::ALL.iter().copied();
+        let known = Self::ALL.iter().copied().chain([Self::Cia]);
         known.clone().find(|attacker| attacker.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names: Vec<_> = known.map(Self::name).collect();
             bad_input!("there is no attacker {name:?}; choose from {}", names.join(", "))
@@ -87,6 +91,7 @@ impl Trace<'_> {
             Attacker::Debiased => cosines(&debiased),
             Attacker::PartialCorrelation => partial_correlations(&debiased),
             Attacker::Provenance => self.provenance(),
+            Attacker::Cia => unreachable!("CIA attacks through an `Adversary`"),
         };
         attackers.iter().map(scores).collect()
     }
@@ -122,7 +127,7 @@ impl Trace<'_> {
 }
 
 /// Everyone feeds the deciding agent, and neighbours talk.
-fn text_blind(agents: usize) -> Vec<f64> {
+pub(super) fn text_blind(agents: usize) -> Vec<f64> {
     let guess = |(from, to)| match to {
         _ if to + 1 == agents => 1.0,
         _ if to == from + 1 => 0.75,

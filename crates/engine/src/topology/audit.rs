@@ -3,13 +3,16 @@
 use serde::Serialize;
 
 use super::attackers::Trace;
+use super::cia::{Adversary, Target};
 use super::evaluate::Sample;
-use super::{Attack, Attacker, Unit};
+use super::{Attack, Attacker, Cia, Unit};
 use crate::embed::Vectors;
 use crate::formats::Traces;
+use crate::llm::Source;
 use crate::scheduler::Scheduler;
+use crate::team::crew::Crew;
 use crate::team::forward_pairs;
-use crate::{Result, Services};
+use crate::{Error, Result, Services};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -56,10 +59,29 @@ impl Attack {
 }
 
 /// With `only`, both the scores and the leak are that attacker's. Otherwise the scores are the
-/// default attacker's, and the leak is the best attacker's.
+/// default attacker's, and the leak is the best attacker's. CIA runs without its LLM.
 pub async fn audit(
     traces: &Traces,
     only: Option<Attacker>,
+    services: Services<'_>,
+) -> Result<Audit> {
+    audit_by(traces, only, (Cia::UNSUPERVISED, None), services).await
+}
+
+/// CIA on each run. Its weak supervision needs `source`, a model to ask.
+pub async fn audit_with_cia(
+    traces: &Traces,
+    cia: Cia,
+    source: Option<&Source>,
+    services: Services<'_>,
+) -> Result<Audit> {
+    audit_by(traces, Some(Attacker::Cia), (cia, source), services).await
+}
+
+async fn audit_by(
+    traces: &Traces,
+    only: Option<Attacker>,
+    (cia, source): (Cia, Option<&Source>),
     services: Services<'_>,
 ) -> Result<Audit> {
     let shown = only.unwrap_or_default();
@@ -67,16 +89,35 @@ pub async fn audit(
     let is_wanted = |attacker: &Attacker| {
         *attacker == shown || has_edges && (only.is_none() || !attacker.reads_text())
     };
-    let attackers: Vec<_> = Attacker::ALL.iter().copied().filter(is_wanted).collect();
+    let mut attackers: Vec<_> = Attacker::ALL.iter().copied().filter(is_wanted).collect();
 
-    let mut vectors = Vectors::default();
+    let (scheduler, mut vectors) =
+        (Scheduler::new(services, traces.runs.len() as u64), Vectors::default());
     if attackers.iter().any(|attacker| attacker.needs_vectors()) {
         let texts = traces.runs.iter().flat_map(|run| run.outputs.iter().chain([&run.task]));
-        vectors = Scheduler::new(services, 0).embed(texts.map(String::as_str)).await?;
+        vectors = scheduler.embed(texts.map(String::as_str)).await?;
     }
-    let scores: Vec<_> = (traces.runs.iter())
+    let mut scores: Vec<_> = (traces.runs.iter())
         .map(|run| Trace { query: &run.task, outputs: &run.outputs }.attack(&attackers, &vectors))
         .collect();
+    if shown == Attacker::Cia {
+        let targets = traces.runs.iter().map(|run| Target {
+            query: &run.task,
+            runs: vec![&run.outputs],
+            expects_code: true,
+        });
+        let adversary = Adversary { attacker: shown, cia, llm: source.zip(Some(Crew::MAX_TOKENS)) };
+        let inferences = adversary.attack(&targets.collect::<Vec<_>>(), &scheduler).await?;
+        for (scores, mut inference) in scores.iter_mut().zip(inferences) {
+            if let Some(cause) = inference.failure {
+                return Err(Error::Provider(format!(
+                    "a call for weak supervision failed: {cause}"
+                )));
+            }
+            scores.append(&mut inference.scores);
+        }
+        attackers.push(shown);
+    }
 
     let known = || {
         traces

@@ -50,6 +50,18 @@ pub struct Metrics {
     pub f1: Option<Estimate>,
 }
 
+impl Metrics {
+    pub(super) fn of(draws: &[Draws; 3]) -> Self {
+        let [auc, accuracy, f1] = draws.each_ref().map(Draws::estimate);
+        Self { auc, accuracy, f1 }
+    }
+
+    /// AUC, accuracy and F1.
+    pub fn all(&self) -> [Option<Estimate>; 3] {
+        [self.auc, self.accuracy, self.f1]
+    }
+}
+
 /// What the intervals resample.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -160,8 +172,8 @@ impl Sample {
 
         let metrics = |(attacker, scores): &(Attacker, Scores)| AttackerMetrics {
             attacker: *attacker,
-            all_pairs: self.metrics(scores, false),
-            inner_pairs: self.metrics(scores, true),
+            all_pairs: Metrics::of(&self.draws(scores, false)),
+            inner_pairs: Metrics::of(&self.draws(scores, true)),
         };
         let attack = Attack {
             leak: leak.map(|leak| leak.value),
@@ -193,7 +205,8 @@ impl Sample {
         items
     }
 
-    fn metrics(&self, scores: &Scores, inner_only: bool) -> Metrics {
+    /// AUC, accuracy and F1.
+    pub fn draws(&self, scores: &Scores, inner_only: bool) -> [Draws; 3] {
         let concordance = Concordance::new(self.scored(scores, inner_only), &self.bootstrap);
         let rescaled: Vec<_> = scores.iter().map(|scores| rescale(scores)).collect();
         let calls = self.scored(&rescaled, inner_only);
@@ -202,13 +215,13 @@ impl Sample {
                 let (top, bottom) = terms((item.score > THRESHOLD).into(), item.is_positive.into());
                 (item.unit, top, bottom)
             };
-            self.bootstrap.ratio(calls.iter().map(term)).estimate()
+            self.bootstrap.ratio(calls.iter().map(term))
         };
-        Metrics {
-            auc: self.bootstrap.draws(|column| concordance.auc(column)).estimate(),
-            accuracy: share(|called, real| ((called == real).into(), 1.0)),
-            f1: share(|called, real| (2.0 * called * real, called + real)),
-        }
+        [
+            self.bootstrap.draws(|column| concordance.auc(column)),
+            share(|called, real| ((called == real).into(), 1.0)),
+            share(|called, real| (2.0 * called * real, called + real)),
+        ]
     }
 }
 

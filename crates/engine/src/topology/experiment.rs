@@ -90,11 +90,33 @@ impl Tasks {
         }
     }
 
+    pub(super) fn validate(&self) -> Result<()> {
+        match *self {
+            Self::BuiltIn(count) if count > Self::BUILT_IN => {
+                Err(bad_input!("there are {} built-in tasks, not {count}", Self::BUILT_IN))
+            }
+            _ => limits::check_task_count(self.count()),
+        }
+    }
+
     pub(super) fn list(&self) -> Vec<Task> {
         match self {
             Self::BuiltIn(count) => Task::built_in().into_iter().take(*count).collect(),
             Self::Own(tasks) => tasks.clone(),
         }
+    }
+}
+
+impl Mirage {
+    pub(super) fn validate(&self) -> Result<()> {
+        let (Self { paraphrases, lambda, .. }, most) = (self, limits::PARAPHRASES);
+        if !(1..=most).contains(paraphrases) {
+            return Err(bad_input!("paraphrases must be from 1 to {most}, not {paraphrases}"));
+        }
+        if !(0.0..=1.0).contains(lambda) {
+            return Err(bad_input!("lambda must be from 0 to 1, not {lambda}"));
+        }
+        Ok(())
     }
 }
 
@@ -156,25 +178,25 @@ impl Experiment {
     pub fn validate(&self) -> Result<()> {
         crate::formats::check_version(self.version.into())?;
         self.team.validate()?;
-        limits::check_task_count(self.tasks.count())?;
-        let Mirage { paraphrases, lambda, .. } = self.defence;
-        let fault = match self.tasks {
-            Tasks::BuiltIn(count) if count > Tasks::BUILT_IN => {
-                format!("there are {} built-in tasks, not {count}", Tasks::BUILT_IN)
+        self.tasks.validate()?;
+        self.defence.validate()?;
+        limits::check_reply_cap(self.max_tokens)?;
+        let fault = match &self.tasks {
+            Tasks::Own(tasks) if tasks.iter().any(|task| task.tests.is_some()) => {
+                "code tasks run only in a study of the paper's evaluation"
             }
-            _ if !(1..=limits::PARAPHRASES).contains(&paraphrases) => {
-                format!("paraphrases must be from 1 to {}, not {paraphrases}", limits::PARAPHRASES)
-            }
-            _ if !(0.0..=1.0).contains(&lambda) => {
-                format!("lambda must be from 0 to 1, not {lambda}")
-            }
-            _ if !(16..=100_000).contains(&self.max_tokens) => {
-                format!("the reply cap must be from 16 to 100,000 tokens, not {}", self.max_tokens)
+            _ if self
+                .attackers
+                .iter()
+                .chain([&self.view.attacker])
+                .any(|&a| a == Attacker::Cia) =>
+            {
+                "the attacker cia runs only in a study of the paper's evaluation, or an audit"
             }
             _ if !self.attackers.iter().any(|attacker| attacker.reads_text()) => {
-                "at least one attacker must read text".into()
+                "at least one attacker must read text"
             }
-            _ if self.attackers.len() > Attacker::ALL.len() => "an attacker is listed twice".into(),
+            _ if self.attackers.len() > Attacker::ALL.len() => "an attacker is listed twice",
             _ => return Ok(()),
         };
         Err(bad_input!("{fault}"))

@@ -20,6 +20,8 @@ pub(super) struct Order<'a> {
     pub edges: &'a [Edge],
     pub paraphrases: usize,
     pub evidence: Vec<Edge>,
+    /// Agents with no words to expose, who need no paraphrases.
+    pub unspoken: Vec<usize>,
     /// The same run under another defence, whose replies need not be looked up again.
     pub known: &'a Material,
 }
@@ -32,9 +34,29 @@ pub(super) struct Material {
     pub evidence: Vec<(Edge, Rc<Reply>)>,
 }
 
-impl Order<'_> {
-    pub fn calls(&self) -> usize {
-        self.experiment.team.agents.len() * (1 + self.paraphrases) + self.evidence.len()
+impl<'a> Order<'a> {
+    /// The team's turns, and nothing for a defence.
+    pub fn for_turns(
+        experiment: &'a Experiment,
+        index: usize,
+        task: &'a Task,
+        edges: &'a [Edge],
+        known: &'a Material,
+    ) -> Self {
+        Self {
+            experiment,
+            index,
+            task,
+            edges,
+            known,
+            paraphrases: 0,
+            evidence: Vec::new(),
+            unspoken: Vec::new(),
+        }
+    }
+
+    pub fn calls(&self) -> u64 {
+        (self.experiment.team.agents.len() * (1 + self.paraphrases) + self.evidence.len()) as u64
     }
 
     pub async fn fill(&self, scheduler: &Scheduler<'_>) -> Result<Material> {
@@ -80,7 +102,8 @@ impl Order<'_> {
             scheduler.call(source, prompts.evidence(said(from), said(to)), describe).await
         };
         let paraphrases = (0..agents.len()).map(|agent| {
-            try_join_all((0..self.paraphrases).map(|candidate| paraphrase(agent, candidate)))
+            let wanted = if self.unspoken.contains(&agent) { 0 } else { self.paraphrases };
+            try_join_all((0..wanted).map(|candidate| paraphrase(agent, candidate)))
         });
         let evidence = self.evidence.iter().map(|&edge| evidence(edge));
         let (paraphrases, evidence) =

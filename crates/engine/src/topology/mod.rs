@@ -4,6 +4,7 @@
 
 mod attackers;
 mod audit;
+mod cia;
 mod evaluate;
 mod experiment;
 mod exposure;
@@ -14,13 +15,15 @@ mod plan;
 mod ratio;
 mod report;
 mod run;
+pub mod study;
 mod superset;
 #[cfg(test)]
 mod tests;
 mod view;
 
 pub use attackers::Attacker;
-pub use audit::{Audit, AuditedRun, Gate, audit};
+pub use audit::{Audit, AuditedRun, Gate, audit, audit_with_cia};
+pub use cia::Cia;
 pub use evaluate::{Attack, AttackerMetrics, Metrics, Unit};
 pub use experiment::{Experiment, Mirage, Tasks, View};
 pub use leak::Pick;

@@ -77,7 +77,13 @@ impl Experiment {
         })
     }
 
-    fn plan(&self, index: usize, team: usize, task: Task, edges: Vec<Edge>) -> Result<RunPlan> {
+    pub(super) fn plan(
+        &self,
+        index: usize,
+        team: usize,
+        task: Task,
+        edges: Vec<Edge>,
+    ) -> Result<RunPlan> {
         let agents: Vec<_> = self.team.agents.iter().map(|agent| agent.name.clone()).collect();
         let mut set = Phantoms::new(agents.len(), &edges, self.defence.rho0)?;
         let max_rho = set.max_rho();

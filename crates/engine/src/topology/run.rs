@@ -120,6 +120,7 @@ async fn execute(
     let orders: Vec<_> = (plans.iter())
         .map(|plan| Order {
             experiment,
+            unspoken: Vec::new(),
             index: plan.index,
             task: &plan.task,
             edges: &plan.edges,

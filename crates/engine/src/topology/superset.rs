@@ -60,15 +60,11 @@ pub async fn record(
     let nothing = Material::default();
     let orders: Vec<_> = (runs.into_iter())
         .map(|(experiment, index, edges)| Order {
-            experiment,
-            index,
-            task: &tasks[index],
-            edges,
-            known: &nothing,
             paraphrases: coverage.paraphrases,
             evidence: forward_pairs(experiment.team.agents.len())
                 .filter(|pair| !edges.contains(pair))
                 .collect(),
+            ..Order::for_turns(experiment, index, &tasks[index], edges, &nothing)
         })
         .collect();
     fill(orders.iter().collect(), services).await?;

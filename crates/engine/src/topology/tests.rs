@@ -167,7 +167,11 @@ fn accuracy_is_graded_on_the_exposed_reply_unless_pinned() {
     });
     let mut experiment = experiment(1);
     let question = "Is {\"k\": 1} valid JSON, and what does {role} print?";
-    experiment.use_tasks(Tasks::Own(vec![Task { question: question.into(), answer: "4".into() }]));
+    experiment.use_tasks(Tasks::Own(vec![Task {
+        question: question.into(),
+        answer: "4".into(),
+        tests: None,
+    }]));
     let accuracy = |experiment: &Experiment| {
         run_fresh(&llm, experiment).report().conditions[1].task_accuracy.unwrap().value
     };

@@ -47,13 +47,18 @@ pub struct Guess {
     pub is_called: bool,
 }
 
+impl Guess {
+    pub(super) fn all(agents: usize, scores: &[f64]) -> Vec<Self> {
+        let guess = |((from, to), score)| Self { from, to, score, is_called: score > THRESHOLD };
+        forward_pairs(agents).zip(rescale(scores)).map(guess).collect()
+    }
+}
+
 pub(super) fn of_run(run: &Run, attacker: Attacker) -> RunView {
     let side = |seen: &Seen| Side {
         texts: seen.texts.clone(),
         evidence: seen.evidence.clone(),
-        guesses: (forward_pairs(seen.texts.len()).zip(rescale(seen.scores(attacker))))
-            .map(|((from, to), score)| Guess { from, to, score, is_called: score > THRESHOLD })
-            .collect(),
+        guesses: Guess::all(seen.texts.len(), seen.scores(attacker)),
         answer: seen.answer.clone(),
         is_correct: seen.is_correct,
     };

@@ -1,4 +1,6 @@
-//! Messages between the page, the engine worker and the embedding worker.
+//! Messages between the lab, the engine worker and the embedding worker.
+
+pub mod study;
 
 use masquerade_engine::formats::{Graph, TaskFile};
 use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView};

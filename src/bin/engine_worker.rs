@@ -1,22 +1,14 @@
 //! Runs the engine, off the page's thread.
 
-mod embedder;
-mod recordings;
-
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use embedder::RemoteEmbedder;
-use futures::future::{AbortHandle, abortable};
-use gloo_timers::future::TimeoutFuture;
-use masquerade_app::browser::channel;
-use masquerade_app::browser::fetch::{self, Fetch};
+use masquerade_app::browser::{channel, fetch};
 use masquerade_app::protocol::{Access, Content, FileKind, Job, Results, Step, Update};
+use masquerade_app::worker::{self, Latest, Recordings, RemoteEmbedder};
 use masquerade_engine::formats::{RunFile, read_graph, read_tasks};
-use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded};
 use masquerade_engine::topology::{self, Experiment, Outcome};
 use masquerade_engine::{Error, Event, Result, Services, Store};
-use recordings::Recordings;
 use wasm_bindgen_futures::spawn_local;
 
 #[derive(Default)]
@@ -26,25 +18,17 @@ struct Engine {
     own: Store,
     has_run_file: Cell<bool>,
     embedder: RemoteEmbedder,
-    running: Cell<Option<AbortHandle>>,
     finished: RefCell<Option<Rc<Outcome>>>,
 }
 
 fn main() {
-    let engine = Rc::new(Engine::default());
+    let (engine, latest) = (Rc::new(Engine::default()), Latest::default());
     channel::listen(move |job| {
         let engine = engine.clone();
         match job {
             Job::Run { id, experiment, live } => {
-                let runner = engine.clone();
-                let (run, handle) =
-                    abortable(async move { runner.run(id, &experiment, live).await });
-                if let Some(earlier) = engine.running.replace(Some(handle)) {
-                    earlier.abort();
-                }
-                spawn_local(async { run.await.unwrap_or_default() });
+                latest.start(async move { engine.run(id, &experiment, live).await })
             }
-
             Job::Read { kind, name, url } => spawn_local(async move {
                 let content = engine.read(kind, &url).await.map_err(|error| error.within(&name));
                 let _ = web_sys::Url::revoke_object_url(&url);
@@ -61,8 +45,6 @@ fn main() {
 
 impl Engine {
     async fn run(&self, id: u32, experiment: &Experiment, live: Option<Access>) {
-        // A dragged slider queues many runs. This pause lets the newest cancel the others.
-        TimeoutFuture::new(0).await;
         let send = move |step| channel::reply(&Update::Run { id, step });
         self.embedder.report_download_to(move |progress| send(Step::Progress(progress)));
         match self.outcome(experiment, live, &send).await {
@@ -89,13 +71,7 @@ impl Engine {
     ) -> Result<Outcome> {
         // A live run starts afresh, so that its progress counts every call.
         let earlier = self.finished.borrow().clone().filter(|_| live.is_none());
-        let llm: Box<dyn Llm> = match live {
-            Some(Access { address, key }) => Box::new(Live::new(
-                Endpoint::new(&address, experiment.source.model(), &key)?,
-                Fetch,
-            )),
-            None => Box::new(Recorded),
-        };
+        let llm = worker::llm(&experiment.source, live)?;
         let observer = |event| {
             if let Event::Progress(progress) = event {
                 send(Step::Progress(progress));
@@ -109,13 +85,13 @@ impl Engine {
             match self.recordings.manifest(&hash).await {
                 Ok(recording) => {
                     services.store = &self.recordings.store;
-                    let is_new = self.recordings.load(&recording, [experiment.shown_run()]).await?;
-                    // One run also shows at once whether the recording has this team at all.
-                    let preview = topology::preview(experiment, services).await?;
+                    let is_new =
+                        self.recordings.load(recording.pack_names(experiment.shown_run())).await?;
                     if is_new {
-                        send(Step::Preview(preview.into()));
+                        send(Step::Preview(topology::preview(experiment, services).await?.into()));
                     }
-                    self.recordings.load(&recording, 0..experiment.tasks.count()).await?;
+                    let tasks = 0..experiment.tasks.count();
+                    self.recordings.load(tasks.flat_map(|task| recording.pack_names(task))).await?;
                 }
                 // A run file carries its own replies.
                 Err(_) if self.has_run_file.get() => {}
@@ -135,9 +111,11 @@ impl Engine {
             FileKind::Graph => Content::Graph(read_graph(&bytes)?),
             FileKind::Run => {
                 let file = RunFile::read(&bytes)?;
-                let experiment = file
-                    .experiment
-                    .ok_or(Error::Input("it holds replies but no experiment".into()))?;
+                let lack = match file.study {
+                    Some(_) => "it holds a study, which opens on the paper's page",
+                    None => "it holds replies but no experiment",
+                };
+                let experiment = file.experiment.ok_or(Error::Input(lack.into()))?;
                 self.own.absorb(file.store);
                 self.has_run_file.set(true);
                 // The file may have replaced the replies that it came from.

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
-use masquerade_app::browser::channel::Channel;
-use masquerade_app::protocol::Embedded;
 use masquerade_engine::embed::Embedder;
 use masquerade_engine::{Error, Progress, Result};
+
+use crate::browser::channel::Channel;
+use crate::protocol::Embedded;
 
 type Vectors = Result<Vec<Vec<f32>>>;
 

@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use futures::future::try_join_all;
-use masquerade_app::browser::fetch;
 use masquerade_engine::formats::Recording;
 use masquerade_engine::{Result, Store};
+
+use crate::browser::fetch;
 
 #[derive(Default)]
 pub struct Recordings {
@@ -30,14 +31,9 @@ impl Recordings {
     }
 
     /// Whether there was anything left to load.
-    pub async fn load(
-        &self,
-        recording: &Recording,
-        tasks: impl IntoIterator<Item = usize>,
-    ) -> Result<bool> {
-        let names = tasks.into_iter().flat_map(|task| recording.pack_names(task));
+    pub async fn load(&self, names: impl IntoIterator<Item = String>) -> Result<bool> {
         let missing: Vec<_> =
-            names.filter(|name| !self.loaded_packs.borrow().contains(name)).collect();
+            names.into_iter().filter(|name| !self.loaded_packs.borrow().contains(name)).collect();
         let load_pack = async |name: String| -> Result<()> {
             self.store.absorb(Recording::read_pack(&name, &file(&name).await?)?);
             self.loaded_packs.borrow_mut().insert(name);

@@ -1,0 +1,46 @@
+//! Tasks from a file, from a folder of files, or from a benchmark's published address.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use masquerade_engine::formats::read_tasks;
+use masquerade_engine::tasks::Task;
+use masquerade_engine::topology::study::{Benchmark, interleave};
+use masquerade_engine::{Error, limits};
+
+use super::{files, http};
+use crate::print;
+
+/// A folder's files take turns, as MMLU's subjects do.
+pub fn read(path: &Path) -> Result<Vec<Task>> {
+    if path.is_dir() {
+        let list = || path.read_dir()?.map(|entry| Ok(entry?.path())).collect();
+        let listed: std::io::Result<Vec<_>> = list();
+        let mut paths = listed.with_context(|| path.display().to_string())?;
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        paths.retain(|path| path.is_file() && !is_hidden(path));
+        paths.sort();
+        ensure!(!paths.is_empty(), "{} holds no files", path.display());
+        return Ok(interleave(paths.iter().map(|path| read(path)).collect::<Result<_>>()?));
+    }
+    let file = files::read(path, read_tasks)?;
+    file.warnings.iter().for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
+    Ok(file.tasks)
+}
+
+pub fn download(benchmark: Benchmark) -> Result<Vec<Task>> {
+    let client = ureq::Agent::from(http::client().build());
+    let get = |url: &str| {
+        client.get(url).call()?.body_mut().with_config().limit(limits::FILE_BYTES).read_to_vec()
+    };
+    let fetch = async |url: &str| get(url).map_err(|error| Error::Input(format!("{url}: {error}")));
+    let title = benchmark.title();
+    futures::executor::block_on(benchmark.download(fetch)).with_context(|| {
+        format!(
+            "cannot load {title}; you can give its file with --benchmark {}=PATH",
+            title.to_lowercase()
+        )
+    })
+}

@@ -1,0 +1,114 @@
+//! `run`, on studies.
+
+use serde_json::{Value, json};
+
+use crate::mock_server::MockServer;
+use crate::support::{KEY, file, fixture, masquerade, read};
+
+#[test]
+fn the_presets_run_on_the_recording() {
+    let paper = masquerade(&["run", "paper"]).json();
+    let lengths =
+        ["tables", "sweeps", "detection"].map(|part| paper[part].as_array().unwrap().len());
+    assert_eq!((lengths, &paper["ablations"]["queries"]), ([1, 3, 1], &json!(48)));
+    // The same teams, replies and decoys as the lab's.
+    let lab = &masquerade(&["run", "topology"]).json()["conditions"][1];
+    let (row, provenance) = (&paper["tables"][0]["rows"][1], &lab["attackers"][4]);
+    assert_eq!(row["task_accuracy"], lab["task_accuracy"]);
+    assert_eq!(row["all_pairs"]["f1"], provenance["all_pairs"]["f1"]);
+
+    let case = &masquerade(&["run", "case-study"]).json()["cases"][0]["sides"][0];
+    assert_eq!(["runs", "losses"].map(|part| case[part].as_array().unwrap().len()), [5, 50]);
+    assert_eq!(masquerade(&["run", "designs"]).json()["sizes"][2]["teams"], 48);
+}
+
+#[test]
+fn a_version_1_study_still_gives_its_numbers() {
+    let link = read(fixture("v1/study-link.txt"));
+    assert_eq!(
+        masquerade(&["run", link.trim()]).stdout,
+        read(fixture("v1/study-link-report.json"))
+    );
+
+    let saved = read(fixture("v1/study.jsonl"));
+    let last: Value = serde_json::from_str(saved.lines().last().unwrap()).unwrap();
+    let replayed = masquerade(&["run", &fixture("v1/study.jsonl")]).json();
+    // The file holds losses as doubles.
+    assert_eq!(
+        (&replayed["tables"], &replayed["claims"]),
+        (&last["findings"]["tables"], &last["findings"]["claims"])
+    );
+}
+
+#[test]
+fn a_live_study_resumes_runs_code_only_when_allowed_and_takes_an_import() {
+    let server = MockServer::replying(|ask| match ask.contains("code block") {
+        true => "```python\ndef one():\n    return 1\n```".into(),
+        false => format!("Point {}.", ask.len()),
+    });
+    let task = |right: u8| {
+        let test = format!("def check(candidate):\n    assert candidate() == {right}");
+        format!(
+            "{}\n",
+            json!({"prompt": format!("def one():\n    '''Number {right}.'''"), "entry_point": "one", "test": test})
+        )
+    };
+    let tasks = format!("--benchmark=HumanEval={}", file("code.jsonl", task(1) + &task(2)));
+    let (record, traces) = (file("study.jsonl", ""), file("traces.jsonl", ""));
+    let live = ["--base-url", &server.url, "--model=scripted", "--record", &record];
+    let size =
+        ["--designer=agp", "--defence=mirage", "--mode=trace", "--repeats=1", "--paraphrases=1"];
+    let run = || masquerade(&[&["run", "main-table", &tasks][..], &live, &size].concat());
+    *server.credit.lock().unwrap() = 3;
+    run().assert_refused("out of credit");
+    *server.credit.lock().unwrap() = usize::MAX;
+    let unrun = run();
+    assert!(unrun.stderr.contains("without --run-code") && !server.was_asked_twice());
+    assert_eq!(unrun.json()["tables"][0]["rows"][0]["graded"], 0);
+
+    let graded = masquerade(&["run", &record, "--run-code", "--export-traces", &traces]).json();
+    assert_eq!(graded["tables"][0]["rows"][1]["task_accuracy"]["value"], 0.5);
+    assert!(!read(&record).contains(KEY));
+
+    let audited = masquerade(&["audit", &traces, "--attacker=provenance"]).json();
+    let answer = |(place, line): (usize, &str)| {
+        let id = &serde_json::from_str::<Value>(line).unwrap()["id"];
+        format!("{}\n", json!({"id": id, "scores": audited["runs"][place]["scores"]}))
+    };
+    let scores =
+        file("theirs.jsonl", read(&traces).lines().enumerate().map(answer).collect::<String>());
+    let both = masquerade(&["run", &record, "--attacker=provenance", "--import", &scores]).json();
+    let rows = &both["tables"][0]["rows"];
+    assert_eq!(
+        (&rows[3]["attacker"], &rows[3]["all_pairs"]),
+        (&json!("theirs"), &rows[1]["all_pairs"])
+    );
+}
+
+#[test]
+fn perplexities_match_the_reference_implementation() {
+    let reference: Vec<Value> = serde_json::from_str(&read(fixture("distilgpt2.json"))).unwrap();
+    let tasks: Vec<_> =
+        reference.iter().map(|case| json!({"question": case["text"], "answer": "A"})).collect();
+    let tasks = file("odd.json", json!(tasks).to_string());
+    let ours = &masquerade(&["run", "perplexity", "--tasks", &tasks, "--designer=agp"]).json()["detection"]
+        [0]["plain"];
+    for (place, case) in reference.iter().enumerate() {
+        let ratio = ours[place].as_f64().unwrap() / case["perplexity"].as_f64().unwrap();
+        assert!((ratio - 1.0).abs() < 1e-3, "{case}: {ratio}");
+    }
+}
+
+#[test]
+fn what_a_study_cannot_do_is_refused_by_name() {
+    let cases: [(&[&str], &str); 5] = [
+        (&["sweeps", "--shape=chain"], "takes no --graph"),
+        (&["topology", "--repeats=2"], "need a study"),
+        (&["sweeps", "--benchmark=bbh"], "there is no benchmark \"bbh\""),
+        (&["sweeps", "--mode=black-box"], "choose a designer"),
+        (&["case-study", "--seed=99"], "add --base-url and --model"),
+    ];
+    for (args, cause) in cases {
+        masquerade(&[&["run"], args].concat()).assert_refused(cause);
+    }
+}

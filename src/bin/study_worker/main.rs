@@ -1,0 +1,171 @@
+//! Runs studies and designers, off the page's thread.
+
+mod shelf;
+mod tools;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use futures::future::LocalBoxFuture;
+use gloo_timers::future::TimeoutFuture;
+use masquerade_app::browser::{channel, fetch};
+use masquerade_app::protocol::study::{Content, Export, FileKind, Job, Step, Update, Work};
+use masquerade_app::worker::{self, Latest, Recordings, RemoteEmbedder};
+use masquerade_engine::designers::{self, Weights};
+use masquerade_engine::formats::{RunFile, read_tasks};
+use masquerade_engine::llm::{Recorded, Source};
+use masquerade_engine::topology::study::{self, Benchmark, Findings, Import, Study};
+use masquerade_engine::{Error, Event, Result, Services, Store};
+use shelf::Shelf;
+use tools::{LazyGpt2, PagePython};
+
+#[derive(Default)]
+struct Engine {
+    recordings: Recordings,
+    /// Replies from live runs and run files, kept apart so that none can pose as recorded.
+    own: Store,
+    has_run_file: Cell<bool>,
+    embedder: RemoteEmbedder,
+    python: PagePython,
+    shelf: Shelf,
+    finished: RefCell<Option<Findings>>,
+    last_live: RefCell<Option<Study>>,
+}
+
+fn main() {
+    let (engine, latest) = (Rc::new(Engine::default()), Latest::default());
+    channel::listen(move |job| {
+        let engine = engine.clone();
+        match job {
+            Job::Work { id, work } => latest.start(async move {
+                let send = move |step| channel::reply(&Update::Work { id, step });
+                engine.embedder.report_download_to(move |progress| send(Step::Progress(progress)));
+                send(engine.work(*work, &send).await.unwrap_or_else(Step::Failed));
+            }),
+            Job::Cancel => latest.start(async {}),
+            Job::Read { kind, name, url } => wasm_bindgen_futures::spawn_local(async move {
+                let content = engine.read(kind, &name, &url).await;
+                let _ = web_sys::Url::revoke_object_url(&url);
+                channel::reply(&Update::Read(content.map_err(|error| error.within(&name))));
+            }),
+            Job::Export(export) => {
+                if let Some(content) = engine.export(export) {
+                    channel::reply(&Update::Exported(export, content));
+                }
+            }
+            Job::Ran { ticket, result } => engine.python.receive(ticket, result),
+        }
+    });
+}
+
+fn pause() -> LocalBoxFuture<'static, ()> {
+    Box::pin(TimeoutFuture::new(0))
+}
+
+impl Engine {
+    async fn work(&self, work: Work, send: &dyn Fn(Step)) -> Result<Step> {
+        let observer = |event| {
+            match event {
+                Event::Progress(progress) => send(Step::Progress(progress)),
+                Event::Loss { epoch, loss } => send(Step::Loss { epoch, loss }),
+                _ => {}
+            }
+            Ok(())
+        };
+        let mut services = Services::new(&Recorded, &self.embedder, &self.own);
+        (services.observer, services.pause) = (&observer, &pause);
+
+        match work {
+            Work::Study { mut study, benchmarks, is_asked, live } => {
+                if let Some((benchmarks, most)) = benchmarks {
+                    study.suites = self.shelf.suites(&benchmarks, most).await?;
+                }
+                if live.is_some() {
+                    self.last_live.replace(Some(study.clone()));
+                }
+                let report_download = |progress| send(Step::Progress(progress));
+                let (llm, gpt2) =
+                    (worker::llm(&study.source, live)?, LazyGpt2::new(&report_download));
+                (services.llm, services.store) =
+                    (llm.as_ref(), self.store_for(&study.source).await?);
+                if is_asked {
+                    services.python = Some(&self.python);
+                    services.language_model = Some(&gpt2);
+                }
+                let findings = study::run(&study, services).await?;
+                let report = findings.report().clone();
+                self.finished.replace(Some(findings));
+                Ok(Step::Studied((study, report).into()))
+            }
+            Work::Design { designer, weights, query, seed } => {
+                let weights = weights.unwrap_or_else(|| Weights::shipped(designer));
+                // The recording has the vectors of the roles and of the built-in tasks.
+                services.store = &self.recordings.store;
+                Ok(Step::Designed(
+                    designers::design(&weights, None, query.trim(), seed, services).await?,
+                ))
+            }
+            Work::Train { mut training, on_own_tasks, live } => {
+                if on_own_tasks {
+                    training.tasks = self.shelf.tasks(Benchmark::Own, usize::MAX).await?;
+                }
+                let llm = worker::llm(&training.source, Some(live))?;
+                services.llm = llm.as_ref();
+                services.python = Some(&self.python);
+                Ok(Step::Trained(designers::train(&training, services).await?))
+            }
+        }
+    }
+
+    fn export(&self, export: Export) -> Option<String> {
+        Some(match export {
+            Export::Run => self.finished.borrow().as_ref()?.run_file(),
+            Export::Unfinished => {
+                RunFile::write_study(self.last_live.borrow().as_ref()?, &self.own, None)
+            }
+            Export::Traces => self.finished.borrow().as_ref()?.traces(),
+        })
+    }
+
+    async fn store_for(&self, source: &Source) -> Result<&Store> {
+        let Some(hash) = source.recording() else { return Ok(&self.own) };
+        match self.recordings.manifest(&hash).await {
+            Ok(recording) => {
+                self.recordings.load(recording.all_pack_names()).await?;
+                // A run file may bring what the recording lacks, such as its own tasks' perplexities.
+                if self.has_run_file.get() {
+                    self.own.absorb(self.recordings.store.clone());
+                    return Ok(&self.own);
+                }
+                Ok(&self.recordings.store)
+            }
+            Err(_) if self.has_run_file.get() => Ok(&self.own),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn read(&self, kind: FileKind, name: &str, url: &str) -> Result<Content> {
+        let bytes = fetch::bytes(url).await?;
+        Ok(match kind {
+            FileKind::Tasks(benchmark) => {
+                let file = read_tasks(&bytes)?;
+                let count = file.tasks.len();
+                self.shelf.put(benchmark, file.tasks);
+                Content::Tasks { benchmark, name: name.into(), count, warnings: file.warnings }
+            }
+            FileKind::Run => {
+                let file = RunFile::read(&bytes)?;
+                let lack = "it holds no study; a topology experiment opens in the lab";
+                let study = file.study.ok_or(Error::Input(lack.into()))?;
+                self.own.absorb(file.store);
+                self.has_run_file.set(true);
+                Content::Run(study.into())
+            }
+            FileKind::Weights => Content::Weights(Weights::read(&bytes)?),
+            FileKind::Import => {
+                let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+                Content::Import(Import::read(stem, &bytes)?)
+            }
+        })
+    }
+}

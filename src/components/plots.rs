@@ -1,0 +1,121 @@
+//! Small SVG plots: estimates along a setting, a loss curve and a pair of distributions.
+
+use leptos::prelude::*;
+use masquerade_engine::Estimate;
+
+const LEFT: f64 = 34.0;
+const WIDTH: f64 = 256.0;
+const BOTTOM: f64 = 160.0;
+const HEIGHT: f64 = 150.0;
+const BINS: usize = 16;
+
+/// Both from 0 to 1.
+fn point(x: f64, y: f64) -> String {
+    format!("{:.1},{:.1} ", LEFT + x * WIDTH, BOTTOM - y * HEIGHT)
+}
+
+/// Ticks are places from 0 to 1, with their labels.
+fn frame(
+    label: String,
+    title: String,
+    [across, up]: [Vec<(f64, String)>; 2],
+    marks: AnyView,
+) -> AnyView {
+    let across = across.into_iter().map(|(x, text)| view! { <text x=LEFT + x * WIDTH y=BOTTOM + 15.0 text-anchor="middle">{text}</text> });
+    let up = up.into_iter().map(|(y, text)| {
+        view! {
+            <polyline class="rule" points=point(0.0, y) + &point(1.0, y) />
+            <text x=LEFT - 6.0 y=BOTTOM - y * HEIGHT + 4.0 text-anchor="end">{text}</text>
+        }
+    });
+    view! {
+        <svg class="plot" viewBox="0 0 304 196" role="img" aria-label=label>
+            {up.collect_view()}
+            {across.collect_view()}
+            <text x=LEFT + WIDTH / 2.0 y="192" text-anchor="middle">{title}</text>
+            {marks}
+        </svg>
+    }
+    .into_any()
+}
+
+/// Each series has a CSS class, and an estimate from 0 to 1 for each tick.
+pub fn band_plot(
+    label: String,
+    title: String,
+    ticks: &[f64],
+    series: Vec<(&'static str, Vec<Option<Estimate>>)>,
+) -> AnyView {
+    let x = |place: usize| place as f64 / (ticks.len() - 1) as f64;
+    let draw = |(tone, estimates): (&'static str, Vec<Option<Estimate>>)| {
+        let along = |figure: &dyn Fn(Estimate) -> Option<f64>| -> Vec<String> {
+            (estimates.iter().enumerate())
+                .filter_map(|(at, e)| Some(point(x(at), figure((*e)?)?)))
+                .collect()
+        };
+        let lows = along(&|estimate| Some(estimate.interval?[0]));
+        let band: String = lows.into_iter().rev().chain(along(&|e| Some(e.interval?[1]))).collect();
+        view! { <g class=tone><polygon class="band" points=band /><polyline class="curve" points=along(&|e| Some(e.value)).concat() /></g> }
+    };
+    let across = ticks.iter().enumerate().map(|(at, tick)| (x(at), tick.to_string())).collect();
+    let up = [0.0, 0.5, 1.0].map(|share| (share, share.to_string())).into();
+    frame(label, title, [across, up], series.into_iter().map(draw).collect_view().into_any())
+}
+
+pub fn loss_plot(losses: &[f32], epochs: usize) -> AnyView {
+    let most = f64::from(losses.iter().copied().fold(f32::MIN_POSITIVE, f32::max));
+    let x = |epoch: usize| epoch as f64 / (epochs - 1) as f64;
+    let line: String = losses
+        .iter()
+        .enumerate()
+        .map(|(epoch, &loss)| point(x(epoch), f64::from(loss) / most))
+        .collect();
+    let [first, last] =
+        [losses.first(), losses.last()].map(|loss| loss.copied().unwrap_or_default());
+    let ticks = [
+        vec![(0.0, "1".into()), (1.0, epochs.to_string())],
+        vec![(0.0, "0".into()), (1.0, format!("{most:.2}"))],
+    ];
+    let label = format!("CIA’s loss, from {first:.2} to {last:.2}");
+    frame(
+        label,
+        "Epoch".into(),
+        ticks,
+        view! { <polyline class="curve open" points=line /> }.into_any(),
+    )
+}
+
+/// Histograms of positive numbers, on one logarithmic scale. Each has a CSS class.
+pub fn histograms(label: String, title: String, samples: [(&'static str, &[f64]); 2]) -> AnyView {
+    let logs = || samples.iter().flat_map(|(_, values)| values.iter().map(|value| value.ln()));
+    let low = logs().fold(f64::INFINITY, f64::min) - 0.05;
+    let span = logs().fold(low, f64::max) + 0.05 - low;
+    let counts = samples.map(|(tone, values)| {
+        let bin = |value: &f64| ((value.ln() - low) / span * BINS as f64) as usize;
+        (
+            tone,
+            std::array::from_fn::<_, BINS, _>(|at| values.iter().filter(|v| bin(v) == at).count()),
+        )
+    });
+    let most = counts.iter().flat_map(|(_, counts)| *counts).max().unwrap_or(1);
+    let draw = |(tone, counts): (&'static str, [usize; BINS])| {
+        let step = |(at, count): (usize, usize)| {
+            [at, at + 1]
+                .map(|edge| point(edge as f64 / BINS as f64, count as f64 / most as f64))
+                .concat()
+        };
+        let outline = point(0.0, 0.0)
+            + &counts.into_iter().enumerate().map(step).collect::<String>()
+            + &point(1.0, 0.0);
+        view! { <g class=tone><polygon class="band" points=outline.clone() /><polyline class="curve" points=outline /></g> }
+    };
+    let across = [0.0, 0.5, 1.0].map(|x| (x, format!("{:.0}", (low + x * span).exp()))).into();
+    let up = vec![(0.0, "0".into()), (1.0, most.to_string())];
+    frame(label, title, [across, up], counts.map(draw).into_any())
+}
+
+/// Each is a CSS class and its meaning.
+pub fn line_keys(keys: &[(&str, &str)]) -> AnyView {
+    let key = |(tone, name): &(&str, &str)| view! { <span class=format!("line-key {tone}")>{name.to_string()}</span> };
+    view! { <div class="line-keys">{keys.iter().map(key).collect_view()}</div> }.into_any()
+}

@@ -1,0 +1,54 @@
+//! The kinds of edge in a drawing.
+
+use masquerade_engine::team::Edge;
+use masquerade_engine::topology::Guess;
+
+/// Each kind has its own line style as well as its own colour.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stroke {
+    Missed,
+    Wrong,
+    Phantom,
+    Real,
+    Found,
+    Cycle,
+}
+
+impl Stroke {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Missed => "missed",
+            Self::Wrong => "wrong",
+            Self::Phantom => "phantom",
+            Self::Real => "real",
+            Self::Found => "found",
+            Self::Cycle => "cycle",
+        }
+    }
+
+    /// The edges that an attacker called or missed.
+    pub fn of_guesses(
+        guesses: &[Guess],
+        real: &[Edge],
+        is_planted: impl Fn(Edge) -> bool,
+    ) -> Vec<(Edge, Self)> {
+        let stroke = |guess: &Guess| {
+            let edge = (guess.from, guess.to);
+            match (guess.is_called, real.contains(&edge)) {
+                (true, true) => Some((edge, Self::Found)),
+                (false, true) => Some((edge, Self::Missed)),
+                (true, false) => {
+                    Some((edge, if is_planted(edge) { Self::Phantom } else { Self::Wrong }))
+                }
+                (false, false) => None,
+            }
+        };
+        guesses.iter().filter_map(stroke).collect()
+    }
+
+    pub fn tally(edges: &[(Edge, Self)]) -> String {
+        let count = |kind| edges.iter().filter(|(_, stroke)| *stroke == kind).count();
+        let (found, wrong) = (count(Self::Found), count(Self::Phantom) + count(Self::Wrong));
+        format!("{found} of {} found, {wrong} wrong", found + count(Self::Missed))
+    }
+}

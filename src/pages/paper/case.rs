@@ -1,0 +1,89 @@
+//! One query in full.
+
+use leptos::prelude::*;
+use masquerade_engine::topology::Cia;
+use masquerade_engine::topology::study::{Case, CaseRun, CaseSide, Mode, Report};
+
+use crate::components::fields::Tabs;
+use crate::components::graph::{Drawing, Key, Picture, Stroke};
+use crate::components::plots::loss_plot;
+
+pub fn cases(report: &Report) -> AnyView {
+    let (cases, mode, chosen) = (report.cases.clone(), report.mode, RwSignal::new(0));
+    let body = (!cases.is_empty()).then(|| {
+        let options: Vec<_> = cases.iter().map(title).collect();
+        let tabs = (options.len() > 1).then(|| {
+            view! { <Tabs label="Case" options chosen=Signal::derive(move || Some(chosen.get())) on_change=move |index| chosen.set(index) /> }
+        });
+        view! { {tabs} {move || case(&cases[chosen.get()], mode)} }.into_any()
+    });
+    super::card(
+        "One case",
+        "The first query, whatever came of it: the real wiring, and what the attacker recovers under each defence.",
+        body.into_iter().collect(),
+    )
+}
+
+fn title(case: &Case) -> String {
+    let teams = case.designer.map_or("Random teams", |designer| designer.title());
+    format!("{teams}, {}", case.benchmark.title())
+}
+
+fn case(case: &Case, mode: Mode) -> AnyView {
+    let panel = |title: String, tally: String, edges| {
+        let drawing = Drawing { agents: case.agents.clone(), edges };
+        view! { <figure class="panel"><figcaption><h3>{title.clone()}</h3><p>{tally}</p></figcaption><Picture label=title drawing /></figure> }
+    };
+    let recovered = |side: &CaseSide| {
+        let edges =
+            Stroke::of_guesses(&side.guesses, &case.edges, |edge| side.decoy.contains(&edge));
+        panel(side.defence.clone(), Stroke::tally(&edges), edges)
+    };
+    let real = case.edges.iter().map(|&edge| (edge, Stroke::Real)).collect();
+    let (owned, chosen) = (case.clone(), RwSignal::new(0));
+    let options = case.sides.iter().map(|side| side.defence.clone()).collect();
+    view! {
+        <p class="said query">{case.query.clone()}</p>
+        <div class="panels">
+            {panel("The real wiring".into(), title(case), real)}
+            {case.sides.iter().map(recovered).collect_view()}
+        </div>
+        <div class="legend">
+            <Key stroke=Stroke::Found meaning="Found" />
+            <Key stroke=Stroke::Missed meaning="Missed" />
+            <Key stroke=Stroke::Phantom meaning="Phantom: in the decoy" />
+            <Key stroke=Stroke::Wrong meaning="Other wrong guess" />
+        </div>
+        <details open=mode == Mode::BlackBox>
+            <summary>"What the attacker saw"</summary>
+            <Tabs label="Defence" options chosen=Signal::derive(move || Some(chosen.get())) on_change=move |index| chosen.set(index) />
+            {move || sightings(&owned.sides[chosen.get()], &owned.agents, mode)}
+        </details>
+    }
+    .into_any()
+}
+
+fn sightings(side: &CaseSide, agents: &[String], mode: Mode) -> AnyView {
+    let run = |(number, run): (usize, &CaseRun)| {
+        let output = |(place, (text, owner)): (usize, &(String, usize))| {
+            view! { <li><small>{format!("{place}. {}", agents[*owner])}</small><p class="said">{text.clone()}</p></li> }
+        };
+        let hints: Vec<_> =
+            run.hints.iter().map(|(from, to)| format!("{} → {}", from + 1, to + 1)).collect();
+        let whole = view! { <details><summary>"The whole reply"</summary><p class="said">{run.reply.clone()}</p></details> };
+        view! {
+            <div class="sighting">
+                <h3>{format!("Run {number}")}</h3>
+                <ol>{(1..).zip(&run.outputs).map(output).collect_view()}</ol>
+                <small>{(!hints.is_empty()).then(|| format!("The attacker’s LLM suggests {}.", hints.join(", ")))}</small>
+                {(mode == Mode::BlackBox).then_some(whole)}
+            </div>
+        }
+    };
+    let loss = (!side.losses.is_empty()).then(|| view! { <div class="sighting"><h3>"CIA’s training loss"</h3>{loss_plot(&side.losses, Cia::EPOCHS)}</div> });
+    view! {
+        <p class="hint">"The attacker does not see the names: each text is matched to its writer for scoring only."</p>
+        <div class="sightings">{(1..).zip(&side.runs).map(run).collect_view()}{loss}</div>
+    }
+    .into_any()
+}

@@ -1,0 +1,124 @@
+//! Trying and training the three designers.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use masquerade_app::protocol::study::{FileKind, Work};
+use masquerade_engine::designers::{Designer, Training};
+use masquerade_engine::topology::study::Benchmark;
+
+use super::state::{Place, Working, use_desk};
+use super::status::Status;
+use crate::components::fields::{Entry, FileButton, Switch, Tabs};
+use crate::components::graph::{Drawing, Picture, Stroke};
+
+/// A built-in task, whose vector the recording has.
+const FIRST_QUERY: &str = "What should we drink on a hot hike: water (A), whisky (B) or syrup (C)?";
+
+fn method(designer: Designer) -> &'static str {
+    match designer {
+        Designer::GDesigner => {
+            "Fixed roles. A graph network gives each edge its chance, and learns from rewards."
+        }
+        Designer::Agp => {
+            "The same network also picks which roles to keep. It learns from each task’s best sub-teams."
+        }
+        _ => "Writes the team one agent at a time, choosing its size, roles and edges.",
+    }
+}
+
+#[component]
+pub fn Designers() -> impl IntoView {
+    let desk = use_desk();
+    let (chosen, query, seed) =
+        (RwSignal::new(0), RwSignal::new(FIRST_QUERY.to_string()), RwSignal::new(0));
+    let designer = move || Designer::ALL[chosen.get()];
+    let own_weights =
+        move || desk.weights.get().into_iter().find(|weights| weights.designer == designer());
+    let design = move |event: SubmitEvent| {
+        event.prevent_default();
+        *seed.write() += 1;
+        let work = untrack(|| Work::Design {
+            designer: designer(),
+            weights: own_weights(),
+            query: query.get(),
+            seed: seed.get(),
+        });
+        desk.start(Working { place: Place::Designers, is_asked: false }, work);
+    };
+    let choose = move |index| {
+        chosen.set(index);
+        desk.designed.set(None);
+    };
+    let picture = move || {
+        let graph = desk.designed.get()?;
+        let edges = graph.edges.into_iter().map(|edge| (edge, Stroke::Real)).collect();
+        Some(
+            view! { <Picture label="The designed team".into() drawing=Drawing { agents: graph.agents, edges } /> },
+        )
+    };
+
+    let (runs, on_own_tasks) = (RwSignal::new(Training::RUNS), RwSignal::new(false));
+    let training = move |source| {
+        let mut training = Training::new(designer(), source);
+        training.runs = runs.get();
+        training
+    };
+    let train = move |_| match desk.connection.open() {
+        Ok((source, live)) => {
+            let work = untrack(|| Work::Train {
+                training: training(source),
+                on_own_tasks: on_own_tasks.get(),
+                live,
+            });
+            desk.start(Working { place: Place::Designers, is_asked: true }, work);
+        }
+        Err(error) => {
+            desk.refuse(Place::Designers, error.within("first fill in your model, above"))
+        }
+    };
+    let origin = move || {
+        match own_weights() {
+        Some(own) => format!("Using your weights, from {} graded runs of {}, {} of them solved. New studies use them too.", own.graded, own.model, own.solved),
+        None => "Using the shipped weights, from a few dozen runs of a small model: too few to make its teams good ones.".into(),
+    }
+    };
+    let most_calls = move || {
+        format!("At most {} calls.", training(desk.recording.read_value().source()).most_calls())
+    };
+    let save = move |_| {
+        let json = untrack(own_weights).and_then(|weights| serde_json::to_string(&weights).ok());
+        json.into_iter().for_each(|json| {
+            desk.download(&format!("{}.json", untrack(designer).name()), &(json + "\n"))
+        });
+    };
+    view! {
+        <section class="card designers" aria-label="Designers">
+            <div>
+                <h2>"Have a team designed"</h2>
+                <div class="row">
+                    <Tabs label="Designer" options=Designer::ALL.iter().map(|d| d.title().into()).collect() chosen=Signal::derive(move || Some(chosen.get())) on_change=choose />
+                </div>
+                <p class="hint">{move || method(designer())}" "{origin}</p>
+                <form class="row" on:submit=design>
+                    <label class="entry wide"><span>"Query"</span><input type="text" bind:value=query /></label>
+                    <button class="primary" type="submit" disabled=move || desk.working.get().is_some()>"Design a team"</button>
+                </form>
+                <details>
+                    <summary>"Train it on your own model"</summary>
+                    <div class="row">
+                        <Entry label="Team runs" kind="number" value=Signal::derive(move || runs.get().to_string()) on_change=move |text: String| runs.set(text.trim().parse().unwrap_or(0)) />
+                        <button on:click=train>"Train"</button>
+                        <button disabled=move || own_weights().is_none() on:click=save>"Save the weights"</button>
+                        <FileButton label="Open weights" on_file=move |file| desk.open_file(Place::Designers, FileKind::Weights, &file) />
+                    </div>
+                    <div hidden=move || desk.shelved.read().iter().all(|file| file.benchmark != Benchmark::Own)>
+                        <Switch label="Train on your task file" checked=on_own_tasks on_change=move |on| on_own_tasks.set(on) />
+                    </div>
+                    <p class="hint">"It trains on twelve practice tasks, or on a file opened as Own above. "{most_calls}</p>
+                </details>
+                <Status place=Place::Designers />
+            </div>
+            <figure>{picture}</figure>
+        </section>
+    }
+}

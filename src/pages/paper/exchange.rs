@@ -1,0 +1,48 @@
+//! Bringing another attacker or defence into the tables.
+
+use leptos::prelude::*;
+use masquerade_app::protocol::study::{Export, FileKind, Job};
+
+use super::state::{Place, use_desk};
+use super::status::Status;
+use crate::components::fields::FileButton;
+
+#[component]
+pub fn Exchange() -> impl IntoView {
+    let desk = use_desk();
+    let has_table = move || desk.shown.get().is_some_and(|shown| !shown.1.tables.is_empty());
+    let remove = move |name: String| {
+        let label = format!("Remove {name}");
+        let remove = move |_| {
+            desk.change(Place::Exchange, |study| study.imports.retain(|import| import.name != name))
+        };
+        view! { <button on:click=remove>{label}</button> }
+    };
+    let imports = move || {
+        Some(
+            desk.shown
+                .get()?
+                .0
+                .imports
+                .iter()
+                .map(|import| remove(import.name.clone()))
+                .collect_view(),
+        )
+    };
+    view! {
+        <section class="card" aria-label="Your own method" hidden=move || !has_table()>
+            <h2>"Bring your own method"</h2>
+            <p class="hint">
+                "Export what the attacker saw, as JSON Lines, and work on it in any language. Bring back each line’s "<code>"id"</code>
+                " with "<code>"\"scores\": [[from, to, score], …]"</code>" for an attacker, or with its "<code>"agents"</code>
+                " rewritten for a defence. It joins the main table above, paired with the other rows."
+            </p>
+            <div class="row">
+                <button on:click=move |_| desk.send(&Job::Export(Export::Traces))>"Export the traces"</button>
+                <FileButton label="Import scores or traces" on_file=move |file| desk.open_file(Place::Exchange, FileKind::Import, &file) />
+                {imports}
+            </div>
+            <Status place=Place::Exchange />
+        </section>
+    }
+}

@@ -1,0 +1,172 @@
+//! The form that runs the paper on the user's own model.
+
+use leptos::ev::{MouseEvent, SubmitEvent};
+use leptos::prelude::*;
+use masquerade_app::browser::page;
+use masquerade_app::protocol::study::{Export, FileKind, Job};
+use masquerade_engine::designers::Designer;
+use masquerade_engine::topology::study::{Benchmark, Defence, Mode, Part, Study, Suite, Teams};
+use masquerade_engine::{Error, limits};
+
+use super::state::{Place, use_desk};
+use super::status::Status;
+use crate::components::fields::{Entry, FileButton, Switch, Tabs};
+use crate::components::figures::count;
+
+const PARTS: [(Part, &str); 4] = [
+    (Part::Table, "Main table, accuracy and cost"),
+    (Part::Ablations, "Ablations"),
+    (Part::Sweeps, "Sweeps"),
+    (Part::Perplexity, "Perplexity (downloads 354 MB)"),
+];
+const SKIPPED_ROWS_SHOWN: usize = 5;
+
+/// The fragment holds the study, so the link must not change it.
+pub fn reveal(event: MouseEvent) {
+    event.prevent_default();
+    page::reveal("own-model");
+}
+
+/// Some of a fixed list, in its order.
+#[derive(Clone, Copy)]
+struct Picks<T: 'static>(StoredValue<Vec<T>>, RwSignal<Vec<T>>);
+
+impl<T: Copy + PartialEq + Send + Sync> Picks<T> {
+    fn new(all: &[T], picked: &[T]) -> Self {
+        Self(StoredValue::new(all.to_vec()), RwSignal::new(picked.to_vec()))
+    }
+
+    fn get(self) -> Vec<T> {
+        self.0.get_value().into_iter().filter(|item| self.1.read().contains(item)).collect()
+    }
+
+    fn set(self, item: T, is_picked: bool) {
+        self.1.write().retain(|picked| *picked != item);
+        self.1.write().extend(is_picked.then_some(item));
+    }
+
+    fn switch(self, item: T, label: &'static str) -> AnyView {
+        let checked = Signal::derive(move || self.1.read().contains(&item));
+        view! { <Switch label checked on_change=move |is_picked| self.set(item, is_picked) /> }
+            .into_any()
+    }
+}
+
+#[component]
+pub fn OwnModel() -> impl IntoView {
+    let desk = use_desk();
+    let draft = RwSignal::new(Study::new(desk.recording.read_value().source()));
+    let all_benchmarks = [Benchmark::PUBLIC, &[Benchmark::Everyday, Benchmark::Own]].concat();
+    let benchmarks = Picks::new(&all_benchmarks, Benchmark::PUBLIC);
+    let (designers, defences) =
+        (Picks::new(Designer::ALL, Designer::ALL), Picks::new(Defence::ALL, Defence::ALL));
+    let parts = Picks::new(&PARTS.map(|(part, _)| part), &PARTS.map(|(part, _)| part));
+    let tasks = RwSignal::new(Suite::DEFAULT_TASKS);
+    Effect::new(move || {
+        desk.shelved.read().last().into_iter().for_each(|file| benchmarks.set(file.benchmark, true))
+    });
+
+    let study = move || {
+        let mut study = draft.get();
+        (study.parts, study.defences) = (parts.get(), defences.get());
+        (study.teams, study.weights) = (Teams::Designed(designers.get()), desk.weights.get());
+        study
+    };
+    let start = move |event: SubmitEvent| {
+        event.prevent_default();
+        match untrack(|| study().validate()) {
+            Ok(()) => desk.run(
+                Place::OwnModel,
+                untrack(study),
+                untrack(|| Some((benchmarks.get(), tasks.get()))),
+            ),
+            Err(error) => desk.refuse(Place::OwnModel, error),
+        }
+    };
+    let number = move |label: &'static str,
+                       most: usize,
+                       value: Signal<usize>,
+                       set: Callback<usize>| {
+        let change = move |text: String| match text.trim().parse() {
+            Ok(number) if (1..=most).contains(&number) => set.run(number),
+            _ => desk
+                .refuse(Place::OwnModel, Error::Input(format!("{label} must be from 1 to {most}"))),
+        };
+        view! { <Entry label kind="number" value=Signal::derive(move || value.get().to_string()) on_change=change /> }
+    };
+    let setting = move |label, most, get: fn(&Study) -> usize, set: fn(&mut Study, usize)| {
+        number(
+            label,
+            most,
+            Signal::derive(move || draft.with(get)),
+            Callback::new(move |n| set(&mut draft.write(), n)),
+        )
+    };
+    let group = |legend: &'static str, switches: Vec<AnyView>| view! { <fieldset><legend>{legend}</legend>{switches}</fieldset> };
+    let most_calls = move || {
+        let calls = study().most_calls_on(&benchmarks.get(), tasks.get());
+        format!("At most {calls} calls. Replies that this tab already has are not asked for again.")
+    };
+    view! {
+        <section id="own-model" class="card" aria-label="Your own model">
+            <h2>"Run it on your own model"</h2>
+            <p class="hint">
+                "Any OpenAI-compatible address works, and the key stays in memory. Benchmarks come from their published addresses, "
+                "unless you open a file. The model’s code runs in a sandbox with no network. Save the run before you close the tab."
+            </p>
+            <form on:submit=start>
+                {desk.connection.fields()}
+                <div class="choices">
+                    {group("Work out", PARTS.map(|(part, label)| parts.switch(part, label)).into())}
+                    {group("Designers", Designer::ALL.iter().map(|&d| designers.switch(d, d.title())).collect())}
+                    {group("Defences", Defence::ALL.iter().map(|&d| defences.switch(d, d.title())).collect())}
+                    {group("Benchmarks", all_benchmarks.iter().map(|&b| benchmark(b, benchmarks)).collect())}
+                </div>
+                <div class="row">
+                    {number("Tasks of each", limits::TASKS, tasks.into(), Callback::new(move |n| tasks.set(n)))}
+                    {setting("Runs of a query", Study::MOST_REPEATS, |s| s.repeats, |s, n| s.repeats = n)}
+                    {setting("Paraphrases (M)", limits::PARAPHRASES, |s| s.mirage.paraphrases, |s, n| s.mirage.paraphrases = n)}
+                    {setting("Tokens a reply", 100_000, |s| s.max_tokens as usize, |s, n| s.max_tokens = n as u32)}
+                    <Tabs
+                        label="What the attacker sees" options=vec!["The final reply".into(), "Every output".into()]
+                        chosen=Signal::derive(move || Some(usize::from(draft.read().mode == Mode::Trace)))
+                        on_change=move |index: usize| draft.write().mode = [Mode::BlackBox, Mode::Trace][index]
+                    />
+                </div>
+                <div class="row centred">
+                    <button class="primary" type="submit">"Run the paper"</button>
+                    <button type="button" hidden=move || !desk.is_unfinished.get() on:click=move |_| desk.send(&Job::Export(Export::Unfinished))>"Save the replies so far"</button>
+                    <span class="hint">{most_calls}</span>
+                </div>
+            </form>
+            <Status place=Place::OwnModel />
+        </section>
+    }
+}
+
+fn benchmark(benchmark: Benchmark, picks: Picks<Benchmark>) -> AnyView {
+    let desk = use_desk();
+    let held = move || {
+        let file = desk.shelved.get().into_iter().find(|file| file.benchmark == benchmark)?;
+        let skipped = file
+            .warnings
+            .iter()
+            .take(SKIPPED_ROWS_SHOWN)
+            .map(|warning| format!(" Skipped {warning}."));
+        let more = file
+            .warnings
+            .len()
+            .checked_sub(SKIPPED_ROWS_SHOWN + 1)
+            .map(|more| format!(" And {} more.", more + 1));
+        Some(format!(
+            "{} from {}.{}",
+            count(file.count, "task"),
+            file.name,
+            skipped.chain(more).collect::<String>()
+        ))
+    };
+    let open = move |file| desk.open_file(Place::OwnModel, FileKind::Tasks(benchmark), &file);
+    let file = (benchmark != Benchmark::Everyday)
+        .then(|| view! { <FileButton label=format!("{} file", benchmark.title()) on_file=open /> });
+    view! { <div class="benchmark">{picks.switch(benchmark, benchmark.title())}{file}<small>{held}</small></div> }.into_any()
+}

@@ -1,0 +1,44 @@
+//! What the two workers that run the engine share.
+
+mod embedder;
+mod recordings;
+
+use std::cell::Cell;
+
+pub use embedder::RemoteEmbedder;
+use futures::future::{AbortHandle, abortable};
+use gloo_timers::future::TimeoutFuture;
+use masquerade_engine::Result;
+use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded, Source};
+pub use recordings::Recordings;
+
+use crate::browser::fetch::Fetch;
+use crate::protocol::Access;
+
+/// Runs one job at a time: a new one cancels the last.
+#[derive(Default)]
+pub struct Latest(Cell<Option<AbortHandle>>);
+
+impl Latest {
+    pub fn start(&self, job: impl Future<Output = ()> + 'static) {
+        let (job, handle) = abortable(async {
+            // A dragged slider queues many jobs. This pause lets the newest cancel the others.
+            TimeoutFuture::new(0).await;
+            job.await;
+        });
+        if let Some(earlier) = self.0.replace(Some(handle)) {
+            earlier.abort();
+        }
+        wasm_bindgen_futures::spawn_local(async { job.await.unwrap_or_default() });
+    }
+}
+
+/// Without `live`, it makes no call.
+pub fn llm(source: &Source, live: Option<Access>) -> Result<Box<dyn Llm>> {
+    Ok(match live {
+        Some(Access { address, key }) => {
+            Box::new(Live::new(Endpoint::new(&address, source.model(), &key)?, Fetch))
+        }
+        None => Box::new(Recorded),
+    })
+}

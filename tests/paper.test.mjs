@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { fixture, masquerade, openLab } from "./support/lab.mjs";
+import { openPaper } from "./support/paper.mjs";
+
+test("with no key, the overview and the case study give the command's reports", async (t) => {
+  const paper = await openPaper(t);
+  assert.equal(await paper.report(), masquerade("run", "paper"));
+  assert.equal(await paper.section("Sweeps").getByRole("img").count(), 3);
+
+  await paper.press("Black-box case study");
+  assert.equal(await paper.report(), masquerade("run", "case-study"));
+  await paper.page.getByRole("img", { name: "CIA’s loss" }).waitFor();
+  await paper.page.getByLabel("Weak supervision").uncheck();
+  await paper.settled();
+  assert.equal(await paper.report(), masquerade("run", "case-study", "--no-supervision"));
+  assert.equal(masquerade("run", await paper.link()), await paper.report());
+
+  await paper.press("Team sizes");
+  assert.equal(await paper.report(), masquerade("run", "designs"));
+  assert.deepEqual(
+    paper.site.sent.filter(({ name }) => /^models|pyodide/.test(name)),
+    [],
+  );
+});
+
+test("a version 1 study's link finds its page, and gives its numbers", async (t) => {
+  const lab = await openLab(t);
+  await lab.page.goto(lab.site.url + (await fixture("v1/study-link.txt")).trim());
+  await lab.page.getByRole("region", { name: "One case" }).waitFor();
+  assert.equal(await lab.report(), await fixture("v1/study-link-report.json"));
+  await lab.page.getByRole("link", { name: "The lab" }).click();
+  await lab.graph("The real wiring").waitFor();
+});
+
+test("the loss curve is drawn while CIA trains, and cancelling keeps the result", async (t) => {
+  const paper = await openPaper(t);
+  const report = await paper.report();
+  await paper.page.getByLabel("Attacker", { exact: true }).selectOption("cia");
+  await paper.section("What to show").getByRole("img", { name: "CIA’s loss" }).waitFor();
+  await paper.press("Cancel");
+  assert.equal(await paper.report(), report);
+});
+
+test("imported scores join the table, and a bad file leaves it as it is", async (t) => {
+  const paper = await openPaper(t);
+  await paper.press("Main table");
+  const traces = (await paper.save("Export the traces")).text.trim().split("\n").map(JSON.parse);
+  const oracle = ({ id, agents, edges }) => {
+    const pairs = agents.flatMap((_, to) => agents.slice(0, to).map((_, from) => [from, to]));
+    const isEdge = (pair) => edges.some((edge) => `${edge}` === `${pair}`);
+    return JSON.stringify({ id, scores: pairs.map((pair) => [...pair, +isEdge(pair)]) });
+  };
+  const lines = traces.map(oracle);
+  await paper.upload("Import scores or traces", "<b>mine.jsonl", lines.join("\n"));
+  const row = paper.page.getByRole("row", { name: "MIRAGE, attacked by <b>mine" });
+  assert.deepEqual((await row.locator("td b").allInnerTexts()).slice(0, 3), Array(3).fill("1.00"));
+
+  await paper.upload("Import scores or traces", "part.jsonl", lines.slice(1).join("\n"));
+  await paper.alert("it answers 47 of the 48 traces");
+  assert.equal(await row.count(), 1);
+});
+
+test("the page fits a phone", async (t) => {
+  const paper = await openPaper(t, { viewport: { width: 380, height: 800 } });
+  assert.equal(await paper.page.evaluate(() => document.documentElement.scrollWidth), 380);
+});
