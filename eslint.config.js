@@ -7,7 +7,9 @@ export default [
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
     files: ["public/worker.js", "public/python/interpreter.js"],
-    languageOptions: { globals: { ...globals.worker, wasm_bindgen: "readonly", loadPyodide: "readonly" } },
+    languageOptions: {
+      globals: { ...globals.worker, wasm_bindgen: "readonly", loadPyodide: "readonly" },
+    },
   },
   { files: ["public/python/sandbox.js"], languageOptions: { globals: globals.browser } },
 ];

@@ -2,7 +2,9 @@
 declare function wasm_bindgen(options: { module_or_path: string }): Promise<unknown>;
 
 /** Defined by Pyodide's script, as far as python/interpreter.js uses it. */
-declare function loadPyodide(options: object): Promise<{ runPython(program: string): unknown; FS: PyodideFiles }>;
+declare function loadPyodide(
+  options: object,
+): Promise<{ runPython(program: string): unknown; FS: PyodideFiles }>;
 
 interface PyodideFiles {
   open(path: string, flags: number, mode: number): unknown;

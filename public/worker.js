@@ -6,6 +6,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 const program =
-  ["embed_worker", "study_worker"].find((name) => location.search === `?${name}`) ?? "engine_worker";
+  ["embed_worker", "study_worker"].find((name) => location.search === `?${name}`) ??
+  "engine_worker";
 importScripts(`${program}.js`);
 wasm_bindgen({ module_or_path: `${program}_bg.wasm` });

@@ -118,17 +118,24 @@ for (const designer of ["G-Designer", "AGP", "ARG-Designer"]) {
   await paper.button(designer).click();
   const times = [];
   for (let trial = 0; trial <= CHANGES; trial++) {
-    await page.getByLabel("Query", { exact: true }).fill(`How far is ${designer} ${trial} from here?`);
+    await page
+      .getByLabel("Query", { exact: true })
+      .fill(`How far is ${designer} ${trial} from here?`);
     times.push(await click(paper.button("Design a team")));
   }
   // The first embeds the pool's roles.
   row(`${designer} on a new query, with its embedding`, "50 ms", times.slice(1));
 }
 
-const megabytes = fetched.reduce((sum, { body }) => sum + gzipSync(body).length, 0) / 1e6;
+const megabytes = (files) =>
+  (files.reduce((sum, { body }) => sum + gzipSync(body).length, 0) / 1e6).toFixed(2);
+// The other tasks' packs are asked for only once the first graphs are sent to the page.
+const { packs } = JSON.parse(fetched.find(({ name }) => name.endsWith("current.json")).body);
+const comesLater = ({ name }) => name.endsWith(".jsonl") && !packs[0].some((h) => name.includes(h));
+const first = megabytes(fetched.filter((file) => !comesLater(file)));
 const models = fetched.filter(({ name }) => name.startsWith("models/")).length;
 console.log(
-  `\nA cold start fetches ${megabytes.toFixed(2)} MB gzipped, and ${models} model files.`,
+  `\nA cold start fetches ${first} MB gzipped for the first graphs, ${megabytes(fetched)} MB in all, and ${models} model files.`,
 );
 await browser.close();
 site.close();

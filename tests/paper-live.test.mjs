@@ -39,7 +39,10 @@ test("code that loops, fills memory or calls out fails its own task and no other
   await paper.run(model.url);
 
   const saved = await paper.save("Save this run");
-  const replies = saved.text.trim().split("\n").map((line) => JSON.parse(line).reply?.[1].text);
+  const replies = saved.text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line).reply?.[1].text);
   const verdicts = replies.filter((text) => /^(passed|failed: )/.test(text));
   t.diagnostic(verdicts.join(", "));
   for (const verdict of ["passed", "failed: it ran out of time", "failed: MemoryError"]) {

@@ -5,9 +5,12 @@
   const PAGE_BYTES = 65536;
   const WRITING = 0o103; // O_WRONLY, O_RDWR and O_CREAT
   const NO_ACCESS = 2;
+  // Pyodide reopens these to report an exception.
+  const ERROR_STREAMS = ["/dev/capture_stderr", "/dev/stderr"];
 
   // A refusal here reaches Python as a MemoryError.
   const grow = WebAssembly.Memory.prototype.grow;
+  /** @param {number} pages */
   WebAssembly.Memory.prototype.grow = function (pages) {
     if (this.buffer.byteLength + pages * PAGE_BYTES > MEMORY_BYTES) throw new RangeError("memory");
     return grow.call(this, pages);
@@ -38,7 +41,8 @@
     files.truncate = () => {
       throw new files.ErrnoError(NO_ACCESS);
     };
-    files.open = (path, flags, mode) => (flags & WRITING ? files.truncate() : open(path, flags, mode));
+    files.open = (path, flags, mode) =>
+      flags & WRITING && !ERROR_STREAMS.includes(path) ? files.truncate() : open(path, flags, mode);
   }
 
   self.onmessage = async ({ data, ports: [port] }) => {

@@ -24,7 +24,10 @@ export const pack = (experiment) =>
   `#v1.${deflateSync(JSON.stringify(experiment)).toString("base64url")}`;
 
 /** Opens the lab for one test, which fails if the page throws. */
-export async function openLab(t, { fragment = "", swap, hasGpt2, until = "ready", ...context } = {}) {
+export async function openLab(
+  t,
+  { fragment = "", swap, hasGpt2, until = "ready", ...context } = {},
+) {
   const [site, browser] = await Promise.all([serveSite({ swap, hasGpt2 }), launch()]);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...context });
   const thrown = [];

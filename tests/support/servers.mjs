@@ -24,7 +24,11 @@ async function listen(handle) {
   server.on("connection", () => connections++);
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = () => server.close().closeAllConnections();
-  return { origin: `http://127.0.0.1:${server.address().port}`, close, connections: () => connections };
+  return {
+    origin: `http://127.0.0.1:${server.address().port}`,
+    close,
+    connections: () => connections,
+  };
 }
 
 /** A plain file server, under a sub-path. `swap(name)` may name another file to send. */
@@ -34,7 +38,8 @@ export async function serveSite({ swap = (name) => name, hasGpt2 = false } = {})
     const path = new URL(request.url, "http://127.0.0.1").pathname;
     const name = swap(path.slice(SUB_PATH.length) || "index.html");
     const folder = hasGpt2 && name.startsWith("models/distilgpt2") ? CACHE : DIST;
-    const body = path.startsWith(SUB_PATH) && (await readFile(join(folder, name)).catch(() => null));
+    const body =
+      path.startsWith(SUB_PATH) && (await readFile(join(folder, name)).catch(() => null));
     if (!body) return response.writeHead(404).end();
     sent.push({ name, body });
     response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "text/plain" }).end(body);

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use futures::future::LocalBoxFuture;
 use rten_text::tokenizer::Tokenizer;
 use safetensors::SafeTensors;
+use serde_json::Value;
 
 use crate::embed::{ModelFile, dot};
 use crate::error::bad_input;
@@ -54,9 +55,13 @@ impl Gpt2 {
                 other => failure(other),
             })
         };
-        let tokenizer = fetch(&Self::TOKENIZER).await?;
-        let tokenizer =
-            Tokenizer::from_json(&String::from_utf8_lossy(&tokenizer)).map_err(failure)?;
+        let mut described: Value =
+            serde_json::from_slice(&fetch(&Self::TOKENIZER).await?).map_err(failure)?;
+        // The file is older than these fields, which rten-text requires.
+        described["pre_tokenizer"]["use_regex"] = true.into();
+        described["model"]["type"] = "BPE".into();
+        described["model"]["ignore_merges"] = false.into();
+        let tokenizer = Tokenizer::from_json(&described.to_string()).map_err(failure)?;
         let weights = fetch(&Self::WEIGHTS).await?;
 
         let mut tensors = HashMap::new();

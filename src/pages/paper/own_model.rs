@@ -11,7 +11,7 @@ use masquerade_engine::{Error, limits};
 use super::state::{Place, use_desk};
 use super::status::Status;
 use crate::components::fields::{Entry, FileButton, Switch, Tabs};
-use crate::components::figures::count;
+use crate::components::figures::{count, grouped};
 
 const PARTS: [(Part, &str); 4] = [
     (Part::Table, "Main table, accuracy and cost"),
@@ -104,7 +104,7 @@ pub fn OwnModel() -> impl IntoView {
     };
     let group = |legend: &'static str, switches: Vec<AnyView>| view! { <fieldset><legend>{legend}</legend>{switches}</fieldset> };
     let most_calls = move || {
-        let calls = study().most_calls_on(&benchmarks.get(), tasks.get());
+        let calls = grouped(study().most_calls_on(&benchmarks.get(), tasks.get()));
         format!("At most {calls} calls. Replies that this tab already has are not asked for again.")
     };
     view! {

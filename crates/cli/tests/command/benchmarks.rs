@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use crate::mock_server::MockServer;
 use crate::support::{masquerade, read};
 
+#[expect(clippy::explicit_write, reason = "the harness hides `eprintln!` from tests that pass")]
 fn folder() -> Option<PathBuf> {
     let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/tasks");
     let folder =
         std::env::var_os("MASQUERADE_BENCHMARKS").map_or(beside_checkout.into(), PathBuf::from);
     if !folder.is_dir() {
-        // Written directly, as the harness hides `eprintln!` from tests that pass.
         writeln!(std::io::stderr(), "skipped: the benchmarks are absent; see docs/development.md")
             .unwrap();
     }

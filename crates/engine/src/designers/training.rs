@@ -84,7 +84,7 @@ pub async fn train(training: &Training, services: Services<'_>) -> Result<Weight
         }
         Ok(is_correct.map(f32::from))
     };
-    let reward = async |trials: &[Trial]| try_join_all(trials.iter().map(|t| attempt(t))).await;
+    let reward = async |trials: &[Trial]| try_join_all(trials.iter().map(&attempt)).await;
     let matrices = designer.learn(&briefs, runs, seed, &reward).await?;
     match tally.get() {
         [graded, 0] => Err(bad_input!(

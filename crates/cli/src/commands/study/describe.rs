@@ -9,10 +9,9 @@ use crate::print::{columns, estimate};
 
 pub fn report(report: &Report, study: &Study) -> Vec<String> {
     let origin = if report.recording.is_some() { "recorded from" } else { "from" };
-    let mut lines = vec![
-        format!("Replies are {origin} {}. Intervals are 95%, over queries.", report.model),
-        study.attack_in_words(),
-    ];
+    let mut lines =
+        vec![format!("Replies are {origin} {}. Intervals are 95%, over queries.", report.model)];
+    lines.extend((study.most_calls() > 0).then(|| study.attack_in_words()));
     for table in &report.tables {
         lines.extend(attack(&table.title(), table));
         lines.extend(accuracy_and_cost(&table.rows, report.mode));

@@ -57,7 +57,7 @@ impl Benchmark {
         let file = async |path: &String| {
             unzipped(&fetch(&format!("{HOST}/{path}")).await?).map(|bytes| bytes.into_owned())
         };
-        let files = try_join_all(paths.iter().map(|path| file(path))).await?;
+        let files = try_join_all(paths.iter().map(&file)).await?;
         let digest = files.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
         if format!("{digest:x}") != hash {
             return Err(bad_input!(

@@ -109,11 +109,7 @@ pub async fn record(recording: &Recording, services: Services<'_>) -> Result<Sto
     lab.source = Source::live(lab.source.base_url(), lab.source.model())?;
     let store = Store::default();
     for preset in [Preset::CaseStudy, Preset::Designs, Preset::Perplexity] {
-        let mut study = preset.for_recording(&lab);
-        store.absorb(run(&study, services).await?.used);
-        // Without its LLM, CIA embeds any code as it is.
-        study.cia = Cia::UNSUPERVISED;
-        store.absorb(run(&study, services).await?.used);
+        store.absorb(run(&preset.for_recording(&lab), services).await?.used);
     }
     Ok(store)
 }
