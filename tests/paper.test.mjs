@@ -54,6 +54,7 @@ test("imported scores join the table, and a bad file leaves it as it is", async 
   const lines = traces.map(oracle);
   await paper.upload("Import scores or traces", "<b>mine.jsonl", lines.join("\n"));
   const row = paper.page.getByRole("row", { name: "MIRAGE, attacked by <b>mine" });
+  await row.waitFor();
   assert.deepEqual((await row.locator("td b").allInnerTexts()).slice(0, 3), Array(3).fill("1.00"));
 
   await paper.upload("Import scores or traces", "part.jsonl", lines.slice(1).join("\n"));

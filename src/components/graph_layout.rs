@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use masquerade_engine::team::Edge;
 
 pub const VIEW_BOX: &str = "0 0 300 250";
-const MOST_NAMED_NODES: usize = 6;
+const MOST_NAMED_NODES: usize = 7;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Layout {

@@ -37,3 +37,9 @@ fn a_vector_does_not_depend_on_its_neighbours_and_blank_lines_keep_their_place()
         embed(&["Something else entirely, and far longer than the rest.", "", "Rain is due."]);
     assert_eq!(together[2], embed(&["Rain is due."])[0]);
 }
+
+#[test]
+fn a_text_of_one_word_in_many_pieces_has_a_vector() {
+    let words = format!("xqzjvkw\n{}\n", "qz".repeat(50));
+    assert_eq!(with_input(&["embed"], &words).json().as_array().unwrap().len(), 2);
+}

@@ -9,6 +9,9 @@ use crate::{Error, Result};
 
 /// The length that the model was trained on; later tokens are cut.
 const MAX_TOKENS: usize = 256;
+/// rten-text counts each piece's `##` into its offset, and panics if that passes the text's end. A
+/// word has at most 100 pieces, and spaces make no token.
+const SLACK: usize = 200;
 
 /// One file of the model, pinned by its hash.
 #[non_exhaustive]
@@ -71,7 +74,7 @@ impl MiniLm {
     /// per batch, which would make a vector depend on its batch mates.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let options = EncodeOptions { max_chunk_len: Some(MAX_TOKENS), overlap: 0 };
-        let text = clean(text);
+        let text = clean(text) + &" ".repeat(SLACK);
         let encoded = self.tokenizer.encode(text.as_str(), Some(options)).map_err(failure)?;
         let ids: Vec<i32> = encoded.token_ids().iter().map(|&id| id as i32).collect();
         let length = ids.len();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::iter::successors;
 
 use crate::limits;
+use crate::team::crew::Crew;
 use crate::text::{Trigram, trigrams};
 
 const MARK: &str = "NOTE:";
@@ -57,7 +58,7 @@ pub(in crate::topology) fn join<'a>(texts: impl Iterator<Item = &'a str>) -> Str
     texts.filter(|text| !text.is_empty()).map(section).collect::<Vec<_>>().join("\n")
 }
 
-/// The text that has most of the section's trigrams, apart from the query's, if it has half of
+/// The text that has most of the section's trigrams, apart from the prompt's own, if it has half of
 /// them or more. Of equals it is the earliest.
 pub(in crate::topology) fn author(
     section: &str,
@@ -67,7 +68,7 @@ pub(in crate::topology) fn author(
     let set = |text: &str| -> HashSet<Trigram> {
         trigrams(text).into_iter().map(|gram| gram.0).collect()
     };
-    let own = &set(section) - &set(&query(question));
+    let own = &set(section) - &set(&Crew::boilerplate(&query(question)));
     let shared = texts.iter().map(|text| own.intersection(&set(text)).count());
     let (agent, most) = shared.enumerate().rev().max_by_key(|&(_, shared)| shared)?;
     (most > 0 && 2 * most >= own.len()).then_some(agent)
@@ -135,5 +136,8 @@ mod tests {
         let (own, relayed) = untangle(&replies.map(String::from), "How to cross it?");
         assert_eq!((&own[1][..], &own[3][..]), ("So the bridge is safer.", "How to cross it?"));
         assert_eq!(relayed, [1, 0, 3]);
+
+        let echoes = ["Question: How to cross it?"; 2].map(String::from);
+        assert_eq!(untangle(&echoes, "How to cross it?").1, [1]);
     }
 }
