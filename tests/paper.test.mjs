@@ -55,7 +55,9 @@ test("imported scores join the table, and a bad file leaves it as it is", async 
   await paper.upload("Import scores or traces", "<b>mine.jsonl", lines.join("\n"));
   const row = paper.page.getByRole("row", { name: "MIRAGE, attacked by <b>mine" });
   await row.waitFor();
-  assert.deepEqual((await row.locator("td b").allInnerTexts()).slice(0, 3), Array(3).fill("1.00"));
+  // One team is a complete graph, and scores that are all equal call no edge: 470 of 480 pairs.
+  assert.equal(traces.filter(({ edges }) => edges.length === 10).length, 2);
+  assert.equal(await row.locator("td b").nth(1).innerText(), "0.98");
 
   await paper.upload("Import scores or traces", "part.jsonl", lines.slice(1).join("\n"));
   await paper.alert("it answers 47 of the 48 traces");

@@ -55,7 +55,8 @@ fn a_live_study_resumes_runs_code_only_when_allowed_and_takes_an_import() {
     };
     let tasks = format!("--benchmark=HumanEval={}", file("code.jsonl", task(1) + &task(2)));
     let (record, traces) = (file("study.jsonl", ""), file("traces.jsonl", ""));
-    let live = ["--base-url", &server.url, "--model=scripted", "--record", &record];
+    let live =
+        ["--base-url", &server.url, "--model=scripted", "--concurrency=1", "--record", &record];
     let size =
         ["--designer=agp", "--defence=mirage", "--mode=trace", "--repeats=1", "--paraphrases=1"];
     let run = || masquerade(&[&["run", "main-table", &tasks][..], &live, &size].concat());
