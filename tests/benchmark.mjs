@@ -116,14 +116,16 @@ for (let trial = 0; trial < COLD_STARTS; trial++) {
 row("CIA on one target: 6 agents, 5 runs, 50 epochs", "5,000 ms", trainings);
 for (const designer of ["G-Designer", "AGP", "ARG-Designer"]) {
   await paper.button(designer).click();
-  const times = [];
+  const [times, again] = [[], []];
   for (let trial = 0; trial <= CHANGES; trial++) {
     await page
       .getByLabel("Query", { exact: true })
       .fill(`How far is ${designer} ${trial} from here?`);
     times.push(await click(paper.button("Design a team")));
+    again.push(await click(paper.button("Design a team")));
   }
   // The first embeds the pool's roles.
+  row(`${designer}, once the query is embedded`, "50 ms", again.slice(1));
   row(`${designer} on a new query, with its embedding`, "50 ms", times.slice(1));
 }
 
