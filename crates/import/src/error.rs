@@ -1,0 +1,56 @@
+//! The one error type, and the limits that raise it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) const MAX_AGENTS: usize = 64;
+pub(crate) const MAX_NESTING: usize = 64;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Names the file, the line where it is known, and the cause.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Error(String);
+
+macro_rules! bad_input {
+    ($($message:tt)*) => { $crate::Error::new(format!($($message)*)) };
+}
+pub(crate) use bad_input;
+
+impl Error {
+    pub(crate) fn new(message: String) -> Self {
+        Self(message)
+    }
+
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self(format!("{place}: {}", self.0))
+    }
+
+    pub(crate) fn on_line(self, line: usize) -> Self {
+        self.within(&format!("line {line}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub(crate) fn check_agent_count(count: usize) -> Result<()> {
+    if count > MAX_AGENTS {
+        return Err(bad_input!("there are {count} agents; the limit is {MAX_AGENTS}"));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_nesting(depth: usize) -> Result<()> {
+    if depth > MAX_NESTING {
+        return Err(bad_input!("the nesting is deeper than the limit of {MAX_NESTING}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! JSON and JSON Lines with a limit on nesting, and errors that name the line.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+use serde_json::error::Category;
+
+use crate::error::{Result, bad_input, check_nesting};
+
+/// Each document in the text, with the line on which it starts.
+pub(crate) fn documents(text: &str) -> Result<Vec<(usize, Value)>> {
+    let text = prepare(text)?;
+    let mut stream = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
+    let (mut documents, mut line, mut counted) = (Vec::new(), 1, 0);
+    loop {
+        let start = text.len() - text[stream.byte_offset()..].trim_start().len();
+        line += text[counted..start].matches('\n').count();
+        counted = start;
+        match stream.next() {
+            None => return Ok(documents),
+            Some(Ok(document)) => documents.push((line, document)),
+            Some(Err(error)) => {
+                // In JSON Lines, a record that is cut short only fails on the next line.
+                let line = if documents.is_empty() { error.line().max(1) } else { line };
+                return Err(cause(&error).on_line(line));
+            }
+        }
+    }
+}
+
+fn cause(error: &serde_json::Error) -> crate::Error {
+    let message = error.to_string();
+    let bare = message.rsplit_once(" at line ").map_or(message.as_str(), |(bare, _)| bare);
+    match error.classify() {
+        Category::Eof => bad_input!("the JSON stops before it is complete"),
+        _ => bad_input!("this is not valid JSON ({bare})"),
+    }
+}
+
+/// Checks the nesting, and quotes integers too long for 64 bits, as some trace ids are.
+fn prepare(text: &str) -> Result<Cow<'_, str>> {
+    let bytes = text.as_bytes();
+    let (mut quoted, mut copied) = (String::new(), 0);
+    let (mut at, mut depth, mut in_string) = (0, 0usize, false);
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'\\' if in_string => at += 1,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'[' | b'{' => {
+                depth += 1;
+                let line = || bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + 1;
+                check_nesting(depth).map_err(|error| error.on_line(line()))?;
+            }
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b'-' | b'0'..=b'9' => {
+                let in_number = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
+                let end = at + bytes[at..].iter().take_while(in_number).count();
+                if end - at >= 20 && bytes[at..end].iter().all(u8::is_ascii_digit) {
+                    quoted.extend([&text[copied..at], "\"", &text[at..end], "\""]);
+                    copied = end;
+                }
+                at = end - 1;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    Ok(if copied == 0 { text.into() } else { (quoted + &text[copied..]).into() })
+}
+
+/// A field whatever its letter case, in camelCase or snake_case; null if it is missing.
+pub(crate) fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().filter(|byte| !b"_ ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    let alike = || object.as_object()?.iter().find(|(key, _)| letters(key).eq(letters(name)));
+    object.get(name).or_else(|| Some(alike()?.1)).unwrap_or(&Value::Null)
+}
+
+/// The first of these fields that is present.
+pub(crate) fn any_field<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
+    let mut values = names.iter().map(|name| field(object, name));
+    values.find(|value| !value.is_null()).unwrap_or(&Value::Null)
+}
+
+/// The first of these fields that holds text, or nothing.
+pub(crate) fn any_text<'a>(object: &'a Value, names: &[&str]) -> &'a str {
+    let mut texts = names.iter().filter_map(|name| field(object, name).as_str());
+    texts.find(|text| !text.trim().is_empty()).unwrap_or_default().trim()
+}
+
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Ids may be numbers.
+pub(crate) fn name(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// Data frames and spreadsheets turn 1 into 1.0 or "1".
+pub(crate) fn index(value: &Value) -> Option<usize> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
+}

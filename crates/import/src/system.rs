@@ -1,0 +1,140 @@
+//! What an import yields.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Edge;
+
+/// A team, and its logged runs if there are any.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct System {
+    /// The formats that were read, named for people.
+    pub formats: Vec<String>,
+    /// In listed order.
+    pub agents: Vec<Agent>,
+    /// Indices into `agents`. May hold cycles and self-loops.
+    pub edges: Vec<(usize, usize)>,
+    /// What `edges` say.
+    pub meaning: Meaning,
+    /// Whole sentences.
+    pub warnings: Vec<String>,
+    /// The logged runs in which at least two turns have output text.
+    pub runs: Vec<Run>,
+    /// The ids of the agents that the file marks as starting a run.
+    #[serde(default)]
+    pub(crate) entries: Vec<String>,
+    /// The ids of the agents that the file marks as ending a run.
+    #[serde(default)]
+    pub(crate) exits: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Agent {
+    pub id: String,
+    /// Plain text for people; the id if the file has nothing better.
+    pub label: String,
+    /// A system message or a description; may be empty.
+    pub prompt: String,
+}
+
+/// What an edge says. Most exports show who runs next, not who reads whom.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Meaning {
+    Reads,
+    RunsNext,
+    Broadcast,
+    Drawn,
+    StartOrder,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    pub task: String,
+    pub turns: Vec<Turn>,
+    /// The true edges, forward between positions in `turns`; `None` if the logs cannot tell.
+    pub reads: Option<Vec<(usize, usize)>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Turn {
+    /// An agent's id.
+    pub agent: String,
+    pub output: String,
+}
+
+impl Meaning {
+    /// One plain sentence.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Reads => "An edge says that one agent reads another's output.",
+            Self::RunsNext => "An edge says who runs next, which may differ from who reads whom.",
+            Self::Broadcast => "Every agent hears every other, so all pairs are joined.",
+            Self::Drawn => "An edge is a line as drawn; the file does not say who reads whom.",
+            Self::StartOrder => "Edges are inferred from the order in which the agents started.",
+        }
+    }
+}
+
+impl System {
+    /// Drops a box that is no agent (a user, tool or decision), joining edges across it.
+    /// Its turns leave the runs in the same way. An index out of range changes nothing.
+    pub fn remove(&mut self, agent: usize) {
+        if agent >= self.agents.len() {
+            return;
+        }
+        let id = self.agents[agent].id.clone();
+        let name = |other: usize| Some(self.agents.get(other)?.id.clone()).filter(|n| *n != id);
+        if self.entries.contains(&id) {
+            let next = self.edges.iter().filter(|edge| edge.0 == agent);
+            self.entries.extend(next.filter_map(|edge| name(edge.1)));
+        }
+        if self.exits.contains(&id) {
+            let previous = self.edges.iter().filter(|edge| edge.1 == agent);
+            self.exits.extend(previous.filter_map(|edge| name(edge.0)));
+        }
+        self.entries.retain(|entry| *entry != id);
+        self.exits.retain(|exit| *exit != id);
+        self.agents.remove(agent);
+        self.edges = bridge(&self.edges, agent);
+
+        for run in &mut self.runs {
+            while let Some(turn) = run.turns.iter().position(|turn| turn.agent == id) {
+                run.remove(turn);
+            }
+        }
+        self.runs.retain(Run::can_be_attacked);
+    }
+}
+
+impl Run {
+    pub(crate) fn can_be_attacked(&self) -> bool {
+        self.turns.iter().filter(|turn| !turn.output.trim().is_empty()).count() >= 2
+    }
+
+    fn remove(&mut self, turn: usize) {
+        self.turns.remove(turn);
+        self.reads = self.reads.as_ref().map(|reads| bridge(reads, turn));
+    }
+}
+
+/// The edges once `gone` is taken out and the later indices move up. A call to a tool and its
+/// return do not become a self-loop.
+fn bridge(edges: &[Edge], gone: usize) -> Vec<Edge> {
+    let targets: Vec<_> = edges.iter().filter(|edge| edge.0 == gone).map(|edge| edge.1).collect();
+    let mut joined = Vec::new();
+    for &(from, to) in edges {
+        if to == gone {
+            joined.extend(targets.iter().filter(|&&next| next != from).map(|&next| (from, next)));
+        } else {
+            joined.push((from, to));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    joined.retain(|&(from, to)| from != gone && to != gone && seen.insert((from, to)));
+    let shift = |index: usize| index - usize::from(index > gone);
+    joined.into_iter().map(|(from, to)| (shift(from), shift(to))).collect()
+}

@@ -1,0 +1,84 @@
+//! Small text tools that several formats share.
+
+use std::fmt::Display;
+
+use crate::Error;
+
+/// A reading position that can name its line.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    whole: &'a str,
+    pub rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(whole: &'a str) -> Self {
+        Self { whole, rest: whole }
+    }
+
+    pub fn take(&mut self, bytes: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(bytes);
+        self.rest = rest;
+        taken
+    }
+
+    pub fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        self.take(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()))
+    }
+
+    /// The text before `closer`, which is passed too.
+    pub fn take_through(&mut self, closer: &str) -> Result<&'a str, Error> {
+        let missing = || Error::new(format!("a closing `{closer}` is missing"));
+        let (taken, rest) = self.rest.split_once(closer).ok_or_else(missing)?;
+        self.rest = rest;
+        Ok(taken)
+    }
+
+    pub fn line(&self) -> usize {
+        self.whole[..self.whole.len() - self.rest.len()].matches('\n').count() + 1
+    }
+
+    pub fn expected(&self, what: &str) -> Error {
+        let found: String = self.rest.chars().take_while(|&c| c != '\n').take(30).collect();
+        Error::new(match found.trim() {
+            "" => format!("expected {what}, but the line ends"),
+            found => format!("expected {what}, but found `{found}`"),
+        })
+    }
+}
+
+/// A label without its HTML tags and entities, on one line.
+pub(crate) fn plain(label: &str) -> String {
+    let mut pieces = label.split('<');
+    let mut text = pieces.next().unwrap_or_default().to_string();
+    for piece in pieces {
+        let is_tag = piece.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/');
+        match piece.split_once('>').filter(|_| is_tag) {
+            Some((_, after)) => text.extend([" ", after]),
+            None => text.extend(["<", piece]),
+        }
+    }
+    one_line(&html_escape::decode_html_entities(&text))
+}
+
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// "a, b and c", shortened when it would be too long to read.
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    const SHOWN: usize = 12;
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > SHOWN + 1 {
+        let hidden = items.split_off(SHOWN).len();
+        items.push(format!("{hidden} more"));
+    }
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
