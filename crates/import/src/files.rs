@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::draft::Draft;
 use crate::error::{Result, bad_input};
+use crate::logs::Logs;
 use crate::teams::crewai::{self, Crew};
 use crate::teams::{self, dot, graphml, mermaid};
 use crate::text::list;
@@ -28,6 +29,7 @@ pub fn read(files: &[(&str, &str)]) -> Result<System> {
 struct Parts {
     teams: Vec<System>,
     crew: Crew,
+    logs: Logs,
 }
 
 impl Parts {
@@ -60,6 +62,9 @@ impl Parts {
     }
 
     fn add_value(&mut self, value: &Value) -> Result<()> {
+        if let Some(added) = self.logs.add(value) {
+            return added;
+        }
         if let Some(team) = teams::read_value(value) {
             self.teams.push(team?);
             return Ok(());
@@ -86,17 +91,42 @@ impl Parts {
                 self.teams.push(mermaid::read_markdown(text)?);
                 Ok(())
             }
-            Err(error) if text.lines().any(|line| line.trim_end().ends_with(':')) => Err(error),
+            Err(error) if yaml::opens_with_key(text) => Err(error),
             _ => Err(bad_input!("{UNKNOWN}")),
         }
     }
 
     fn combine(mut self) -> Result<System> {
         self.teams.extend(self.crew.finish()?);
-        let mut system = merge(self.teams)?;
+        let mut system = match self.logs.finish()? {
+            None => merge(self.teams)?,
+            Some(logs) if self.teams.is_empty() => logs,
+            Some(logs) => attach(merge(self.teams)?, logs)?,
+        };
         warn_of_isolated_agents(&mut system);
         Ok(system)
     }
+}
+
+/// The team's edges and prompts win over those inferred from its logs.
+fn attach(mut team: System, mut logs: System) -> Result<System> {
+    let listed = |id: &String| team.agents.iter().find(|agent| agent.id == *id);
+    let unlisted = list(logs.agents.iter().map(|a| &a.id).filter(|id| listed(id).is_none()));
+    for agent in &mut logs.agents {
+        if listed(&agent.id).is_some_and(|listed| !listed.prompt.is_empty()) {
+            agent.prompt.clear();
+        }
+    }
+    if !unlisted.is_empty() {
+        logs.warnings.push(format!("The logs name {unlisted}, which the team file lacks."));
+    }
+    if team.edges.is_empty() {
+        team.meaning = logs.meaning;
+    } else {
+        logs.edges.clear();
+    }
+    let runs = std::mem::take(&mut logs.runs);
+    Ok(System { runs, ..merge(vec![team, logs])? })
 }
 
 /// Agents with one id are one agent.

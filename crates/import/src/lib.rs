@@ -7,6 +7,7 @@ mod draft;
 mod error;
 mod files;
 mod json;
+mod logs;
 mod system;
 mod teams;
 mod text;

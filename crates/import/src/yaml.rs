@@ -34,6 +34,13 @@ pub(crate) fn parse(text: &str) -> Result<Document> {
     }
 }
 
+/// Tells broken YAML from text that was never meant as YAML.
+pub(crate) fn opens_with_key(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(['#', '-']));
+    first.is_some_and(|line| line.ends_with(':') || line.contains(": "))
+}
+
 #[derive(Clone)]
 struct Node {
     value: Value,

@@ -1,0 +1,87 @@
+//! Team files.
+
+use masquerade_import::Meaning;
+
+use crate::{edges, ids, one, read};
+
+/// A file, and its edges.
+pub const CASES: &[(&str, &str)] = &[
+    ("graph LR; a-->b-.->c==>d %% e --> f", "a>b b>c c>d"),
+    ("flowchart TD\na & b -- say; so --> c:::x\nc <--> d\nd ~~~ a", "a>c b>c c>d d>c"),
+    ("flowchart TD\na --- b\nb --o c\nc x--x d\nd -.x.y.-> e", "a>b b>a b>c c>d d>c d>e"),
+    ("flowchart\na@{ label: \"x}\" } e1@-->|\"p|q\"| my-b>flag]\ne1@{ animate: true }", "a>my-b"),
+    ("graph TD\nsubgraph s [T]\nsubgraph t\nb\nend\nc\nend\na --> s", "a>b a>c"),
+    ("[![ci](x)](y)\n# Team\n```mermaid\ngraph TD\na --> b\n```", "a>b"),
+    (
+        "graph TD;\n__start__ --> end;\nend --> t\\3a__start__;\nsubgraph t\n\
+         t\\3a__start__ --> t\\3aa\\20face;\nt\\3aa\\20face --> style\nend\nstyle --> \\7814\\7a76",
+        "end>t:a face style>研究 t:a face>style",
+    ),
+    ("/* x */ digraph { node [a=b]; rankdir=LR; a:p:n -> {b c} [label=\"x -> y\"] }", "a>b a>c"),
+    ("graph G\n{ subgraph cluster_x { \"a b\" [label=<<b>A</b>>] } -- 1 }", "1>a b a b>1"),
+    ("digraph { a -> b [dir=both]; edge [style=invis]; b -> c }", "a>b b>a"),
+    (
+        r#"<graphml><graph edgedefault="undirected"><node id="a"/><node id="b"/><node id="c"/>
+        <edge source="a" target="b"/><edge source="b" target="c" directed="true"/></graph></graphml>"#,
+        "a>b b>a b>c",
+    ),
+    (r#"{"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 1, "target": 0}]}"#, "b>a"),
+    (r#"{"Agents": ["a", 2], "Edges": [["a", 2], [2, 2]]}"#, "2>2 a>2"),
+    (
+        "z: {agent: a}\ny: {agent: b, context: []}\nx: {agent: c, context: [y]}\nw: {agent: d}",
+        "a>d b>c b>d c>d",
+    ),
+    (NESTED_AUTOGEN, "a>t:b t:b>a"),
+];
+
+const NESTED_AUTOGEN: &str = "provider: teams.RoundRobinGroupChat
+config:
+  participants:
+  - provider: AssistantAgent
+    config: {name: a, system_message: Be kind., model_client: {config: {api_key: secret}}}
+  - provider: teams.Swarm
+    config: {name: t, participants: [{provider: AssistantAgent, config: {name: b}}]}";
+
+#[test]
+fn finds_the_edges() {
+    for (file, expected) in CASES {
+        assert_eq!(edges(&one(file)), *expected, "{file}");
+    }
+}
+
+#[test]
+fn labels_are_plain_text() {
+    let system = one("graph TD\na([\"One<br/>&amp; (two)\"]) --> b[/Three/] --> c@{label: 'Four'}");
+    let labels: Vec<_> = system.agents.iter().map(|agent| &agent.label).collect();
+    assert_eq!(labels, ["One & (two)", "Three", "Four"]);
+}
+
+#[test]
+fn takes_prompts_but_no_keys() {
+    let system = one(NESTED_AUTOGEN);
+    assert_eq!(
+        (system.agents[0].prompt.as_str(), system.meaning),
+        ("Be kind.", Meaning::Broadcast)
+    );
+    assert!(!format!("{system:?}").contains("secret"));
+}
+
+#[test]
+fn joins_a_crew_in_either_order_and_warns_of_the_idle() {
+    let agents = (
+        "agents",
+        "base: &b {llm: x}\nz: {<<: *b, role: Z, goal: Win}\na: {role: A}\nm: {role: M}",
+    );
+    let tasks = ("tasks", "first: {agent: z}\nsecond: {agent: a}");
+    let system = read(&[agents, tasks]).unwrap();
+    assert_eq!(system, read(&[tasks, agents]).unwrap());
+    assert_eq!((ids(&system), edges(&system)), (vec!["z", "a", "m"], "z>a".into()));
+    assert_eq!(system.agents[0].prompt, "Z\nWin");
+    assert!(system.warnings.iter().any(|warning| warning.starts_with("No edge joins m ")));
+}
+
+#[test]
+fn reads_a_list_of_cards() {
+    let cards = r#"[{"name": "a", "url": "u"}, {"name": "b", "supportedInterfaces": []}]"#;
+    assert_eq!(ids(&one(cards)), ["a", "b"]);
+}
