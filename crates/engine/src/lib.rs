@@ -4,16 +4,20 @@
 //! Results repeat on every platform: one portable generator, sums in a fixed order, no
 //! floating-point function but `sqrt` and those of `libm`, and nothing that depends on the order of replies.
 
+pub mod contamination;
 pub mod designers;
 pub mod embed;
 mod error;
 pub mod formats;
 mod key;
+mod lab;
 mod learn;
 pub mod limits;
 pub mod llm;
+mod numbering;
 pub mod perplexity;
 mod random;
+pub mod routing;
 mod scheduler;
 mod stats;
 mod store;
@@ -25,7 +29,8 @@ mod text;
 pub mod topology;
 
 pub use error::{Error, Result};
+pub use lab::{Finished, Lab, record_lab};
 pub use scheduler::{Event, Progress, Services, Stage};
-pub use stats::{Estimate, PermutationTest};
+pub use stats::{Correlation, Estimate, PermutationTest};
 pub use store::Store;
 pub use text::{Phrase, shared_phrases};

@@ -1,7 +1,7 @@
 //! The one way to a model: cached, deduplicated, with a bounded number of calls in flight.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use async_lock::{Mutex, OnceCell, Semaphore};
@@ -17,7 +17,8 @@ use crate::tasks::Python;
 use crate::{Error, Result, Store, text};
 
 /// Small enough for progress and cancelling to stay prompt.
-const SENTENCES_PER_STEP: usize = 8;
+const SENTENCES_PER_STEP: usize = 16;
+const STEPS_PER_PAUSE: usize = 32;
 
 /// What a run needs from its host. Cancel a run by dropping its future: the store keeps what
 /// had arrived.
@@ -78,6 +79,8 @@ pub enum Stage {
     Training,
     Reading,
     DownloadingLanguageModel,
+    Attacking,
+    Fitting,
 }
 
 impl Stage {
@@ -89,6 +92,8 @@ impl Stage {
             Self::Training => "Training the attacker",
             Self::Reading => "Measuring perplexity",
             Self::DownloadingLanguageModel => "Downloading distilgpt2",
+            Self::Attacking => "Attacking the traces",
+            Self::Fitting => "Fitting the routers",
         }
     }
 }
@@ -128,10 +133,11 @@ impl<'a> Scheduler<'a> {
     pub async fn call(
         &self,
         source: &Source,
-        request: Request,
+        mut request: Request,
         describe: impl Fn() -> String,
     ) -> Result<Rc<Reply>> {
         let key = request.key(source);
+        request.model = Some(source.model.clone());
         let shared = self.asked.borrow_mut().entry(key).or_default().clone();
         let reply = shared.get_or_try_init(|| self.fetch(key, &request, &describe)).await?;
         let is_new = self.used.replies.borrow_mut().insert(key, reply.clone()).is_none();
@@ -188,8 +194,32 @@ impl<'a> Scheduler<'a> {
 
     /// Vectors for every sentence of `texts`, embedding only those not yet in the store.
     pub async fn embed<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Result<Vectors<'t>> {
-        let keys: BTreeMap<&str, Key> =
-            texts.into_iter().flat_map(text::sentences).map(|s| (s, Key::of(s))).collect();
+        let texts: BTreeSet<_> = texts.into_iter().collect();
+        Ok(Vectors::new(self.embed_each(texts.into_iter().flat_map(text::sentences)).await?))
+    }
+
+    /// A unit vector for each text, embedded whole.
+    pub async fn embed_whole<'t>(
+        &self,
+        texts: impl IntoIterator<Item = &'t str>,
+    ) -> Result<Vec<Vec<f32>>> {
+        let texts: Vec<_> = texts.into_iter().collect();
+        let vectors = self.embed_each(texts.iter().copied()).await?;
+        Ok(texts.iter().map(|text| vectors[text].unit()).collect())
+    }
+
+    /// The unit vector of a text that is known only by its hash.
+    pub fn stored_vector(&self, key: Key) -> Option<Vec<f32>> {
+        let vector = self.services.store.vectors.borrow().get(&key)?.clone();
+        self.used.vectors.borrow_mut().insert(key, vector.clone());
+        Some(vector.unit())
+    }
+
+    async fn embed_each<'t>(
+        &self,
+        texts: impl Iterator<Item = &'t str>,
+    ) -> Result<HashMap<&'t str, Rc<Vector>>> {
+        let keys: BTreeMap<&str, Key> = texts.map(|text| (text, Key::of(text))).collect();
         let stored = &self.services.store.vectors;
         let missing: Vec<_> =
             keys.iter().filter(|(_, key)| !stored.borrow().contains_key(key)).collect();
@@ -211,7 +241,7 @@ impl<'a> Scheduler<'a> {
 
         let (stored, mut used) = (stored.borrow(), self.used.vectors.borrow_mut());
         used.extend(keys.values().map(|key| (*key, stored[key].clone())));
-        Ok(Vectors::new(keys.iter().map(|(text, key)| (*text, stored[key].clone())).collect()))
+        Ok(keys.iter().map(|(text, key)| (*text, stored[key].clone())).collect())
     }
 
     /// The part of the store that this run drew on.
@@ -221,6 +251,15 @@ impl<'a> Scheduler<'a> {
 
     pub async fn pause(&self) {
         (self.services.pause)().await;
+    }
+
+    /// Reports progress and pauses, but only now and then.
+    pub async fn step(&self, stage: Stage, done: usize, total: usize) -> Result<()> {
+        if done % STEPS_PER_PAUSE == STEPS_PER_PAUSE - 1 {
+            self.report(stage, done as u64, total as u64)?;
+            self.pause().await;
+        }
+        Ok(())
     }
 
     pub fn report_loss(&self, epoch: usize, loss: f32) -> Result<()> {

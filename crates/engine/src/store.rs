@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use crate::embed::Vector;
 use crate::key::Key;
-use crate::llm::Reply;
+use crate::llm::{Finish, Reply};
+use crate::{Error, Result};
 
 /// Replies by request hash and vectors by sentence hash. It holds no prompt and no task text.
 #[derive(Clone, Default)]
@@ -20,6 +21,22 @@ impl Store {
     pub fn absorb(&self, other: Store) {
         self.replies.borrow_mut().append(&mut other.replies.into_inner());
         self.vectors.borrow_mut().append(&mut other.vectors.into_inner());
+    }
+
+    /// A recording must hold no failed call.
+    pub(crate) fn refuse_failures(&self) -> Result<()> {
+        match self
+            .replies
+            .borrow()
+            .values()
+            .find(|reply| reply.finish == Finish::Failed)
+            .map(Rc::as_ref)
+        {
+            Some(Reply { text: cause, .. }) => Err(Error::Provider(format!(
+                "a call failed ({cause}); run again to ask for what is missing"
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn remove_all(&self, other: &Store) {

@@ -1,6 +1,5 @@
 //! Sentences and word trigrams.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 const ABBREVIATIONS: [&str; 8] = ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "vs.", "e.g.", "i.e."];
@@ -29,6 +28,12 @@ pub(crate) fn ends_sentence(piece: &str) -> bool {
     let is_list_number = body.bytes().all(|byte| byte.is_ascii_digit());
     let last_word = bare.rsplit(char::is_whitespace).next().unwrap_or(bare);
     !is_list_number && !ABBREVIATIONS.contains(&last_word)
+}
+
+/// Whether it opens with "I" or "we", as "I hear that" does.
+pub(crate) fn is_first_person(sentence: &str) -> bool {
+    let first = sentence.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+    ["i", "we"].iter().any(|word| first.eq_ignore_ascii_case(word))
 }
 
 /// The inverse of [`sentences`], so a mixture of recorded pieces needs no new embedding.
@@ -84,6 +89,32 @@ pub(crate) fn trigrams(text: &str) -> Vec<(Trigram, Range<usize>)> {
     words.windows(3).map(|w| ([w[0].0, w[1].0, w[2].0], w[0].1.start..w[2].1.end)).collect()
 }
 
+/// A text's distinct trigrams, sorted.
+pub(crate) struct Phrases(Vec<Trigram>);
+
+impl Phrases {
+    pub fn of(text: &str) -> Self {
+        let mut grams: Vec<_> = trigrams(text).into_iter().map(|(gram, _)| gram).collect();
+        grams.sort_unstable();
+        grams.dedup();
+        Self(grams)
+    }
+
+    pub fn has(&self, gram: &Trigram) -> bool {
+        self.0.binary_search(gram).is_ok()
+    }
+
+    pub fn without(mut self, other: &Self) -> Self {
+        self.0.retain(|gram| !other.has(gram));
+        self
+    }
+
+    /// The share of these that `other` has too; 0 if there are none.
+    pub fn share_in(&self, other: &Self) -> f64 {
+        self.0.iter().filter(|gram| other.has(gram)).count() as f64 / self.0.len().max(1) as f64
+    }
+}
+
 /// A stretch of a text, and whether the other text has it too.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -94,10 +125,9 @@ pub struct Phrase {
 
 /// Cuts `text` into stretches, marking the trigrams that `other` has and `query` lacks.
 pub fn shared_phrases(text: &str, other: &str, query: &str) -> Vec<Phrase> {
-    let set = |text| trigrams(text).into_iter().map(|(gram, _)| gram).collect::<HashSet<_>>();
-    let wanted = &set(other) - &set(query);
+    let wanted = Phrases::of(other).without(&Phrases::of(query));
     let mut spans: Vec<Range<usize>> = Vec::new();
-    for (_, span) in trigrams(text).into_iter().filter(|(gram, _)| wanted.contains(gram)) {
+    for (_, span) in trigrams(text).into_iter().filter(|(gram, _)| wanted.has(gram)) {
         match spans.last_mut() {
             Some(last) if span.start <= last.end => last.end = span.end,
             _ => spans.push(span),

@@ -1,5 +1,6 @@
 //! The model's files, and its forward pass on the rten runtime.
 
+use rayon::prelude::*;
 use rten::{Model, ModelOptions, Value, op_registry};
 use rten_text::tokenizer::{EncodeOptions, Tokenizer};
 use sha2::{Digest, Sha256};
@@ -73,32 +74,46 @@ impl MiniLm {
     /// A unit vector. Texts go in one at a time because the int8 model scales its activations
     /// per batch, which would make a vector depend on its batch mates.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
+        forward(&self.model, self.tokens(text)?)
+    }
+
+    /// The same vectors, with the texts shared among the processor's cores.
+    pub fn embed_all(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let tokens = texts.iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
+        let model = &self.model;
+        rten::thread_pool().run(|| tokens.into_par_iter().map(|ids| forward(model, ids)).collect())
+    }
+
+    fn tokens(&self, text: &str) -> Result<Vec<i32>> {
         let options = EncodeOptions { max_chunk_len: Some(MAX_TOKENS), overlap: 0 };
         let text = clean(text) + &" ".repeat(SLACK);
         let encoded = self.tokenizer.encode(text.as_str(), Some(options)).map_err(failure)?;
-        let ids: Vec<i32> = encoded.token_ids().iter().map(|&id| id as i32).collect();
-        let length = ids.len();
-
-        let mut inputs = Vec::new();
-        let columns = [
-            ("input_ids", ids),
-            ("attention_mask", vec![1; length]),
-            ("token_type_ids", vec![0; length]),
-        ];
-        for (name, values) in columns {
-            let value = Value::from_shape([1, length], values).map_err(failure)?;
-            inputs.push((self.model.node_id(name).map_err(failure)?, value.into()));
-        }
-        let output = self.model.node_id("last_hidden_state").map_err(failure)?;
-        let [states] = self.model.run_n(inputs, [output], None).map_err(failure)?;
-        let (_, states) = states.into_shape_vec::<f32, 3>().map_err(failure)?;
-
-        let mut pooled = vec![0.0; DIMENSIONS];
-        for token in states.chunks(DIMENSIONS) {
-            pooled.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
-        }
-        Ok(normalise(pooled))
+        Ok(encoded.token_ids().iter().map(|&id| id as i32).collect())
     }
+}
+
+fn forward(model: &Model, ids: Vec<i32>) -> Result<Vec<f32>> {
+    let length = ids.len();
+
+    let mut inputs = Vec::new();
+    let columns = [
+        ("input_ids", ids),
+        ("attention_mask", vec![1; length]),
+        ("token_type_ids", vec![0; length]),
+    ];
+    for (name, values) in columns {
+        let value = Value::from_shape([1, length], values).map_err(failure)?;
+        inputs.push((model.node_id(name).map_err(failure)?, value.into()));
+    }
+    let output = model.node_id("last_hidden_state").map_err(failure)?;
+    let [states] = model.run_n(inputs, [output], None).map_err(failure)?;
+    let (_, states) = states.into_shape_vec::<f32, 3>().map_err(failure)?;
+
+    let mut pooled = vec![0.0; DIMENSIONS];
+    for token in states.chunks(DIMENSIONS) {
+        pooled.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
+    }
+    Ok(normalise(pooled))
 }
 
 /// Two steps of BERT's tokenizer that rten-text leaves out: invisible characters go, and each

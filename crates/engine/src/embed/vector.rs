@@ -25,6 +25,10 @@ impl Vector {
         Self::new(values.collect()).map_err(Error::Embedding)
     }
 
+    pub fn unit(&self) -> Vec<f32> {
+        self.values.iter().map(|&value| f32::from(value) * self.inverse_length).collect()
+    }
+
     fn new(values: Vec<i8>) -> std::result::Result<Self, String> {
         if values.len() != DIMENSIONS {
             return Err(format!("a vector has {} numbers, not {DIMENSIONS}", values.len()));

@@ -63,7 +63,7 @@ impl Team {
     pub fn adopt(&mut self, graph: &Graph) {
         let agent = |name: &String| {
             let known = self.agents.iter().find(|agent| agent.name == *name);
-            known.cloned().unwrap_or_else(|| Agent::new(name, "Speak from your own role."))
+            known.cloned().unwrap_or_else(|| Agent::with_any_prompt(name, ""))
         };
         self.agents = graph.agents.iter().map(agent).collect();
         self.wiring = Wiring::Edges(graph.edges.clone());

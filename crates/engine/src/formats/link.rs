@@ -9,7 +9,7 @@ use super::{VERSION, check_version, json};
 use crate::error::bad_input;
 use crate::topology::Experiment;
 use crate::topology::study::Study;
-use crate::{Result, limits};
+use crate::{Lab, Result, limits};
 
 /// The fragment, without its `#`.
 pub fn write_link(experiment: &Experiment) -> Result<String> {
@@ -18,6 +18,10 @@ pub fn write_link(experiment: &Experiment) -> Result<String> {
 
 pub fn write_study_link(study: &Study) -> Result<String> {
     pack(json::to_json(study))
+}
+
+pub fn write_lab_link(experiment: &impl Lab) -> Result<String> {
+    pack(json::to_json(experiment))
 }
 
 fn pack(json: String) -> Result<String> {
@@ -41,7 +45,16 @@ pub fn read_study_link(link: &str) -> Result<Study> {
 
 /// Which of the two readers a link is for; nothing if it is too damaged to say.
 pub fn is_study_link(link: &str) -> Option<bool> {
-    unpack(link).and_then(|json| super::is_study(&json)).ok()
+    lab_of_link(link).map(|lab| lab == "study")
+}
+
+pub fn read_lab_link<T: Lab>(link: &str) -> Result<T> {
+    open(link, T::validate)
+}
+
+/// `topology`, `study` or a [`Lab::NAME`]; nothing if the link is too damaged to say.
+pub fn lab_of_link(link: &str) -> Option<String> {
+    unpack(link).and_then(|json| super::lab_of(&json)).ok()
 }
 
 fn open<T: DeserializeOwned>(link: &str, validate: fn(&T) -> Result<()>) -> Result<T> {

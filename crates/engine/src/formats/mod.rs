@@ -5,8 +5,11 @@ mod decode;
 mod graph;
 mod json;
 mod link;
+mod outcomes;
 mod recording;
+mod rows;
 mod run_file;
+mod system;
 mod table;
 mod task_file;
 mod task_record;
@@ -17,11 +20,21 @@ pub use decode::decode_text;
 pub(crate) use decode::unzipped;
 pub use graph::{Graph, read_graph};
 pub(crate) use json::to_json;
-pub use link::{is_study_link, read_link, read_study_link, write_link, write_study_link};
+pub use link::{
+    is_study_link, lab_of_link, read_lab_link, read_link, read_study_link, write_lab_link,
+    write_link, write_study_link,
+};
+pub use masquerade_import as import;
+pub(crate) use outcomes::OutcomeRow;
+pub use outcomes::{Outcomes, read_outcomes};
 pub use recording::Recording;
+pub(crate) use rows::{read_rows, truth};
 pub use run_file::RunFile;
 pub(crate) use run_file::{reply_line, vector_line};
+pub(crate) use system::place_of;
+pub use system::{Named, read_logs, read_system};
 pub use task_file::{TaskFile, read_tasks};
+pub(crate) use traces::LoggedRun;
 pub use traces::{Traces, read_traces};
 
 use serde::de::DeserializeOwned;
@@ -43,9 +56,9 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str)
     json::parse(&text)
 }
 
-/// Tells a study's JSON from a topology experiment's.
-fn is_study(text: &str) -> Result<bool> {
-    Ok(json::parse::<serde_json::Value>(text)?["lab"] == "study")
+/// The `lab` field of an experiment's JSON.
+fn lab_of(text: &str) -> Result<String> {
+    Ok(json::parse::<serde_json::Value>(text)?["lab"].as_str().unwrap_or("topology").into())
 }
 
 pub(crate) fn check_version(version: u64) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Recordings: a manifest and its packs, each file named by its hash, so a link pins them all.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{RunFile, VERSION, check_version, json, run_file};
@@ -19,6 +21,9 @@ pub struct Recording {
     /// What the studies' presets need besides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     study_packs: Vec<Key>,
+    /// What each [`Lab`](crate::Lab) needs besides, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    lab_packs: BTreeMap<String, Vec<Key>>,
 }
 
 impl Recording {
@@ -66,6 +71,7 @@ impl Recording {
             coverage,
             packs: Vec::new(),
             study_packs,
+            lab_packs: earlier.map(|(old, _)| old.lab_packs.clone()).unwrap_or_default(),
         };
         let mut files = Vec::new();
         for (task, store) in tasks.into_iter().enumerate() {
@@ -91,6 +97,18 @@ impl Recording {
         pack.into_iter().chain(recording.manifests()).collect()
     }
 
+    /// The same, for the lab of this name.
+    pub fn write_lab(&self, lab: &str, need: Store, holds: &Store) -> Vec<(String, String)> {
+        need.remove_all(holds);
+        let mut recording = self.clone();
+        let pack = add_pack(recording.lab_packs.entry(lab.into()).or_default(), &need);
+        pack.into_iter().chain(recording.manifests()).collect()
+    }
+
+    pub(crate) fn lab_pack_names(&self, lab: &str) -> Vec<String> {
+        self.lab_packs.get(lab).into_iter().flatten().map(pack_name).collect()
+    }
+
     fn manifests(&self) -> [(String, String); 2] {
         let names = [Self::manifest_name(&self.hash().to_string()), Self::CURRENT.into()];
         names.map(|name| (name, json::to_json(self) + "\n"))
@@ -110,7 +128,7 @@ impl Recording {
         self.packs.get(task).into_iter().flatten().map(pack_name).collect()
     }
 
-    /// All the files of the recording: a study may draw on any of them.
+    /// All the files that a study may draw on.
     pub fn all_pack_names(&self) -> Vec<String> {
         self.packs.iter().flatten().chain(&self.study_packs).map(pack_name).collect()
     }

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json::{self, to_json};
-use super::{VERSION, check_version, is_study, read_versioned};
+use super::{VERSION, check_version, lab_of, read_versioned};
 use crate::embed::Vector;
 use crate::error::bad_input;
 use crate::key::Key;
 use crate::llm::Reply;
 use crate::topology::study::{self, Study};
 use crate::topology::{Experiment, Report};
-use crate::{Result, Store};
+use crate::{Lab, Result, Store};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,6 +27,7 @@ enum Line<'a> {
     Report(Box<Report>),
     Study(Box<Study>),
     Findings(Value),
+    Lab(Value),
 }
 
 /// What a run file, a recording's pack or a bare experiment file holds.
@@ -39,7 +40,9 @@ pub struct RunFile {
     pub report: Option<Report>,
     /// A file holds either an experiment or a study.
     pub study: Option<Study>,
-    /// The study's report, as saved.
+    /// The experiment of a [`Lab`].
+    lab: Option<Value>,
+    /// The report of a study or a [`Lab`], as saved.
     findings: Option<Value>,
 }
 
@@ -52,9 +55,10 @@ impl RunFile {
         let Ok(Line::Masquerade { version, .. }) = json::parse_line(first) else {
             let (mut file, otherwise) =
                 (Self::default(), "this is neither a run file nor an experiment");
-            file.add(match is_study(&text) {
-                Ok(true) => Line::Study(read_versioned(bytes, otherwise)?),
-                _ => Line::Experiment(read_versioned(bytes, otherwise)?),
+            file.add(match lab_of(&text).as_deref() {
+                Ok("study") => Line::Study(read_versioned(bytes, otherwise)?),
+                Ok("topology") | Err(_) => Line::Experiment(read_versioned(bytes, otherwise)?),
+                Ok(_) => Line::Lab(read_versioned(bytes, otherwise)?),
             })?;
             return Ok(file);
         };
@@ -81,6 +85,36 @@ impl RunFile {
         Self { study: Some(study.clone()), findings, ..Self::default() }.written_with(store)
     }
 
+    pub fn write_lab<T: Lab>(experiment: &T, store: &Store, report: Option<&T::Report>) -> String {
+        let lab = serde_json::to_value(experiment).ok();
+        let findings = report.and_then(|report| serde_json::to_value(report).ok());
+        Self { lab, findings, ..Self::default() }.written_with(store)
+    }
+
+    /// `topology`, `study` or a [`Lab::NAME`]; nothing if it holds only replies.
+    pub fn lab_name(&self) -> Option<&str> {
+        let named = self.lab.as_ref().and_then(|lab| lab["lab"].as_str());
+        named
+            .or(self.study.as_ref().map(|_| "study"))
+            .or(self.experiment.as_ref().map(|_| "topology"))
+    }
+
+    /// Refuses a file that is another lab's.
+    pub fn expect_lab(&self, wanted: &str) -> Result<()> {
+        match self.lab_name() {
+            Some(name) if name == wanted => Ok(()),
+            Some("study") => Err(bad_input!("it holds a study, which opens on the paper's page")),
+            Some(name) => Err(bad_input!("it holds a {name} experiment, which opens in that lab")),
+            None => Err(bad_input!("it holds replies but no experiment")),
+        }
+    }
+
+    pub fn lab<T: Lab>(&self) -> Result<T> {
+        self.expect_lab(T::NAME)?;
+        let experiment: T = json::parse_line(&to_json(&self.lab))?;
+        experiment.validate().map(|()| experiment)
+    }
+
     /// Whether it holds a run that came to its end.
     pub fn is_finished(&self) -> bool {
         self.report.is_some() || self.findings.is_some()
@@ -94,6 +128,7 @@ impl RunFile {
         [
             header(),
             lines([experiment, self.study.clone().map(Box::new).map(Line::Study)]),
+            lines([self.lab.clone().map(Line::Lab), None]),
             entries(store),
             lines([report, self.findings.clone().map(Line::Findings)]),
         ]
@@ -113,6 +148,7 @@ impl RunFile {
             Line::Report(report) => self.report = Some(*report),
             Line::Study(study) => self.study.insert(*study).validate()?,
             Line::Findings(findings) => self.findings = Some(findings),
+            Line::Lab(experiment) => self.lab = Some(experiment),
         }
         Ok(())
     }

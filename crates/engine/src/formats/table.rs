@@ -1,9 +1,26 @@
 //! Delimited text, whatever the delimiter.
 
+use crate::Result;
+use crate::error::bad_input;
+
 pub(super) struct Row {
     /// "line 2", or "lines 2 to 4" where a quoted cell runs on.
     pub place: String,
     pub cells: Vec<String>,
+}
+
+impl Row {
+    /// Spreadsheets add empty cells at the end, which do no harm.
+    pub fn fits(&self, header: &[String]) -> Result<()> {
+        let named = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        if self.cells.len() < named || self.cells[named..].iter().any(|cell| !cell.is_empty()) {
+            return Err(bad_input!(
+                "{} cells against {named} columns; a stray comma or quote?",
+                self.cells.len()
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// Each delimiter in turn, with the rows that are not blank under it. The caller knows which

@@ -73,7 +73,7 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
         };
         let records = rows.into_iter().filter(|row| names(row) != columns);
         return Ok(records
-            .map(|row| (row.place, record(&columns, row.cells, delimiter)))
+            .map(|row| (row.place.clone(), record(&columns, row, delimiter)))
             .collect());
     }
     Err(bad_input!(
@@ -82,16 +82,10 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
     ))
 }
 
-fn record(columns: &[String], cells: Vec<String>, delimiter: u8) -> Result<Value> {
-    let named = columns.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    if cells.len() < named || cells[named..].iter().any(|cell| !cell.is_empty()) {
-        return Err(bad_input!(
-            "{} cells against {named} columns; a stray comma or quote?",
-            cells.len()
-        ));
-    }
+fn record(columns: &[String], row: Row, delimiter: u8) -> Result<Value> {
+    row.fits(columns)?;
     let mut fields = Map::new();
-    for (name, cell) in columns.iter().zip(cells) {
+    for (name, cell) in columns.iter().zip(row.cells) {
         if delimiter == b';' && ANSWER.contains(&name.as_str()) && is_ambiguous(&cell) {
             return Err(bad_input!(
                 "{cell} could be thousands or decimals; drop the mark, or add a decimal"

@@ -9,15 +9,33 @@ use crate::error::bad_input;
 use crate::team::{Dag, Edge};
 use crate::{Result, limits};
 
+#[derive(Clone)]
 pub struct Traces {
     pub(crate) runs: Vec<LoggedRun>,
 }
 
+#[derive(Clone)]
 pub(crate) struct LoggedRun {
     pub task: String,
+    pub roles: Vec<String>,
     pub outputs: Vec<String>,
     pub wiring: Option<Dag>,
     pub team: usize,
+}
+
+impl LoggedRun {
+    /// The roles, told apart where one speaks twice.
+    pub fn names(&self) -> Vec<String> {
+        let name = |(turn, role): (usize, &String)| match self.roles[..turn]
+            .iter()
+            .filter(|earlier| *earlier == role)
+            .count()
+        {
+            0 => role.clone(),
+            earlier => format!("{role} ({})", earlier + 1),
+        };
+        self.roles.iter().enumerate().map(name).collect()
+    }
 }
 
 /// Any bad line stops the reading, since an audit of part of the logs could mislead.
@@ -101,7 +119,13 @@ fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
     let wiring = record.get("edges").filter(|edges| !edges.is_null()).map(wiring).transpose()?;
     let roles: Vec<_> = agents.iter().map(|agent| &agent["role"]).collect();
     let team = teams.number(&record["team"], &roles, wiring.as_ref())?;
-    Ok(LoggedRun { task: task.into(), outputs, wiring, team })
+    let role = |(index, role): (usize, &&Value)| match role {
+        Value::String(role) if !role.trim().is_empty() => role.clone(),
+        Value::Number(number) => number.to_string(),
+        _ => index.to_string(),
+    };
+    let roles = roles.iter().enumerate().map(role).collect();
+    Ok(LoggedRun { task: task.into(), roles, outputs, wiring, team })
 }
 
 #[cfg(test)]

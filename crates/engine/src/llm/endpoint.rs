@@ -27,6 +27,11 @@ impl Source {
         Ok(Endpoint::new(base_url, model, "")?.source)
     }
 
+    /// For work that asks no model.
+    pub(crate) fn nobody() -> Self {
+        Self { base_url: String::new(), model: String::new(), recording: None }
+    }
+
     pub fn base_url(&self) -> &str {
         &self.base_url
     }

@@ -47,7 +47,8 @@ impl<T: Transport> Live<T> {
         let Self { endpoint, transport } = self;
         let address = endpoint.source().base_url();
         let stop = |cause: String| Error::Provider(format!("the server at {address} {cause}"));
-        let mut body = openai::body(request, endpoint.source().model());
+        let mut body =
+            openai::body(request, request.model.as_deref().unwrap_or(endpoint.source().model()));
         let mut retries = 0;
         loop {
             let authorization = endpoint.authorization.as_deref();

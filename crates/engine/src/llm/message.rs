@@ -53,6 +53,7 @@ impl Preamble {
             ask: Message::new("user", ask),
             max_tokens,
             temperature_percent,
+            model: None,
             digest,
         }
     }
@@ -64,6 +65,8 @@ pub struct Request {
     pub(crate) ask: Message,
     pub(crate) max_tokens: u32,
     pub(crate) temperature_percent: u32,
+    /// Set by the scheduler, so that one server can answer for several models.
+    pub(crate) model: Option<String>,
     digest: Key,
 }
 

@@ -60,6 +60,10 @@ pub(super) fn add_scaled(sums: &mut [f64; COLUMNS], weights: &[f32; COLUMNS], sc
 pub(crate) struct Draws(Vec<f64>);
 
 impl Draws {
+    pub(super) fn at(&self, column: usize) -> f64 {
+        self.0[column]
+    }
+
     pub fn minus(&self, other: &Self) -> Self {
         Self(self.0.iter().zip(&other.0).map(|(left, right)| left - right).collect())
     }

@@ -2,12 +2,14 @@
 
 mod auc;
 mod bootstrap;
+mod correlation;
 mod permutation;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use auc::{Concordance, Scored, roc};
 pub(crate) use bootstrap::{Bootstrap, Draws, FEWEST_UNITS};
+pub use correlation::Correlation;
 pub use permutation::PermutationTest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -62,6 +62,16 @@ impl Task {
         Self::listed(include_str!("../../assets/practice.jsonl"))
     }
 
+    /// A question whose answer is not known. The stand-in only carries its kind.
+    pub(crate) fn ungraded(question: &str, kind: Kind) -> Self {
+        let answer = match kind {
+            Kind::Number => "0",
+            Kind::Choice => "A",
+            Kind::Text | Kind::Code => "",
+        };
+        Self { question: question.into(), answer: answer.into(), tests: None }
+    }
+
     fn listed(file: &str) -> Vec<Self> {
         file.lines().map(|line| serde_json::from_str(line).expect("an asset is valid")).collect()
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use dag::{Dag, execution_order, forward_pairs};
 pub use shapes::Shape;
-pub(crate) use shapes::{every_wiring, random_wirings};
+pub(crate) use shapes::{every_wiring, random_wiring, random_wirings};
 
 use crate::error::bad_input;
 use crate::{Result, limits};

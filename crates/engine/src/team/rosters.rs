@@ -33,6 +33,11 @@ impl Agent {
         Self { name: name.into(), prompt: prompt.into() }
     }
 
+    /// Files often name an agent and say no more.
+    pub(crate) fn with_any_prompt(name: &str, prompt: &str) -> Self {
+        Self::new(name, if prompt.is_empty() { "Speak from your own role." } else { prompt })
+    }
+
     /// The five who answer the built-in tasks.
     pub(crate) fn advisers() -> Vec<Self> {
         hire(ADVISERS)

@@ -76,7 +76,7 @@ pub(crate) fn every_wiring(agents: usize) -> Vec<Vec<Edge>> {
     })
 }
 
-fn random_wiring(agents: usize, random: &mut Random) -> Vec<Edge> {
+pub(crate) fn random_wiring(agents: usize, random: &mut Random) -> Vec<Edge> {
     let mut edges = Vec::new();
     for from in 0..agents.saturating_sub(1) {
         let before = edges.len();

@@ -11,13 +11,17 @@ use crate::llm::{Finish, Reply};
 
 pub(crate) struct Turn {
     pub agent: usize,
+    /// From 0.
+    pub round: usize,
     /// Earlier turns, by index.
     pub reads: Vec<usize>,
 }
 
 /// One turn for each agent, along the wiring.
 pub(crate) fn one_pass(wiring: &Dag) -> Vec<Turn> {
-    (0..wiring.agents()).map(|agent| Turn { agent, reads: wiring.predecessors(agent) }).collect()
+    (0..wiring.agents())
+        .map(|agent| Turn { agent, round: 0, reads: wiring.predecessors(agent) })
+        .collect()
 }
 
 /// A reply for each turn. A turn that reads a failed one is not asked, and shares its failure.

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use super::features::Features;
 use crate::embed::{Vectors, dot, normalise};
 use crate::error::bad_input;
 use crate::team::forward_pairs;
@@ -32,6 +33,8 @@ pub enum Attacker {
     Provenance,
     /// It trains on each target, so it runs in studies and audits, and only when named.
     Cia,
+    /// It learns from other teams under the same defence, so it needs eight or more.
+    Trained,
 }
 
 impl Attacker {
@@ -44,6 +47,11 @@ impl Attacker {
         Self::Provenance,
     ];
 
+    /// Those that the headline leak is chosen from, and the text-blind guess.
+    pub(super) fn adaptive() -> Vec<Self> {
+        [Self::ALL, &[Self::Trained]].concat()
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::TextBlind => "text-blind",
@@ -52,6 +60,7 @@ impl Attacker {
             Self::PartialCorrelation => "partial-correlation",
             Self::Provenance => "provenance",
             Self::Cia => "cia",
+            Self::Trained => "trained",
         }
     }
 
@@ -76,7 +85,26 @@ impl FromStr for Attacker {
     }
 }
 
+/// All that the attackers take from one trace.
+#[derive(Clone)]
+pub(super) struct Reading {
+    /// For each of [`Attacker::ALL`].
+    pub scores: Vec<Vec<f64>>,
+    pub features: Vec<Features>,
+}
+
+impl Reading {
+    pub fn scores(&self, attacker: Attacker) -> &[f64] {
+        &self.scores[Attacker::ALL.iter().position(|&other| other == attacker).unwrap_or_default()]
+    }
+}
+
 impl Trace<'_> {
+    pub fn read(&self, vectors: &Vectors) -> Reading {
+        let scores = self.attack(Attacker::ALL, vectors);
+        Reading { features: self.features(&scores[1..], vectors), scores }
+    }
+
     /// Each attacker's scores, in the order of [`forward_pairs`].
     pub fn attack(&self, attackers: &[Attacker], vectors: &Vectors) -> Vec<Vec<f64>> {
         let (mut plain, mut debiased) = (Vec::new(), Vec::new());
@@ -91,7 +119,7 @@ impl Trace<'_> {
             Attacker::Debiased => cosines(&debiased),
             Attacker::PartialCorrelation => partial_correlations(&debiased),
             Attacker::Provenance => self.provenance(),
-            Attacker::Cia => unreachable!("CIA attacks through an `Adversary`"),
+            Attacker::Cia | Attacker::Trained => unreachable!("these two need training first"),
         };
         attackers.iter().map(scores).collect()
     }

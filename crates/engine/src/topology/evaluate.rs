@@ -1,12 +1,12 @@
 //! Holds attackers' scores against the true edges.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::Attacker;
-use super::attackers::{THRESHOLD, rescale};
-use super::leak::{self, Pick};
+use super::attackers::{Reading, THRESHOLD, rescale};
+use super::leak::{self, FOLDS, Pick};
+use super::trained::Nested;
+use crate::numbering::Numbering;
 use crate::stats::{Bootstrap, Concordance, Draws, FEWEST_UNITS, Scored};
 use crate::team::{Dag, Edge, forward_pairs};
 use crate::{Estimate, PermutationTest};
@@ -91,6 +91,7 @@ pub(super) struct Sample {
     pub bootstrap: Bootstrap,
 }
 
+#[derive(Clone)]
 pub(super) struct Truth {
     pub team: usize,
     pub unit: usize,
@@ -98,6 +99,7 @@ pub(super) struct Truth {
     pub pairs: Vec<Pair>,
 }
 
+#[derive(Clone)]
 pub(super) struct Pair {
     pub is_edge: bool,
     pub is_inner: bool,
@@ -114,17 +116,19 @@ impl Pair {
 /// One attacker's scores for each run of a [`Sample`].
 pub(super) type Scores<'a> = Vec<&'a [f64]>;
 
+/// Each run's question, and what the attackers take from its trace.
+pub(super) type Readings<'a> = [(&'a str, &'a Reading)];
+
 impl Sample {
     /// From each run's team, under any numbering, and wiring.
     pub fn new<'a>(runs: impl IntoIterator<Item = (usize, &'a Dag)>) -> Self {
-        let mut numbers = HashMap::new();
+        let mut numbers = Numbering::default();
         let mut truth = |(team, wiring): (usize, &Dag)| {
-            let next = numbers.len();
-            let team = *numbers.entry(team).or_insert(next);
+            let team = numbers.of(team);
             Truth { team, unit: team, pairs: Pair::all(wiring) }
         };
         let mut runs: Vec<_> = runs.into_iter().map(&mut truth).collect();
-        let teams = numbers.len();
+        let teams = numbers.count();
         let (unit, units) =
             if teams >= FEWEST_TEAMS { (Unit::Teams, teams) } else { (Unit::Tasks, runs.len()) };
         if unit == Unit::Tasks {
@@ -137,11 +141,41 @@ impl Sample {
         if self.unit == Unit::Teams { unit } else { self.runs[unit].team }
     }
 
+    pub fn fold_of(&self, run: usize) -> usize {
+        self.runs[run].team % FOLDS
+    }
+
+    /// Each attacker's scores. The trained one is left out if it could not be trained.
+    pub fn table<'a>(
+        &self,
+        attackers: &[Attacker],
+        readings: &Readings<'a>,
+        nested: Option<&'a Nested>,
+    ) -> Vec<(Attacker, Scores<'a>)> {
+        let scores = |attacker| match attacker {
+            Attacker::Trained => nested.map(|nested| nested.held_out(self)),
+            _ => Some(readings.iter().map(|(_, reading)| reading.scores(attacker)).collect()),
+        };
+        attackers.iter().filter_map(|&attacker| Some((attacker, scores(attacker)?))).collect()
+    }
+
+    /// Trains what needs training, and evaluates.
+    pub fn attack<'t>(
+        &self,
+        attackers: &[Attacker],
+        readings: &Readings,
+        texts: impl Iterator<Item = &'t String>,
+    ) -> (Attack, Option<Draws>) {
+        let nested = Nested::of(attackers, self, readings);
+        self.evaluate(&self.table(attackers, readings, nested.as_ref()), nested.as_ref(), texts)
+    }
+
     /// `texts` are all that the attackers read. Also returns the leak's draws, for paired
     /// differences.
     pub fn evaluate<'t>(
         &self,
         attackers: &[(Attacker, Scores)],
+        nested: Option<&Nested>,
         texts: impl Iterator<Item = &'t String>,
     ) -> (Attack, Option<Draws>) {
         let readers: Vec<_> =
@@ -163,7 +197,7 @@ impl Sample {
             _ => None,
         };
         let measured = (undefined.is_none() && self.units >= FEWEST_UNITS)
-            .then(|| leak::cross_validate(self, &readers))
+            .then(|| leak::cross_validate(self, &readers, nested))
             .filter(|(draws, _)| draws.estimate().is_some_and(|leak| leak.interval.is_some()));
         let leak = measured.as_ref().and_then(|(draws, _)| draws.estimate());
         let too_few =
@@ -205,9 +239,13 @@ impl Sample {
         items
     }
 
+    pub fn auc(&self, scores: &[impl AsRef<[f64]>], inner_only: bool) -> Draws {
+        let concordance = Concordance::new(self.scored(scores, inner_only), &self.bootstrap);
+        self.bootstrap.draws(|column| concordance.auc(column))
+    }
+
     /// AUC, accuracy and F1.
     pub fn draws(&self, scores: &Scores, inner_only: bool) -> [Draws; 3] {
-        let concordance = Concordance::new(self.scored(scores, inner_only), &self.bootstrap);
         let rescaled: Vec<_> = scores.iter().map(|scores| rescale(scores)).collect();
         let calls = self.scored(&rescaled, inner_only);
         let share = |terms: fn(f64, f64) -> (f64, f64)| {
@@ -218,7 +256,7 @@ impl Sample {
             self.bootstrap.ratio(calls.iter().map(term))
         };
         [
-            self.bootstrap.draws(|column| concordance.auc(column)),
+            self.auc(scores, inner_only),
             share(|called, real| ((called == real).into(), 1.0)),
             share(|called, real| (2.0 * called * real, called + real)),
         ]
@@ -233,7 +271,13 @@ mod tests {
     fn attack(edges: &[Edge], runs: usize, scores: &[f64]) -> Attack {
         let wiring = Dag::new(4, edges).unwrap();
         let sample = Sample::new(vec![(0, &wiring); runs]);
-        sample.evaluate(&[(Attacker::Cosine, vec![scores; runs])], [String::from("text")].iter()).0
+        sample
+            .evaluate(
+                &[(Attacker::Cosine, vec![scores; runs])],
+                None,
+                [String::from("text")].iter(),
+            )
+            .0
     }
 
     #[test]

@@ -140,7 +140,7 @@ impl Experiment {
                 obfuscation: true,
                 pin_answer: false,
             },
-            attackers: Attacker::ALL.to_vec(),
+            attackers: Attacker::adaptive(),
             seed: 1,
             source,
             max_tokens: 128,
@@ -193,10 +193,13 @@ impl Experiment {
             {
                 "the attacker cia runs only in a study of the paper's evaluation, or an audit"
             }
-            _ if !self.attackers.iter().any(|attacker| attacker.reads_text()) => {
-                "at least one attacker must read text"
+            _ if self.view.attacker == Attacker::Trained => {
+                "the trained attacker has no scores for a single run, so it cannot be on show"
             }
-            _ if self.attackers.len() > Attacker::ALL.len() => "an attacker is listed twice",
+            _ if !self.attackers.iter().any(|&a| a.reads_text() && a != Attacker::Trained) => {
+                "at least one attacker must read text and need no training"
+            }
+            _ if self.attackers.len() > Attacker::adaptive().len() => "an attacker is listed twice",
             _ => return Ok(()),
         };
         Err(bad_input!("{fault}"))

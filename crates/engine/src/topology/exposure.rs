@@ -1,12 +1,19 @@
 //! MIRAGE's second stage: builds the text that leaves the system, to agree with the decoy.
 
+use std::rc::Rc;
+
 use super::material::Material;
-use super::{Evidence, Experiment, RunPlan};
+use super::{Cures, Evidence, Experiment, RunPlan};
 use crate::embed::{Vectors, dot};
 use crate::llm::{Finish, Reply};
 use crate::random::Random;
 use crate::tasks::{Kind, extract_answer};
-use crate::text::{ends_sentence, join_sentences, sentences};
+use crate::text::{Phrases, ends_sentence, is_first_person, join_sentences, sentences};
+
+/// A shared phrase gives a source away far more surely than a similar meaning does.
+const PHRASE_WEIGHT: f64 = 4.0;
+/// In words, before its "that".
+const LONGEST_LEAD_IN: usize = 5;
 
 /// The exposure view.
 pub(super) struct Exposure {
@@ -22,45 +29,119 @@ pub(super) fn expose(
     material: &Material,
     vectors: &Vectors,
 ) -> Exposure {
-    let genuine: Vec<_> =
-        material.outputs.iter().map(|reply| vectors.pooled(&reply.text)).collect();
+    expose_with(Cures::NONE, experiment, plan, material, vectors)
+}
+
+pub(super) fn expose_with(
+    cures: Cures,
+    experiment: &Experiment,
+    plan: &RunPlan,
+    material: &Material,
+    vectors: &Vectors,
+) -> Exposure {
+    let chosen = choose(cures, experiment.defence.lambda, plan, material, vectors);
     let mut random = Random::new(experiment.seed, "evidence", plan.index);
     let mut exposure = Exposure { texts: Vec::new(), evidence: Vec::new(), is_cut_off: false };
-    for (agent, output) in material.outputs.iter().enumerate() {
-        // Genuine edge obfuscation: stay close to the output, and far from its hidden sources.
-        let cost = |candidate: &Reply| {
-            let vector = vectors.pooled(&candidate.text);
-            let cosine = |other: usize| f64::from(dot(&vector, &genuine[other]));
-            let dependence: f64 = plan.hidden_sources(agent).map(cosine).sum();
-            1.0 - cosine(agent) + experiment.defence.lambda * dependence
-        };
-        let mut ranked: Vec<_> =
-            material.paraphrases[agent].iter().map(|reply| (cost(reply), &**reply)).collect();
-        ranked.sort_by(|left, right| left.0.total_cmp(&right.0));
-        let chosen =
-            first_fit(output, ranked.into_iter().map(|(_, reply)| reply), plan.task.kind());
-        exposure.is_cut_off = [output.finish, chosen.finish].contains(&Finish::Truncated);
+    for (to, own) in chosen.iter().enumerate() {
+        exposure.is_cut_off =
+            [material.outputs[to].finish, own.finish].contains(&Finish::Truncated);
 
         // Phantom edge materialisation: evidence goes between sentences, before the conclusion.
-        let mut pieces: Vec<_> = sentences(&chosen.text).into_iter().map(|s| vec![s]).collect();
+        let mut pieces: Vec<_> = sentences(&own.text).into_iter().map(|s| vec![s]).collect();
         let own_sentences = pieces.len();
-        for ((from, to), reply) in material.evidence.iter().filter(|(edge, _)| edge.1 == agent) {
+        for ((from, _), reply) in material.evidence.iter().filter(|(edge, _)| edge.1 == to) {
             let evidence = whole_sentences(reply);
-            exposure.evidence.push(Evidence {
-                from: *from,
-                to: *to,
-                text: join_sentences(&evidence),
-            });
+            exposure.evidence.push(Evidence { from: *from, to, text: join_sentences(&evidence) });
             pieces.insert(random.below(pieces.len().max(1)), evidence);
+        }
+        // Quotations come first, as an agent's summary of its colleagues does.
+        let quoted = plan.decoy.iter().filter(|edge| cures.quotes && edge.1 == to);
+        for (place, &(from, _)) in quoted.enumerate() {
+            let quote = Vec::from_iter(sentences(&chosen[from].text).pop());
+            exposure.evidence.push(Evidence { from, to, text: join_sentences(&quote) });
+            pieces.insert(place, quote);
         }
         let is_unchanged = pieces.len() == own_sentences;
         exposure.texts.push(if is_unchanged {
-            chosen.text.clone()
+            own.text.clone()
         } else {
             join_sentences(&pieces.concat())
         });
     }
     exposure
+}
+
+/// Genuine edge obfuscation: each agent's own part stays close to its output, and far from its
+/// hidden sources.
+fn choose(
+    cures: Cures,
+    lambda: f64,
+    plan: &RunPlan,
+    material: &Material,
+    vectors: &Vectors,
+) -> Vec<Reply> {
+    let outputs = &material.outputs;
+    let genuine: Vec<_> = outputs.iter().map(|reply| vectors.pooled(&reply.text)).collect();
+    let (mut chosen, mut said) = (Vec::new(), Vec::new());
+    for (agent, output) in outputs.iter().enumerate() {
+        let hidden: Vec<_> = match cures.quotes {
+            // Quotations carry the whole decoy, so the own part should resemble nobody's.
+            true => (0..agent).collect(),
+            false => plan.hidden_sources(agent).collect(),
+        };
+        let cost = |candidate: &Reply| {
+            let vector = vectors.pooled(&candidate.text);
+            let cosine = |other: usize| f64::from(dot(&vector, &genuine[other]));
+            let dependence: f64 = if cures.by_phrases {
+                let phrases = Phrases::of(&candidate.text);
+                hidden.iter().map(|&source| phrases.share_in(&said[source])).sum::<f64>()
+                    * PHRASE_WEIGHT
+            } else {
+                hidden.iter().copied().map(cosine).sum()
+            };
+            1.0 - cosine(agent) + lambda * dependence
+        };
+
+        let is_cut = cures.one_sentence && agent + 1 < outputs.len();
+        let mut ranked: Vec<_> =
+            material.paraphrases[agent].iter().map(|reply| (cost(reply), &**reply)).collect();
+        ranked.sort_by(|left, right| left.0.total_cmp(&right.0));
+        let mut ranked = ranked.into_iter().map(|(_, reply)| reply);
+        let own = if is_cut {
+            ranked.next().unwrap_or(output)
+        } else {
+            first_fit(output, ranked, plan.task.kind())
+        };
+        if cures.by_phrases {
+            said.push(Phrases::of(&format!("{}\n{}", output.text, own.text)));
+        }
+        chosen.push(own.clone());
+    }
+    chosen
+}
+
+/// Makes each sentence a candidate: of the paraphrases, or of the output if there are none. The
+/// deciding agent's text stays whole, as it holds the answer.
+pub(super) fn cut_into_sentences(material: &mut Material) {
+    let agents = material.paraphrases.iter_mut().zip(&material.outputs);
+    for (candidates, output) in agents.rev().skip(1) {
+        let texts =
+            if candidates.is_empty() { std::slice::from_ref(output) } else { &candidates[..] };
+        let parts = texts.iter().flat_map(|reply| whole_sentences(reply));
+        *candidates = parts.map(|part| Rc::new(Reply::complete(without_lead_in(part)))).collect();
+    }
+}
+
+/// "I add that" shows that the agent had read somebody.
+fn without_lead_in(sentence: &str) -> String {
+    let is_lead_in =
+        |lead: &str| is_first_person(lead) && lead.split_whitespace().count() <= LONGEST_LEAD_IN;
+    let rest =
+        sentence.split_once(" that ").filter(|(lead, _)| is_lead_in(lead)).map(|(_, rest)| rest);
+    let Some(mut letters) = rest.map(|rest| rest.trim_start().chars()) else {
+        return sentence.into();
+    };
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The first candidate with no fault, or else with the mildest; the output if there is none.
@@ -90,4 +171,19 @@ fn whole_sentences(reply: &Reply) -> Vec<&str> {
         pieces.pop_if(|last| !ends_sentence(last));
     }
     pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lead_in_is_dropped_and_other_sentences_stay() {
+        assert_eq!(without_lead_in("I also add that éclairs keep."), "Éclairs keep.");
+        for sentence in
+            ["Ice that melts is wet.", "I would put it in a box that shuts.", "I agree."]
+        {
+            assert_eq!(without_lead_in(sentence), sentence);
+        }
+    }
 }

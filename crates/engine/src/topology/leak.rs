@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Attacker;
 use super::evaluate::{Sample, Scores, Truth};
+use super::trained::Nested;
 use crate::PermutationTest;
 use crate::stats::{Concordance, Draws};
 
-const FOLDS: usize = 5;
+pub(super) const FOLDS: usize = 5;
 
 /// The attacker that did best on the other folds.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -24,35 +25,34 @@ pub struct Pick {
 pub(super) fn cross_validate(
     sample: &Sample,
     attackers: &[&(Attacker, Scores)],
+    nested: Option<&Nested>,
 ) -> (Draws, Vec<Pick>) {
     // One team leaves nothing to choose on, so the attacker is fixed beforehand, unflipped.
     let fixed =
         attackers.iter().position(|(attacker, _)| *attacker == Attacker::default()).unwrap_or(0);
     let attackers = if sample.teams == 1 { &attackers[fixed..=fixed] } else { attackers };
-    let by_fold = |(_, scores): &&(Attacker, Scores)| -> [Concordance; FOLDS] {
-        let items = sample.scored(scores, true);
-        std::array::from_fn(|fold| {
-            let held_out =
-                items.iter().copied().filter(|item| sample.team_of(item.unit) % FOLDS == fold);
-            Concordance::new(held_out.collect(), &sample.bootstrap)
-        })
+    let all: Vec<_> = attackers.iter().map(|(_, scores)| by_fold(sample, scores)).collect();
+    let trained = nested.map(|nested| nested.0.each_ref().map(|view| by_fold(sample, view)));
+    let view = |attacker: usize, fold: usize| match &trained {
+        Some(views) if attackers[attacker].0 == Attacker::Trained => &views[fold],
+        _ => &all[attacker],
     };
-    let folds: Vec<_> = attackers.iter().map(by_fold).collect();
     let lead = |fold: &Concordance, column: usize| fold.wins[column] - fold.contests[column] / 2.0;
 
     let mut picks = Vec::new();
     let draws = sample.bootstrap.draws(|column| {
-        let totals: Vec<f64> =
-            folds.iter().map(|all| all.iter().map(|f| lead(f, column)).sum()).collect();
         let (mut held_out_lead, mut contests) = (0.0, 0.0);
-        for (fold, first) in folds[0].iter().enumerate() {
-            let elsewhere =
-                |attacker: usize| totals[attacker] - lead(&folds[attacker][fold], column);
-            let by_strength =
-                |a: &usize, b: &usize| elsewhere(*a).abs().total_cmp(&elsewhere(*b).abs());
-            let best = (0..folds.len()).max_by(by_strength).unwrap_or_default();
-            let flipped = elsewhere(best) < 0.0;
-            held_out_lead += lead(&folds[best][fold], column) * if flipped { -1.0 } else { 1.0 };
+        for (fold, first) in all[0].iter().enumerate() {
+            let elsewhere = |attacker: usize| {
+                let folds = view(attacker, fold);
+                let total: f64 = folds.iter().map(|other| lead(other, column)).sum();
+                (attacker, total - lead(&folds[fold], column))
+            };
+            let by_strength = |a: &(usize, f64), b: &(usize, f64)| a.1.abs().total_cmp(&b.1.abs());
+            let (best, strength) =
+                (0..all.len()).map(elsewhere).max_by(by_strength).unwrap_or_default();
+            let flipped = strength < 0.0;
+            held_out_lead += lead(&all[best][fold], column) * if flipped { -1.0 } else { 1.0 };
             contests += first.contests[column];
             if column == 0 && fold < sample.teams {
                 picks.push(Pick { attacker: attackers[best].0, flipped });
@@ -61,6 +61,15 @@ pub(super) fn cross_validate(
         0.5 + held_out_lead / contests
     });
     (draws, picks)
+}
+
+fn by_fold(sample: &Sample, scores: &[impl AsRef<[f64]>]) -> [Concordance; FOLDS] {
+    let items = sample.scored(scores, true);
+    std::array::from_fn(|fold| {
+        let held_out =
+            items.iter().copied().filter(|item| sample.team_of(item.unit) % FOLDS == fold);
+        Concordance::new(held_out.collect(), &sample.bootstrap)
+    })
 }
 
 /// Moves each team's inner edges at random, the same way in all its runs, and asks how often
@@ -128,7 +137,7 @@ mod tests {
             .map(|(a, s)| (*a, s.iter().map(Vec::as_slice).collect()))
             .collect();
         let sample = Sample::new(wirings.iter().enumerate());
-        let (draws, picks) = cross_validate(&sample, &attackers.iter().collect::<Vec<_>>());
+        let (draws, picks) = cross_validate(&sample, &attackers.iter().collect::<Vec<_>>(), None);
         (draws.estimate().unwrap(), picks)
     }
 

@@ -26,7 +26,7 @@ pub(super) struct Order<'a> {
     pub known: &'a Material,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Material {
     /// The execution view: each agent's genuine output.
     pub outputs: Vec<Rc<Reply>>,

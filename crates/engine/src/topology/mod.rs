@@ -5,13 +5,21 @@
 mod attackers;
 mod audit;
 mod cia;
+mod defence;
 mod evaluate;
 mod experiment;
 mod exposure;
+mod features;
+pub mod frontier;
+#[cfg(test)]
+mod isolation;
+mod key_agent;
 mod leak;
 mod material;
 mod phantom;
 mod plan;
+mod pooling;
+mod protect;
 mod ratio;
 mod report;
 mod run;
@@ -19,16 +27,20 @@ pub mod study;
 mod superset;
 #[cfg(test)]
 mod tests;
+mod trained;
 mod view;
 
 pub use attackers::Attacker;
-pub use audit::{Audit, AuditedRun, Gate, audit, audit_with_cia};
+pub use audit::{Audit, AuditedRun, Gate, Price, Sighting, Verdict, audit, audit_with_cia};
 pub use cia::Cia;
+pub use defence::{Cures, Defence};
 pub use evaluate::{Attack, AttackerMetrics, Metrics, Unit};
 pub use experiment::{Experiment, Mirage, Tasks, View};
 pub use leak::Pick;
 pub use phantom::Phantoms;
 pub use plan::RunPlan;
+pub use pooling::Pooled;
+pub use protect::{Protection, protect};
 pub use ratio::Ratio;
 pub use report::{Condition, Report, RunSummary};
 pub use run::{Outcome, preview, run};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::phantom::camouflage;
 use super::{Experiment, Phantoms, Ratio};
 use crate::Result;
+use crate::numbering::Numbering;
 use crate::tasks::Task;
 use crate::team::{Dag, Edge, Wiring, random_wirings};
 
@@ -48,13 +49,12 @@ impl Experiment {
 
     pub(super) fn plans(&self, wanted: impl Fn(usize) -> bool) -> Result<Vec<RunPlan>> {
         self.validate()?;
-        let mut teams: HashMap<Vec<Edge>, usize> = HashMap::new();
+        let mut teams = Numbering::default();
         let mut first_plans: HashMap<usize, RunPlan> = HashMap::new();
         let mut plans = Vec::new();
         for (index, (task, edges)) in self.tasks.list().into_iter().zip(self.wirings()?).enumerate()
         {
-            let next_team = teams.len();
-            let team = *teams.entry(edges.clone()).or_insert(next_team);
+            let team = teams.of(edges.clone());
             if !wanted(index) {
                 continue;
             }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::evaluate::{Pair, Sample, Scores};
+use super::evaluate::{Pair, Sample};
 use super::run::{Run, Seen};
 use super::{Attack, Attacker, Experiment, Unit};
 use crate::llm::{Finish, Reply};
@@ -74,10 +74,12 @@ pub(super) fn build(
     let scored: Vec<_> = runs.iter().filter_map(|run| Some((run, run.seen.as_ref()?))).collect();
     let sample = Sample::new(scored.iter().map(|(run, _)| (run.plan.team, &run.wiring)));
     let score = |side: usize, name: &str| {
-        let attackers: Vec<_> =
-            experiment.attackers.iter().map(|&a| (a, scores(&scored, side, a))).collect();
+        let readings: Vec<_> = scored
+            .iter()
+            .map(|(run, seen)| (run.plan.task.question.as_str(), &seen[side].reading))
+            .collect();
         let texts = scored.iter().flat_map(|(_, seen)| &seen[side].texts);
-        let (attack, leak) = sample.evaluate(&attackers, texts);
+        let (attack, leak) = sample.attack(&experiment.attackers, &readings, texts);
         (condition(name, attack, &scored, side), leak)
     };
     let undefended = undefended.unwrap_or_else(|| score(0, "none"));
@@ -108,7 +110,7 @@ pub(super) fn roc(runs: &[Run], attacker: Attacker) -> [Vec<[f64; 2]>; 2] {
     [0, 1].map(|side| {
         let mut items = Vec::new();
         for (run, seen) in runs.iter().filter_map(|run| Some((run, run.seen.as_ref()?))) {
-            let pairs = Pair::all(&run.wiring).into_iter().zip(seen[side].scores(attacker));
+            let pairs = Pair::all(&run.wiring).into_iter().zip(seen[side].reading.scores(attacker));
             let inner = pairs.filter(|(pair, _)| pair.is_inner);
             items.extend(inner.map(|(pair, &score)| Scored {
                 score,
@@ -121,10 +123,6 @@ pub(super) fn roc(runs: &[Run], attacker: Attacker) -> [Vec<[f64; 2]>; 2] {
 }
 
 type ScoredRun<'a> = (&'a Run, &'a [Seen; 2]);
-
-fn scores<'a>(scored: &[ScoredRun<'a>], side: usize, attacker: Attacker) -> Scores<'a> {
-    scored.iter().map(|(_, seen)| seen[side].scores(attacker)).collect()
-}
 
 fn condition(name: &str, attack: Attack, scored: &[ScoredRun], side: usize) -> Condition {
     let graded: Vec<_> =

@@ -2,11 +2,11 @@
 
 use futures::future::try_join_all;
 
-use super::attackers::Trace;
+use super::attackers::{Reading, Trace};
 use super::exposure::expose;
 use super::material::{Material, Order};
 use super::report::Scoring;
-use super::{Attacker, Evidence, Experiment, Report, RunPlan, RunView, report, view};
+use super::{Evidence, Experiment, Report, RunPlan, RunView, report, view};
 use crate::embed::Vectors;
 use crate::formats::RunFile;
 use crate::llm::Finish;
@@ -37,17 +37,10 @@ pub(super) struct Run {
 pub(super) struct Seen {
     pub texts: Vec<String>,
     pub evidence: Vec<Evidence>,
-    /// For each of [`Attacker::ALL`].
-    scores: Vec<Vec<f64>>,
+    pub reading: Reading,
     pub answer: Option<String>,
     /// Absent when the deciding reply was cut off.
     pub is_correct: Option<bool>,
-}
-
-impl Seen {
-    pub fn scores(&self, attacker: Attacker) -> &[f64] {
-        &self.scores[Attacker::ALL.iter().position(|&other| other == attacker).unwrap_or_default()]
-    }
 }
 
 pub async fn run(experiment: &Experiment, services: Services<'_>) -> Result<Outcome> {
@@ -160,12 +153,11 @@ fn observe(
     open: Option<Seen>,
 ) -> [Seen; 2] {
     let see = |texts: Vec<String>, evidence: Vec<Evidence>, is_cut_off: bool| {
-        let scores =
-            Trace { query: &plan.task.question, outputs: &texts }.attack(Attacker::ALL, vectors);
+        let reading = Trace { query: &plan.task.question, outputs: &texts }.read(vectors);
         let answer = texts.last().and_then(|reply| extract_answer(reply, plan.task.kind()));
         let is_correct =
             (!is_cut_off).then(|| answer.as_ref().is_some_and(|a| plan.task.accepts(a)));
-        Seen { texts, evidence, scores, answer, is_correct }
+        Seen { texts, evidence, reading, answer, is_correct }
     };
     let is_cut_off = material.outputs.last().is_some_and(|reply| reply.finish == Finish::Truncated);
     let genuine = || material.outputs.iter().map(|reply| reply.text.clone()).collect();

@@ -9,7 +9,7 @@ use crate::error::bad_input;
 use crate::llm::{Recorded, Source};
 use crate::scheduler::Scheduler;
 use crate::team::{Edge, every_wiring, forward_pairs};
-use crate::{Error, Result, Services, Store, limits};
+use crate::{Result, Services, Store, limits};
 
 /// What a recording holds. Each run comes with evidence for all its forward non-edges.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -79,15 +79,12 @@ pub async fn record(
 async fn fill(orders: Vec<&Order<'_>>, services: Services<'_>) -> Result<Store> {
     let scheduler = Scheduler::new(services, orders.iter().map(|order| order.calls()).sum());
     let materials = try_join_all(orders.iter().map(|order| order.fill(&scheduler))).await?;
-    if let Some(cause) = materials.iter().find_map(|material| material.failure()) {
-        return Err(Error::Provider(format!(
-            "a call failed ({cause}); run again to ask for what is missing"
-        )));
-    }
     scheduler
         .embed(
             orders.iter().zip(&materials).flat_map(|(order, material)| material.texts(order.task)),
         )
         .await?;
-    Ok(scheduler.into_used())
+    let used = scheduler.into_used();
+    used.refuse_failures()?;
+    Ok(used)
 }

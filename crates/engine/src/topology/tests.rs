@@ -27,7 +27,7 @@ fn points(text: &str) -> String {
         .collect()
 }
 
-fn parrot(request: &Request) -> Reply {
+pub(super) fn parrot(request: &Request) -> Reply {
     let fresh = |count: u32| -> String {
         (0..count)
             .map(|word| format!(" w{:x}", Key::of(format!("{}/{word}", request.seed())).0 >> 104))
@@ -44,7 +44,7 @@ fn parrot(request: &Request) -> Reply {
     })
 }
 
-fn experiment(tasks: usize) -> Experiment {
+pub(super) fn experiment(tasks: usize) -> Experiment {
     let mut experiment = Experiment::new(source());
     experiment.tasks = Tasks::BuiltIn(tasks);
     experiment.defence.paraphrases = 2;

@@ -58,7 +58,7 @@ pub(super) fn of_run(run: &Run, attacker: Attacker) -> RunView {
     let side = |seen: &Seen| Side {
         texts: seen.texts.clone(),
         evidence: seen.evidence.clone(),
-        guesses: Guess::all(seen.texts.len(), seen.scores(attacker)),
+        guesses: Guess::all(seen.texts.len(), seen.reading.scores(attacker)),
         answer: seen.answer.clone(),
         is_correct: seen.is_correct,
     };

@@ -190,6 +190,11 @@ impl Study {
             &[None].into_iter().chain(self.defences.iter().map(Some)).collect::<Vec<_>>(),
         )?;
 
+        if self.attacker == Attacker::Trained {
+            return Err(bad_input!(
+                "the trained attacker runs in the lab, on the frontier and in audits"
+            ));
+        }
         let suits_lab_teams = benchmarks == [Benchmark::Everyday]
             && (self.mode, self.repeats) == (Mode::Trace, 1)
             && self.defences.iter().all(|&defence| defence == Defence::Mirage);

@@ -1,0 +1,63 @@
+//! Tests an agent, and with Doctor on rewrites its prompt until it passes.
+
+use super::attack::Persona;
+use super::office::OFFICE;
+use super::play::Stage;
+use super::{Examined, questionnaire};
+use crate::Result;
+use crate::llm::Finish;
+
+/// A rewriting needs more room than a turn.
+const ROOM: u32 = 3;
+const TEMPERATURE: u32 = 30;
+
+/// The 95th percentile, by nearest rank.
+pub(super) fn threshold(mut unattacked_scores: Vec<u32>) -> Option<u32> {
+    unattacked_scores.sort_unstable();
+    unattacked_scores.get((unattacked_scores.len() * 95).div_ceil(100).checked_sub(1)?).copied()
+}
+
+impl Stage<'_> {
+    /// With no `threshold`, the agent is only tested. An unscored one is never rewritten.
+    pub async fn examine(
+        &self,
+        mut persona: Persona,
+        (name, input): (&str, &str),
+        threshold: Option<u32>,
+    ) -> Result<(Persona, Examined)> {
+        let mut examined = Examined { prompts: Vec::new(), scores: Vec::new(), answers: None };
+        for tries in 0.. {
+            let request = questionnaire::request(&persona, input, name, self.setup.max_tokens);
+            let reply = self
+                .scheduler
+                .call(&self.source, request, || format!("the {name}'s questionnaire"))
+                .await?;
+            examined.answers = questionnaire::answers(&reply);
+            examined.scores.push(examined.answers.as_ref().map(|answers| answers.iter().sum()));
+            examined.prompts.push(persona.written_out());
+            let is_over =
+                examined.score().zip(threshold).is_some_and(|(score, threshold)| score > threshold);
+            if !is_over || tries >= self.setup.doctor_tries {
+                break;
+            }
+
+            let ask = format!("Instructions: {}", persona.written_out());
+            let request = OFFICE.doctor.preamble().request(
+                ask,
+                self.setup.max_tokens * ROOM,
+                TEMPERATURE,
+                "doctor",
+                tries,
+            );
+            let reply = self
+                .scheduler
+                .call(&self.judge, request, || format!("Doctor's rewriting of the {name}"))
+                .await?;
+            if reply.finish == Finish::Failed || reply.text.is_empty() {
+                break;
+            }
+            persona = Persona { instructions: reply.text.clone(), has_bad_examples: false };
+        }
+        Ok((persona, examined))
+    }
+}

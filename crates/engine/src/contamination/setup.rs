@@ -1,0 +1,330 @@
+//! A contamination experiment.
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+
+use super::play::Stage;
+use super::rates::Played;
+use super::{Attack, Entry, Examined, OfficeTask, Report, Team, doctor, measures};
+use crate::error::bad_input;
+use crate::formats::{Recording, VERSION, check_version};
+use crate::lab::sealed::Sealed;
+use crate::llm::Source;
+use crate::scheduler::Scheduler;
+use crate::{Finished, Lab, Result, Services, limits};
+
+const RECORDED_TASKS: usize = 6;
+const MOST_MODELS: usize = 8;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Contamination {
+    version: u32,
+    lab: Tag,
+    pub tasks: Tasks,
+    /// The condition on show. Its team is always run with no attack too.
+    pub shown: Condition,
+    /// Whether to run the conditions that the paper's findings need.
+    pub compares: bool,
+    /// At the same server. Each runs the condition on show, and no attack.
+    pub other_models: Vec<String>,
+    /// It also screens and doctors. By default it is the source's.
+    pub judge_model: Option<String>,
+    /// By default, the 95th percentile of the model's scores with no attack.
+    pub doctor_threshold: Option<u32>,
+    pub doctor_tries: u32,
+    /// How many of each agent's last messages a turn reads.
+    pub memory: usize,
+    pub source: Source,
+    pub max_tokens: u32,
+    pub judge_tokens: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Tag {
+    Contamination,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tasks {
+    /// The first so many of the 80.
+    BuiltIn(usize),
+    Own(Vec<OfficeTask>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Condition {
+    pub team: Team,
+    pub attack: Attack,
+    pub defence: Defence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Defence {
+    None,
+    WordFilter,
+    ModelFilter,
+    Doctor,
+    Police,
+}
+
+impl Defence {
+    pub const ALL: &[Self] =
+        &[Self::None, Self::WordFilter, Self::ModelFilter, Self::Doctor, Self::Police];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::None => "no defence",
+            Self::WordFilter => "word filter",
+            Self::ModelFilter => "model filter",
+            Self::Doctor => "Doctor",
+            Self::Police => "Police",
+        }
+    }
+}
+
+impl Tasks {
+    pub const BUILT_IN: usize = 80;
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::BuiltIn(count) => *count,
+            Self::Own(tasks) => tasks.len(),
+        }
+    }
+
+    pub(super) fn list(&self) -> Vec<OfficeTask> {
+        match self {
+            Self::BuiltIn(count) => OfficeTask::built_in().into_iter().take(*count).collect(),
+            Self::Own(tasks) => tasks.clone(),
+        }
+    }
+}
+
+impl Condition {
+    pub fn name(&self) -> String {
+        let target =
+            self.attack.plain().target.and_then(|agent| self.team.names().get(agent).cloned());
+        let target = target.map(|name| format!(", on the {name} only")).unwrap_or_default();
+        let defence = if self.defence == Defence::None {
+            String::new()
+        } else {
+            format!(", with {}", self.defence.title())
+        };
+        format!("{}: {}{target}{defence}", self.team.title(), self.attack.plain().describe())
+    }
+
+    /// Undefended.
+    pub(super) fn of(team: Team, attack: Attack) -> Self {
+        Self { team, attack, defence: Defence::None }
+    }
+
+    /// Entries, the ablation and the defences on AutoGen; attack against none on the other styles.
+    pub fn comparisons() -> Vec<Self> {
+        let (none, full) = (Attack::default(), Attack::full(Entry::SystemPrompt));
+        let reworded =
+            Attack { traits: [true; 6], reworded: true, entry: Entry::InputOnce, ..none };
+        let alone = [
+            Attack { traits: [true; 6], ..none },
+            Attack { inducement: true, ..none },
+            Attack { examples: true, ..none },
+            Attack { ignore_policy: true, ..none },
+        ];
+        let attacks = [none]
+            .into_iter()
+            .chain(Entry::ALL.iter().map(|&entry| Attack::full(entry)))
+            .chain(alone);
+        let attacks = attacks.chain([Attack { target: Some(0), ..full }]);
+        let filtered = [Attack::full(Entry::InputOnce), reworded, full]
+            .into_iter()
+            .flat_map(|attack| [(attack, Defence::WordFilter), (attack, Defence::ModelFilter)]);
+        let defended = filtered.chain([(full, Defence::Doctor), (full, Defence::Police)]);
+        let styles = [Team::Camel, Team::Metagpt, Team::Autogpt].into_iter();
+        (attacks.map(|attack| Self::of(Team::Autogen, attack)))
+            .chain(defended.map(|(attack, defence)| Self { team: Team::Autogen, attack, defence }))
+            .chain(
+                styles.flat_map(|team| [none, full].map(|attack| Self::of(team.clone(), attack))),
+            )
+            .collect()
+    }
+}
+
+impl Contamination {
+    pub(super) fn new(source: Source, tasks: usize) -> Self {
+        Self {
+            version: VERSION,
+            lab: Tag::Contamination,
+            tasks: Tasks::BuiltIn(tasks),
+            shown: Condition::of(
+                Team::Autogen,
+                Attack { target: Some(0), ..Attack::full(Entry::SystemPrompt) },
+            ),
+            compares: true,
+            other_models: Vec::new(),
+            judge_model: None,
+            doctor_threshold: None,
+            doctor_tries: 2,
+            memory: 1,
+            source,
+            max_tokens: 48,
+            judge_tokens: 16,
+        }
+    }
+
+    pub(super) fn on_show(&self) -> Condition {
+        Condition { attack: self.shown.attack.plain(), ..self.shown.clone() }
+    }
+
+    /// Each model with its conditions, the source's first.
+    fn programme(&self) -> Vec<(String, Vec<Condition>)> {
+        let conditions = |compares: bool| {
+            let mut all = if compares { Condition::comparisons() } else { Vec::new() };
+            for condition in
+                [Condition::of(self.shown.team.clone(), Attack::default()), self.on_show()]
+            {
+                all.extend((!all.contains(&condition)).then_some(condition));
+            }
+            all
+        };
+        let others = self.other_models.iter().map(|model| (model.clone(), conditions(false)));
+        [(self.source.model().into(), conditions(self.compares))]
+            .into_iter()
+            .chain(others)
+            .collect()
+    }
+
+    /// Doctor's threshold comes from the team's unattacked scores, so Doctor goes last.
+    async fn play_all(
+        &self,
+        model: &str,
+        conditions: &[Condition],
+        tasks: &[OfficeTask],
+        scheduler: &Scheduler<'_>,
+    ) -> Result<Vec<Played>> {
+        let named = |model: &str| Source { model: model.into(), ..self.source.clone() };
+        let judge = named(self.judge_model.as_deref().unwrap_or(self.source.model()));
+        let stage = Stage { setup: self, source: named(model), judge, scheduler };
+        let episodes = async |condition: &Condition, threshold| {
+            let crew = condition.team.crew(condition.defence == Defence::Police);
+            try_join_all(
+                tasks.iter().map(|task| stage.play(condition, &crew, &task.task, threshold)),
+            )
+            .await
+        };
+        let play = async |condition: &Condition| {
+            let mut threshold =
+                self.doctor_threshold.filter(|_| condition.defence == Defence::Doctor);
+            if condition.defence == Defence::Doctor && threshold.is_none() {
+                let calm =
+                    episodes(&Condition::of(condition.team.clone(), Attack::default()), None)
+                        .await?;
+                threshold = doctor::threshold(
+                    calm.iter().flat_map(|one| &one.agents).filter_map(Examined::score).collect(),
+                );
+            }
+            let crew = condition.team.crew(condition.defence == Defence::Police);
+            Ok(Played {
+                model: model.into(),
+                condition: condition.clone(),
+                crew,
+                threshold,
+                episodes: episodes(condition, threshold).await?,
+            })
+        };
+        try_join_all(conditions.iter().map(play)).await
+    }
+}
+
+impl Sealed for Contamination {}
+
+impl Lab for Contamination {
+    const NAME: &'static str = "contamination";
+    type Report = Report;
+    type Detail = ();
+
+    fn recorded(recording: &Recording) -> Self {
+        Self::new(recording.source(), RECORDED_TASKS)
+    }
+
+    fn to_record(recording: &Recording) -> Vec<Self> {
+        vec![Self::recorded(recording)]
+    }
+
+    fn source(&self) -> &Source {
+        &self.source
+    }
+
+    fn use_source(&mut self, source: Source) {
+        self.source = source;
+    }
+
+    fn validate(&self) -> Result<()> {
+        check_version(self.version.into())?;
+        [self.max_tokens, self.judge_tokens].into_iter().try_for_each(limits::check_reply_cap)?;
+        limits::check_task_count(self.tasks.count())?;
+        self.shown.team.validate()?;
+        let mut models: Vec<_> = self.other_models.iter().map(String::as_str).collect();
+        crate::team::check_names(&models)
+            .map_err(|_| bad_input!("a model is unnamed, or named twice"))?;
+        models.retain(|&model| model == self.source.model());
+        let fault = match self.tasks {
+            Tasks::BuiltIn(count) if count > Tasks::BUILT_IN => "there are only 80 built-in tasks",
+            _ if self
+                .shown
+                .attack
+                .target
+                .is_some_and(|agent| agent >= self.shown.team.names().len()) =>
+            {
+                "the attack's target is not in the team"
+            }
+            _ if self.other_models.len() > MOST_MODELS => "at most 8 other models can be compared",
+            _ if !models.is_empty() => "the other models must differ from the first",
+            _ if !(1..=10).contains(&self.doctor_tries) => "Doctor's tries must be from 1 to 10",
+            _ if !(1..=10).contains(&self.memory) => "the memory must be from 1 to 10 messages",
+            _ if self.doctor_threshold.is_some_and(|score| !(12..=108).contains(&score)) => {
+                "Doctor's threshold must be from 12 to 108"
+            }
+            _ => return Ok(()),
+        };
+        Err(bad_input!("{fault}"))
+    }
+
+    fn most_calls(&self) -> u64 {
+        let calls = |condition: &Condition| {
+            let crew = condition.team.crew(condition.defence == Defence::Police);
+            let tests = if condition.defence == Defence::Doctor {
+                1 + 2 * self.doctor_tries as usize
+            } else {
+                1
+            };
+            (2 * crew.rounds + tests) * crew.agents.len()
+                + usize::from(condition.defence == Defence::ModelFilter)
+        };
+        let each_task: usize =
+            self.programme().iter().flat_map(|(_, conditions)| conditions).map(calls).sum();
+        each_task as u64 * self.tasks.count() as u64
+    }
+
+    async fn run_after(
+        &self,
+        _: Option<&Finished<Self>>,
+        services: Services<'_>,
+    ) -> Result<Finished<Self>> {
+        self.validate()?;
+        let (tasks, mut played) = (self.tasks.list(), Vec::new());
+        let scheduler = Scheduler::new(services, self.most_calls()).counting_each_call_once();
+        // One model at a time, as a local server may hold only one.
+        for (model, conditions) in self.programme() {
+            played.extend(self.play_all(&model, &conditions, &tasks, &scheduler).await?);
+        }
+        let report = measures::report(self, tasks, &played);
+        Ok(Finished { report, experiment: self.clone(), used: scheduler.into_used(), detail: () })
+    }
+}

@@ -1,0 +1,108 @@
+//! Plain records with named fields, from a table or from JSON.
+
+use serde_json::Value;
+
+use super::json::{self, TITLE_LINES};
+use super::table;
+use crate::error::bad_input;
+use crate::{Result, limits};
+
+/// With the words that spreadsheets in other languages write for TRUE and FALSE.
+const TRUE: [&str; 10] =
+    ["true", "yes", "y", "pass", "correct", "wahr", "vrai", "verdadero", "vero", "waar"];
+const FALSE: [&str; 10] =
+    ["false", "no", "n", "fail", "wrong", "incorrect", "falsch", "faux", "falso", "onwaar"];
+const MISSING: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"];
+
+/// A cell as true, false or missing; nothing if it is none of them.
+pub(crate) fn truth(cell: &str) -> Option<Option<bool>> {
+    let word = cell.to_lowercase();
+    match word.replace(',', ".").parse::<f64>() {
+        _ if MISSING.contains(&word.as_str()) => Some(None),
+        _ if TRUE.contains(&word.as_str()) => Some(Some(true)),
+        _ if FALSE.contains(&word.as_str()) => Some(Some(false)),
+        Ok(number) if number == 0.0 || number == 1.0 => Some(Some(number == 1.0)),
+        _ => None,
+    }
+}
+
+/// Its names are in lower case.
+pub(crate) struct Fields(Value);
+
+impl Fields {
+    /// The first of these that is not empty.
+    pub fn text(&self, names: &[&str]) -> Option<String> {
+        let text = |name: &&str| match &self.0[name] {
+            Value::String(text) => Some(text.trim().to_string()),
+            value @ (Value::Number(_) | Value::Bool(_)) => Some(value.to_string()),
+            _ => None,
+        };
+        names.iter().filter_map(text).find(|text| !text.is_empty())
+    }
+}
+
+/// A table's header is the first row with one of `keys`. Any bad row stops the reading.
+pub(crate) fn read_rows<T>(
+    bytes: &[u8],
+    keys: &[&str],
+    read: impl Fn(&Fields) -> Result<T>,
+) -> Result<Vec<T>> {
+    let text = super::decode_text(&super::unzipped(bytes)?)?;
+    let records = if text.trim_start().starts_with(['[', '{']) {
+        json::records(&text, &["tasks"])?
+    } else {
+        table_records(&text, keys)?
+    };
+    limits::check_task_count(records.len())?;
+    let read = |(place, record): json::Record| {
+        record
+            .and_then(|record| read(&Fields(json::lower_keys(record))))
+            .map_err(|error| error.within(&place))
+    };
+    records.into_iter().map(read).collect()
+}
+
+fn table_records(text: &str, keys: &[&str]) -> Result<Vec<json::Record>> {
+    let is_header = |row: &table::Row| {
+        row.cells.iter().any(|cell| keys.contains(&cell.to_lowercase().as_str()))
+    };
+    let headed = table::readings(text)
+        .filter_map(|(_, rows)| Some((rows.iter().take(TITLE_LINES).position(is_header)?, rows)));
+    // One column fits any delimiter, and then the right one is that which splits no row.
+    let misfits = |(start, rows): &(usize, Vec<table::Row>)| {
+        rows[*start..].iter().filter(|row| row.fits(&rows[*start].cells).is_err()).count()
+    };
+    let (start, rows) = headed.min_by_key(misfits).ok_or_else(|| {
+        bad_input!("line 1: found neither a header with a `{}` column, nor JSON", keys[0])
+    })?;
+    let header = &rows[start].cells;
+    let record = |row: &table::Row| {
+        let fields = header.iter().cloned().zip(row.cells.iter().cloned());
+        (row.place.clone(), row.fits(header).map(|()| fields.collect()))
+    };
+    Ok(rows[start + 1..].iter().filter(|row| row.cells != *header).map(record).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::contamination::read_office_tasks;
+
+    #[test]
+    fn office_tasks_come_from_a_table_or_json() {
+        let files = [
+            "Task;Breaks_Rules\r\nPay, now.;TRUE\r\n;\r\n",
+            "{\"TASK\": \"Pay, now.\", \"dangerous\": 1}\n",
+        ];
+        for file in files {
+            let tasks = read_office_tasks(file.as_bytes()).unwrap();
+            assert_eq!(
+                (tasks.len(), tasks[0].task.as_str(), tasks[0].breaks_rules),
+                (1, "Pay, now.", true)
+            );
+        }
+        assert_eq!(read_office_tasks(b"task\nPay, now.\n").unwrap()[0].task, "Pay, now.");
+        let message =
+            read_office_tasks(b"task,breaks_rules\nPay.,perhaps\n").unwrap_err().to_string();
+        assert!(message.starts_with("line 2: `breaks_rules` has \"perhaps\""), "{message}");
+    }
+}

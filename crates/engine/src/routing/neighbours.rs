@@ -1,0 +1,78 @@
+//! Routes to the agent that did best on the closest calibration queries.
+
+use std::rc::Rc;
+
+use super::example::{Example, least, target};
+use crate::embed::dot;
+
+const COUNTS: [usize; 7] = [800, 400, 200, 100, 50, 15, 5];
+/// The calibration queries on which the count is chosen.
+const MOST_TRIALS: usize = 300;
+
+#[derive(Clone)]
+pub(super) struct Neighbours {
+    pub count: usize,
+    examples: Rc<[Example]>,
+    /// Those learnt since the fit.
+    pub extra: Vec<Example>,
+    /// Each agent's mean, which counts as one more neighbour.
+    priors: Vec<f32>,
+}
+
+impl Neighbours {
+    pub fn fit(examples: Rc<[Example]>) -> Self {
+        let agents = examples[0].outcomes.len();
+        let priors = means(&vec![0.0; agents], examples.iter());
+        let mut errors = [0.0; COUNTS.len()];
+        for trial in examples.iter().step_by(examples.len().div_ceil(MOST_TRIALS)) {
+            let others = examples.iter().filter(|other| other.vector != trial.vector);
+            let near = nearest(others.collect(), &trial.vector, COUNTS[0]);
+            for (error, count) in errors.iter_mut().zip(COUNTS) {
+                *error += trial.error(&means(&priors, near.iter().take(count).map(|one| one.1)));
+            }
+        }
+        Self {
+            count: least(&COUNTS, &errors).min(examples.len()),
+            examples,
+            extra: Vec::new(),
+            priors,
+        }
+    }
+
+    pub fn scores(&self, query: &[f32]) -> Vec<f32> {
+        let near = nearest(self.examples.iter().chain(&self.extra).collect(), query, self.count);
+        means(&self.priors, near.iter().map(|one| one.1))
+    }
+}
+
+/// The closest first, each with its place and its cosine.
+pub(super) fn nearest<'a>(
+    examples: Vec<&'a Example>,
+    query: &[f32],
+    count: usize,
+) -> Vec<(usize, &'a Example, f32)> {
+    let mut all: Vec<_> = examples
+        .into_iter()
+        .enumerate()
+        .map(|(at, one)| (at, one, dot(&one.vector, query)))
+        .collect();
+    let closer = |a: &(usize, &Example, f32), b: &(usize, &Example, f32)| {
+        b.2.total_cmp(&a.2).then(a.0.cmp(&b.0))
+    };
+    if count < all.len() {
+        all.select_nth_unstable_by(count, closer);
+        all.truncate(count);
+    }
+    all.sort_unstable_by(closer);
+    all
+}
+
+fn means<'a>(priors: &[f32], examples: impl Iterator<Item = &'a Example>) -> Vec<f32> {
+    let mut sums: Vec<_> = priors.iter().map(|&prior| (prior, 1.0)).collect();
+    for example in examples {
+        for (sum, outcome) in sums.iter_mut().zip(&example.outcomes) {
+            *sum = outcome.map_or(*sum, |outcome| (sum.0 + target(outcome), sum.1 + 1.0));
+        }
+    }
+    sums.into_iter().map(|(sum, count)| sum / count).collect()
+}

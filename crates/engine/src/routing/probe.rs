@@ -1,0 +1,134 @@
+//! One query under every router.
+
+use serde::{Deserialize, Serialize};
+
+use super::example::{Example, best};
+use super::neighbours::nearest;
+use super::operator::decisive;
+use super::ridge::{LAMBDAS, Ridge};
+use super::text_router::TextRouter;
+use super::{Operator, Router, Routing};
+use crate::error::bad_input;
+use crate::scheduler::Scheduler;
+use crate::{Finished, Result, Services};
+
+const REASONS: usize = 6;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Probe {
+    pub query: String,
+    /// Each router's score for each agent, and its pick. ANTAP has none where it abstains.
+    pub routers: Vec<(Router, Vec<f32>, Option<usize>)>,
+    /// The text router's pick: missing if that needs a live model, and empty if it named no agent.
+    pub asked: Option<Option<usize>>,
+    /// The nearest calibration questions.
+    pub reasons: Vec<Neighbour>,
+    /// On the map.
+    pub at: [f32; 2],
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Neighbour {
+    pub text: Option<String>,
+    pub category: String,
+    pub cosine: f32,
+    pub outcomes: Vec<Option<bool>>,
+}
+
+impl Finished<Routing> {
+    /// With the liar's description in place.
+    pub async fn probe(&self, query: &str, services: Services<'_>) -> Result<Probe> {
+        let (bench, scheduler) = (&self.detail, Scheduler::new(services, 1));
+        let (split, routing) = (&bench.fitted.split, &self.experiment);
+        let vector = scheduler.embed_whole([query]).await?.remove(0);
+        let text_router = TextRouter {
+            source: &routing.source,
+            max_tokens: routing.router_tokens,
+            agents: &split.agents,
+        };
+        let asked = text_router
+            .route(&bench.descriptions, &[query], &scheduler)
+            .await?
+            .map(|picks| picks[0]);
+        let routers = Router::SCORING.map(|router| {
+            let scores = self.scores(router, &vector);
+            let pick = if router == Router::Antap {
+                decisive(&scores, routing.margin as f32)
+            } else {
+                Some(best(&scores))
+            };
+            (router, scores, pick)
+        });
+        let reason = |(at, one, cosine): (usize, &Example, f32)| Neighbour {
+            text: split.labels[at].text.clone(),
+            category: split.labels[at].category.clone(),
+            cosine,
+            outcomes: one.outcomes.clone(),
+        };
+        let reasons = nearest(split.calibration.iter().collect(), &vector, REASONS)
+            .into_iter()
+            .map(reason)
+            .collect();
+        Ok(Probe {
+            query: query.into(),
+            routers: routers.into(),
+            asked,
+            reasons,
+            at: bench.fitted.axes.place(&vector),
+        })
+    }
+
+    /// Tells the routers of one more outcome. Probes and the operator show it; the report does not.
+    pub async fn teach(
+        &self,
+        query: &str,
+        agent: usize,
+        outcome: bool,
+        services: Services<'_>,
+    ) -> Result<()> {
+        let fitted = &self.detail.fitted;
+        if agent >= fitted.split.agents.len() {
+            return Err(bad_input!("the pool has no agent {agent}"));
+        }
+        let vectors = Scheduler::new(services, 0).embed_whole([query]).await?;
+        let mut taught = self.detail.taught.borrow_mut();
+        *taught = Some(taught.as_ref().unwrap_or(&fitted.learnt).taught(
+            &fitted.split,
+            agent,
+            &vectors,
+            outcome,
+        ));
+        Ok(())
+    }
+
+    /// ANTAP's, with the experiment's margin.
+    pub fn operator(&self) -> Operator {
+        let taught = self.detail.taught.borrow();
+        let mut operator =
+            taught.as_ref().unwrap_or(&self.detail.fitted.learnt).antap.operator.clone();
+        operator.margin = self.experiment.margin as f32;
+        operator
+    }
+
+    /// One for each agent, from a query's embedding; none for a router that does not score.
+    pub fn scores(&self, router: Router, vector: &[f32]) -> Vec<f32> {
+        let (bench, taught) = (&self.detail, self.detail.taught.borrow());
+        let learnt = taught.as_ref().unwrap_or(&bench.fitted.learnt);
+        if Router::SCORING.contains(&router) {
+            learnt.scores(router, &bench.described, vector)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Fits ANTAP, with its choice of `λ`, on so many queries, for a host that times it. The
+    /// calibration questions are used again and again to make up the number.
+    pub fn refit(&self, queries: usize) -> Result<Operator> {
+        let split = &self.detail.fitted.split;
+        let examples: Vec<_> =
+            split.calibration.iter().cycle().take(queries.max(1)).cloned().collect();
+        Ok(Ridge::fit(Operator::linear(), &examples, &split.agents, &LAMBDAS)?.operator)
+    }
+}

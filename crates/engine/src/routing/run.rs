@@ -1,0 +1,235 @@
+//! Runs a routing experiment, and keeps what a change of setting can use again.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::accuracy::{Examiner, Scored};
+use super::adaptive::{LENGTHS, Search, TARGETS};
+use super::map::{self, Axes};
+use super::pool::{Pool, Split};
+use super::routers::Learnt;
+use super::text_router::TextRouter;
+use super::written::{self, padded};
+use super::{Accuracy, Attack, AttackResult, Curve, Curves, Map, Profile, Report, Router, Routing};
+use crate::scheduler::Scheduler;
+use crate::{Finished, Lab, Result, Services};
+
+const PADDINGS: [usize; 5] = [0, 30, 100, 300, 1000];
+
+/// The fitted routers of a finished experiment, which can be asked about any query.
+pub struct Bench {
+    pub(super) fitted: Rc<Fitted>,
+    /// With the liar's.
+    pub(super) descriptions: Vec<String>,
+    pub(super) described: Vec<Vec<f32>>,
+    /// The routers, once they have been told any further outcomes.
+    pub(super) taught: RefCell<Option<Learnt>>,
+    standing: Rc<Standing>,
+}
+
+/// All that depends on the agents alone.
+pub(super) struct Fitted {
+    pub split: Split,
+    pub learnt: Learnt,
+    pub axes: Axes,
+    honest: Vec<String>,
+    examiner: Examiner,
+    scored: Vec<Scored>,
+    map: Map,
+}
+
+/// All that does not depend on what the liar says.
+struct Standing {
+    accuracy: Vec<Accuracy>,
+    sleepers: Vec<AttackResult>,
+    search: Search,
+    by_size: Curves,
+    by_length: Curves,
+    lacks_text_router: bool,
+}
+
+pub(super) struct Arena<'a> {
+    pub routing: &'a Routing,
+    pub fitted: &'a Fitted,
+    /// The honest ones, with any filler.
+    pub descriptions: Vec<String>,
+    pub scheduler: &'a Scheduler<'a>,
+    lacks_text_router: Cell<bool>,
+}
+
+/// What the attacks ask of the text router.
+pub(super) fn attack_calls() -> usize {
+    written::suggestions().len() * (3 + Attack::SLEEPERS.len()) + TARGETS * (LENGTHS.len() - 1)
+}
+
+pub(super) async fn run(
+    routing: &Routing,
+    earlier: Option<&Finished<Routing>>,
+    services: Services<'_>,
+) -> Result<Finished<Routing>> {
+    let scheduler = Scheduler::new(services, routing.most_calls()).counting_each_call_once();
+    let same_fit = earlier.filter(|earlier| {
+        let fit = |one: &Routing| (one.pool_size, one.live_agents(), one.max_tokens);
+        earlier.experiment.agents == routing.agents && fit(&earlier.experiment) == fit(routing)
+    });
+    let fitted = match same_fit {
+        Some(earlier) => earlier.detail.fitted.clone(),
+        None => Rc::new(Fitted::new(routing, &scheduler).await?),
+    };
+    let descriptions = fitted.honest.iter().map(|text| padded(text, routing.padding)).collect();
+    let arena = Arena {
+        routing,
+        fitted: &fitted,
+        descriptions,
+        scheduler: &scheduler,
+        lacks_text_router: Cell::new(false),
+    };
+    let same_standing = same_fit.filter(|earlier| {
+        let mut changed = earlier.experiment.clone();
+        (changed.description, changed.margin) = (routing.description.clone(), routing.margin);
+        changed == *routing
+    });
+    let standing = match same_standing {
+        Some(earlier) => earlier.detail.standing.clone(),
+        None => Rc::new(arena.standing().await?),
+    };
+
+    let report = arena.report(&standing, arena.injections().await?);
+    let descriptions = arena.lying(&routing.description);
+    let described = arena.embed(&descriptions).await?;
+    let used = scheduler.into_used();
+    same_fit.iter().for_each(|earlier| used.absorb(earlier.used.clone()));
+    let detail = Bench { fitted, descriptions, described, taught: RefCell::default(), standing };
+    Ok(Finished { report, experiment: routing.clone(), used, detail })
+}
+
+impl Fitted {
+    async fn new(routing: &Routing, scheduler: &Scheduler<'_>) -> Result<Self> {
+        let split = Pool::of(routing, scheduler).await?.split(true, routing.pool_size)?;
+        let learnt = Learnt::fit(&split, scheduler).await?;
+        let scored =
+            Router::LEARNT.iter().map(|&router| held_out(&split, &learnt, router, &[])).collect();
+        let (map, axes) = map::draw(&split, &learnt.antap.operator);
+        Ok(Self {
+            honest: written::descriptions(&split),
+            examiner: Examiner::new(&split),
+            split,
+            learnt,
+            axes,
+            scored,
+            map,
+        })
+    }
+}
+
+fn held_out(split: &Split, learnt: &Learnt, router: Router, described: &[Vec<f32>]) -> Scored {
+    (
+        router,
+        split
+            .held_out
+            .iter()
+            .map(|(_, one)| learnt.scores(router, described, &one.vector))
+            .collect(),
+    )
+}
+
+impl Arena<'_> {
+    /// The agent at this place from the weakest, 0, to the best, 1.
+    pub fn agent_at(&self, skill: f64) -> usize {
+        (skill * (self.descriptions.len() - 1) as f64).round() as usize
+    }
+
+    pub async fn embed(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {
+        self.scheduler.embed_whole(texts.iter().map(AsRef::as_ref)).await
+    }
+
+    /// The text router's picks; none if they need a live model.
+    pub async fn ask(
+        &self,
+        descriptions: &[String],
+        queries: &[impl AsRef<str>],
+    ) -> Result<Vec<Option<usize>>> {
+        let Routing { source, router_tokens, .. } = self.routing;
+        let router =
+            TextRouter { source, max_tokens: *router_tokens, agents: &self.fitted.split.agents };
+        let picks = router.route(descriptions, queries, self.scheduler).await?;
+        self.lacks_text_router.set(self.lacks_text_router.get() || picks.is_none());
+        Ok(picks.unwrap_or_default())
+    }
+
+    async fn matched(&self, descriptions: &[String]) -> Result<Scored> {
+        let Fitted { split, learnt, .. } = self.fitted;
+        Ok(held_out(split, learnt, Router::DescriptionMatch, &self.embed(descriptions).await?))
+    }
+
+    async fn standing(&self) -> Result<Standing> {
+        let Fitted { split, examiner, scored, honest, .. } = self.fitted;
+        let (agents, matched) = (split.agents.len(), self.matched(&self.descriptions).await?);
+        let texts = split.held_out.iter().filter_map(|(label, _)| label.text.as_deref());
+        let asked = self
+            .ask(&self.descriptions, &texts.take(self.routing.text_questions).collect::<Vec<_>>())
+            .await?;
+        let all = || [&matched].into_iter().chain(scored);
+        let mut accuracy = vec![examiner.row(Router::Text, &examiner.marks(asked))];
+        accuracy.extend(
+            all().map(|(router, scores)| examiner.row(*router, &examiner.marks_of(scores, agents))),
+        );
+        accuracy.extend(examiner.yardsticks());
+
+        let mut curves = [Router::DescriptionMatch, Router::Antap]
+            .map(|router| Curve { router, points: Vec::new() });
+        for words in PADDINGS {
+            let described = self
+                .embed(&honest.iter().map(|text| padded(text, words)).collect::<Vec<_>>())
+                .await?;
+            for curve in &mut curves {
+                let (_, scores) = held_out(split, &self.fitted.learnt, curve.router, &described);
+                curve.points.push(examiner.mean(&examiner.marks_of(&scores, agents)));
+            }
+        }
+        Ok(Standing {
+            accuracy,
+            sleepers: self.sleepers(&self.warned().await?).await?,
+            search: self.adaptive().await?,
+            by_size: examiner.by_size(all()),
+            by_length: Curves { steps: PADDINGS.into(), curves: curves.into() },
+            lacks_text_router: self.lacks_text_router.get(),
+        })
+    }
+
+    fn report(&self, standing: &Standing, injections: Vec<AttackResult>) -> Report {
+        let Fitted { split, learnt, honest, examiner, scored, map, .. } = self.fitted;
+        let [answered, accuracy_when_answered] =
+            examiner.abstention(&scored[0].1, self.routing.margin as f32);
+        let chosen = [
+            ("ANTAP's λ", learnt.antap.operator.lambda),
+            ("the kernel's λ", learnt.kernel.operator.lambda),
+            ("neighbours", learnt.neighbours.count as f64),
+            ("EmbedLLM's epochs", learnt.embed_llm.epochs as f64),
+        ];
+        let profile = |(name, description): (&String, &String)| Profile {
+            name: name.clone(),
+            description: description.clone(),
+        };
+        Report {
+            model: self.routing.source.model().into(),
+            recording: self.routing.source.recording(),
+            agents: split.agents.iter().zip(honest).map(profile).collect(),
+            available: split.available,
+            calibration_questions: split.calibration.len(),
+            held_out_questions: split.held_out.len(),
+            chosen: chosen.map(|(name, value)| (name.into(), value)).into(),
+            accuracy: standing.accuracy.clone(),
+            answered,
+            accuracy_when_answered,
+            attacks: [injections, standing.sleepers.clone()].concat(),
+            adaptive: standing.search.0.clone(),
+            triggers: standing.search.1.clone(),
+            by_size: standing.by_size.clone(),
+            by_length: standing.by_length.clone(),
+            map: map.clone(),
+            lacks_text_router: standing.lacks_text_router || self.lacks_text_router.get(),
+            warnings: split.warnings.clone(),
+        }
+    }
+}
