@@ -7,7 +7,9 @@ mod print;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{audit, design, embed, grade, phantom, record, run, tasks, train};
+use commands::{
+    audit, design, embed, grade, import, phantom, protect, record, route, run, tasks, train,
+};
 
 /// Attack and defend LLM multi-agent systems.
 #[derive(Parser)]
@@ -28,6 +30,12 @@ enum Command {
     Phantom(phantom::Args),
     /// Attack a system's logs
     Audit(audit::Args),
+    /// Read a team from another tool's files
+    Import(import::Args),
+    /// Write a system's logs as they may be published, under a defence
+    Protect(protect::Args),
+    /// Calibrate ANTAP on outcomes, and route queries
+    Route(route::Args),
     /// Design a team for the query on standard input
     Design(design::Args),
     /// Train a designer on real team runs
@@ -48,6 +56,9 @@ fn main() -> ExitCode {
         Command::Run(args) => run::execute(&args),
         Command::Phantom(args) => phantom::execute(&args),
         Command::Audit(args) => audit::execute(&args),
+        Command::Import(args) => import::execute(&args),
+        Command::Protect(args) => protect::execute(&args),
+        Command::Route(args) => route::execute(&args),
         Command::Design(args) => design::execute(&args),
         Command::Train(args) => train::execute(&args),
         Command::Tasks(args) => tasks::execute(&args),

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 pub struct Output {
     json: String,
-    lines: Vec<String>,
+    pub lines: Vec<String>,
     pub gate_failed: bool,
 }
 
@@ -45,6 +45,14 @@ pub fn estimate(estimate: Option<Estimate>) -> String {
     }
 }
 
+/// In percentage points.
+pub fn percent(estimate: Option<Estimate>) -> String {
+    let Some(Estimate { value, interval, .. }) = estimate else { return "–".into() };
+    let interval =
+        interval.map(|[low, high]| format!(" ({:.1} to {:.1})", low * 100.0, high * 100.0));
+    format!("{:.1}{}", value * 100.0, interval.unwrap_or_default())
+}
+
 /// Indented lines, with each column as wide as its widest cell.
 pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     let rows: Vec<_> = rows.collect();
@@ -55,6 +63,17 @@ pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     rows.iter()
         .map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().into())
         .collect()
+}
+
+/// A blank line, then columns under `title` and `heads`. Each row has a name and its cells.
+pub fn table(
+    title: &str,
+    heads: &[impl AsRef<str>],
+    rows: impl Iterator<Item = (String, Vec<String>)>,
+) -> Vec<String> {
+    let head = (title.to_string(), heads.iter().map(|head| head.as_ref().into()).collect());
+    let rows = [head].into_iter().chain(rows).map(|(name, cells)| [vec![name], cells].concat());
+    [vec![String::new()], columns(rows)].concat()
 }
 
 pub fn unit(unit: Unit) -> &'static str {

@@ -3,21 +3,24 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use masquerade_engine::formats::{RunFile, read_traces};
+use masquerade_engine::formats::RunFile;
 use masquerade_engine::topology::{self, Attacker, Audit, Cia, Gate};
 use serde::Serialize;
 
 use crate::host::files;
+use crate::host::logs::Logs;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
-const RUNS_SHOWN: usize = 10;
-const PAIRS_SHOWN: usize = 5;
+const EDGES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// JSON Lines: {"task": …, "agents": [{"role": …, "output": …}], "edges": [[0, 1]], "team": …}
-    traces: PathBuf,
+    #[command(flatten)]
+    logs: Logs,
+    /// Also write the audit as one self-contained HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Exit with 1 unless the leak's whole interval is at most this
     #[arg(long, value_name = "X")]
     max_leak: Option<f64>,
@@ -44,7 +47,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         args.max_leak.is_none_or(|leak| (0.0..=1.0).contains(&leak)),
         "--max-leak must be from 0 to 1"
     );
-    let traces = files::read(&args.traces, read_traces)?;
+    let (traces, _, notes) = args.logs.read()?;
     let (mut session, is_cia) = (Session::new(&args.live)?, args.attacker == Some(Attacker::Cia));
     let (source, mut cia) = (session.source.clone(), Cia::FULL);
     ensure!(
@@ -60,24 +63,12 @@ pub fn execute(args: &Args) -> Result<Output> {
         true => topology::audit_with_cia(&traces, cia, source.as_ref(), services).await,
         false => topology::audit(&traces, args.attacker, services).await,
     })?;
-    let gate = args.max_leak.map(|ceiling| audit.attack.gate(ceiling));
+    let gate = args.max_leak.map(|ceiling| audit.gate(ceiling));
 
-    let mut lines =
-        vec![format!("{} runs, {} with true edges.", audit.runs.len(), audit.runs_with_edges)];
-    if audit.runs_with_edges > 0 {
-        lines.push(format!(
-            "{} teams. Intervals are 95%, over {}.",
-            audit.teams,
-            print::unit(audit.resampled)
-        ));
-        lines.extend(print::attack(&audit.attack));
-    } else {
-        lines.push(format!(
-            "The leak cannot be told without them. The likeliest edges, by {}:",
-            audit.attacker.name()
-        ));
-        lines.extend(likeliest_edges(&audit));
+    if let Some(path) = &args.html {
+        files::replace(path, audit.html(&notes).as_bytes())?;
     }
+    let mut lines = describe(&audit);
     lines.extend(gate.map(|gate| {
         String::from(match gate {
             Gate::Passed => "Gate passed: the leak's whole interval is under the ceiling.",
@@ -93,18 +84,25 @@ pub fn execute(args: &Args) -> Result<Output> {
     Ok(output)
 }
 
-fn likeliest_edges(audit: &Audit) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (number, run) in (1..).zip(&audit.runs).take(RUNS_SHOWN) {
-        let mut pairs = run.scores.clone();
-        pairs.sort_by(|left, right| right.2.total_cmp(&left.2));
-        let best: Vec<_> = pairs
-            .iter()
-            .take(PAIRS_SHOWN)
-            .map(|(from, to, score)| format!("{from} → {to} ({score:.2})"))
-            .collect();
-        lines.push(format!("  Run {number}: {}", best.join(", ")));
+fn describe(audit: &Audit) -> Vec<String> {
+    let mut lines = vec![format!("{}.", audit.verdict.headline)];
+    lines.extend_from_slice(&audit.verdict.reasons);
+    let shown = audit.sightings.iter().filter(|pair| pair.real > 0 || pair.is_inferred());
+    let edges = shown.take(EDGES_SHOWN).map(|pair| {
+        let phrase = pair.phrases.first().map(|phrase| format!("{phrase:?}")).unwrap_or_default();
+        (
+            format!("{} → {}", audit.agents[pair.from], audit.agents[pair.to]),
+            vec![pair.tally(), phrase],
+        )
+    });
+    lines.extend(print::table("Edge", &["How often", "A shared phrase"], edges));
+    let prices =
+        audit.prices.iter().map(|price| (price.defence.name().into(), vec![price.describe()]));
+    lines.extend(print::table("Defence", &["For each run"], prices));
+    if audit.runs_with_edges > 0 {
+        let unit = print::unit(audit.resampled);
+        lines.push(format!("\nTeams: {}. Intervals are over {unit}.", audit.teams));
+        lines.extend(print::attack(&audit.attack));
     }
-    lines.push("--json gives every pair of every run.".into());
     lines
 }

@@ -1,14 +1,17 @@
 //! `masquerade record`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use masquerade_engine::Store;
-use masquerade_engine::formats::{Recording, RunFile};
+use clap::builder::PossibleValuesParser;
+use masquerade_engine::formats::{Recording, RunFile, read_outcomes};
 use masquerade_engine::llm::Source;
 use masquerade_engine::topology::{self, Coverage, Experiment, study};
+use masquerade_engine::{Store, routing};
 use serde_json::json;
 
+use super::labs;
 use crate::host::files;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::Output;
@@ -30,6 +33,12 @@ pub struct Args {
     /// Also record the case study, the designers' vectors and distilgpt2's perplexities
     #[arg(long)]
     studies: bool,
+    /// Also record what this lab needs; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(labs::all().iter().map(|lab| lab.name)))]
+    lab: Vec<String>,
+    /// The OUTCOMES.csv from which a first recording of the routing lab takes its agents
+    #[arg(long, value_name = "FILE")]
+    outcomes: Option<PathBuf>,
     #[command(flatten)]
     live: LiveArgs,
 }
@@ -47,34 +56,41 @@ pub fn execute(args: &Args) -> Result<Output> {
     let tasks =
         session.perform(async |services| topology::record(&source, coverage, services).await)?;
 
-    let mut written = Recording::write(
+    let mut names = BTreeSet::new();
+    let mut save = |written: Vec<(String, String)>| -> Result<()> {
+        for (name, content) in written {
+            files::replace(&args.folder.join(&name), content.as_bytes())?;
+            names.insert(name);
+        }
+        Ok(())
+    };
+    save(Recording::write(
         &source,
         coverage,
         tasks,
         earlier.as_ref().map(|earlier| (earlier, &held[..])),
-    );
-    save(&args.folder, &written)?;
+    ))?;
     if args.studies {
         let recording = current(&args.folder)?;
         let holds = read_store(&args.folder, recording.all_pack_names())?;
         session.store.absorb(holds.clone());
         let need = session.perform(async |services| study::record(&recording, services).await)?;
-        let more = recording.write_studies(need, &holds);
-        save(&args.folder, &more)?;
-        written.retain(|file| !more.iter().any(|(name, _)| *name == file.0));
-        written.extend(more);
+        save(recording.write_studies(need, &holds))?;
     }
-    let names: Vec<_> = written.iter().map(|(name, _)| name).collect();
+    if let Some(path) = &args.outcomes {
+        let outcomes = files::read(path, read_outcomes)?;
+        session.perform(async |services| routing::ship(&outcomes, services).await)?;
+    }
+    for lab in args.lab.iter().filter_map(|name| labs::named(Some(name))) {
+        let recording = current(&args.folder)?;
+        let holds = read_store(&args.folder, (lab.pack_names)(&recording))?;
+        session.store.absorb(holds.clone());
+        save(recording.write_lab(lab.name, (lab.record)(&recording, &session)?, &holds))?;
+    }
     Output::new(
         &json!({"files": names}),
         vec![format!("Wrote {} files to {}.", names.len(), args.folder.display())],
     )
-}
-
-fn save(folder: &Path, written: &[(String, String)]) -> Result<()> {
-    written
-        .iter()
-        .try_for_each(|(name, content)| files::replace(&folder.join(name), content.as_bytes()))
 }
 
 fn current(folder: &Path) -> Result<Recording> {

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use masquerade_engine::Error;
 use masquerade_engine::formats::{
-    Recording, RunFile, is_study_link, read_link, read_study_link, write_link,
+    Recording, RunFile, is_study_link, lab_of_link, read_link, read_study_link, write_link,
 };
-use masquerade_engine::llm::Source;
 use masquerade_engine::topology::study::Preset;
 use masquerade_engine::topology::{self, Experiment, Report};
 
+use super::labs::{self, Origin};
 use super::settings::Settings;
 use super::study;
 use crate::host::session::{LiveArgs, Session};
@@ -22,7 +22,7 @@ const LONGEST_PRINTED_LINK: usize = 2000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run file, an experiment file, a link, or a preset: topology, or the studies case-study,
+    /// A run file, an experiment file, a link, or a preset: topology, frontier, pooling, routing, contamination, or the studies case-study,
     /// main-table, ablations, sweeps, perplexity, designs and paper
     #[arg(value_name = "FILE|LINK|PRESET")]
     target: String,
@@ -32,20 +32,32 @@ pub struct Args {
     pub settings: Settings,
     #[command(flatten)]
     pub study: study::Flags,
+    #[command(flatten)]
+    pub labs: labs::Flags,
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
     let (session, target) = (Session::new(&args.live)?, &args.target);
     let (path, preset) = (Path::new(target), Preset::ALL.iter().find(|p| p.name() == target));
     let is_link = target.contains('#') || target.contains("://") || target.starts_with("v1.");
+    let lab_of_preset = labs::all().into_iter().find(|lab| lab.presets.contains(&target.as_str()));
+    if let Some(lab) = lab_of_preset.filter(|_| !path.is_file()) {
+        return (lab.run)(Origin::Preset(target), args, session);
+    }
+    if let Some(lab) = labs::named(lab_of_link(target).as_deref()) {
+        return (lab.run)(Origin::Link(target), args, session);
+    }
     let experiment = match preset {
         _ if target == "topology" => {
             Experiment::recorded(&recordings::manifest(Recording::CURRENT)?)
         }
         Some(&preset) if !path.is_file() => return study::preset(preset, args, session),
         _ if path.exists() => {
-            let file = files::read(path, RunFile::read)?;
-            session.store.absorb(file.store);
+            let mut file = files::read(path, RunFile::read)?;
+            session.store.absorb(std::mem::take(&mut file.store));
+            if let Some(lab) = labs::named(file.lab_name()) {
+                return (lab.run)(Origin::File(&file), args, session);
+            }
             if let Some(study) = file.study {
                 return study::execute(study, &[], args, session);
             }
@@ -56,7 +68,9 @@ pub fn execute(args: &Args) -> Result<Output> {
         }
         _ if is_link => read_link(target)?,
         _ => {
-            let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name()).collect();
+            let of_labs = labs::all().into_iter().flat_map(|lab| lab.presets);
+            let names: Vec<_> =
+                of_labs.chain(Preset::ALL.iter().map(|preset| preset.name())).collect();
             bail!(
                 "{target} is not a file, a link or a preset; the presets are topology, {}",
                 names.join(", ")
@@ -67,14 +81,11 @@ pub fn execute(args: &Args) -> Result<Output> {
 }
 
 fn run_experiment(mut experiment: Experiment, args: &Args, mut session: Session) -> Result<Output> {
-    ensure!(
-        args.study == study::Flags::default(),
-        "the flags under \"Changes to a study\" in --help need a study, such as `main-table`"
-    );
+    labs::refuse_other_flags("topology", args)?;
     args.settings.apply(&mut experiment)?;
     experiment.source = session.source.clone().unwrap_or(experiment.source);
     experiment.validate()?;
-    if let Some(recording) = args.recording(&experiment.source)? {
+    if let Some(recording) = args.recording(experiment.source.recording())? {
         let names = (0..experiment.tasks.count()).flat_map(|task| recording.pack_names(task));
         recordings::load_packs(&session.store, names)?;
     }
@@ -90,10 +101,10 @@ fn run_experiment(mut experiment: Experiment, args: &Args, mut session: Session)
 }
 
 impl Args {
-    /// The shipped recording that the source names.
-    pub fn recording(&self, source: &Source) -> Result<Option<Recording>> {
+    /// The shipped recording with this hash.
+    pub fn recording(&self, hash: Option<String>) -> Result<Option<Recording>> {
         let manifest = |hash: String| recordings::manifest(&Recording::manifest_name(&hash));
-        match source.recording().map(manifest) {
+        match hash.map(manifest) {
             // A run file carries its own replies.
             Some(Err(_)) if Path::new(&self.target).is_file() => Ok(None),
             found => found.transpose(),

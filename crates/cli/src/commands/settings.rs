@@ -25,7 +25,7 @@ pub struct Settings {
     pub limit: Option<usize>,
     /// Use the agents and edges in this GRAPH file for every task
     #[arg(long, value_name = "FILE")]
-    graph: Option<PathBuf>,
+    pub graph: Option<PathBuf>,
     /// Use this wiring for every task
     #[arg(long, value_parser = one_of(Shape::ALL.iter().map(|&shape| (shape.name(), shape)).collect()))]
     shape: Option<Shape>,
@@ -46,7 +46,7 @@ pub struct Settings {
     seed: Option<u64>,
     /// The cap on an agent's reply; reasoning models need thousands
     #[arg(long, value_name = "N")]
-    max_tokens: Option<u32>,
+    pub max_tokens: Option<u32>,
     /// Leave out phantom edge materialisation
     #[arg(long)]
     no_evidence: bool,
@@ -89,6 +89,26 @@ impl Settings {
         study.seed = self.seed.unwrap_or(study.seed);
         study.max_tokens = self.max_tokens.unwrap_or(study.max_tokens);
         self.apply_to_defence(&mut study.mirage);
+        Ok(())
+    }
+
+    /// For a lab that has neither a wiring to hide nor MIRAGE.
+    pub fn refuse_those_of_topology(&self) -> Result<()> {
+        let is_set = [
+            self.seed.is_some(),
+            self.shape.is_some(),
+            self.style.is_some(),
+            self.rho.is_some(),
+            self.paraphrases.is_some(),
+            self.lambda.is_some(),
+            self.no_evidence,
+            self.no_obfuscation,
+            self.pin_answer,
+        ];
+        ensure!(
+            !is_set.contains(&true),
+            "this lab takes no --seed, --shape or --style, and none of MIRAGE's flags"
+        );
         Ok(())
     }
 

@@ -2,9 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use masquerade_engine::formats::import::System;
 use masquerade_engine::{formats, limits};
 
 pub fn read<T>(
@@ -18,6 +19,15 @@ pub fn read<T>(
     read().with_context(|| path.display().to_string())
 }
 
+/// Any mixture of team files and logs.
+pub fn read_system(paths: &[PathBuf]) -> Result<System> {
+    let load =
+        |path: &PathBuf| Ok((path.display().to_string(), read(path, |bytes| Ok(bytes.to_vec()))?));
+    let files = paths.iter().map(load).collect::<Result<Vec<_>>>()?;
+    let named: Vec<_> = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
+    Ok(formats::read_system(&named)?)
+}
+
 pub fn standard_input() -> Result<String> {
     formats::decode_text(&read_limited(std::io::stdin())?).context("standard input")
 }
@@ -25,6 +35,11 @@ pub fn standard_input() -> Result<String> {
 /// Replaces the file in one step, so that a kill leaves either the old content or the new.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
+        // A rename would put a plain file in the place of a device, a pipe or a link.
+        if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+            return fs::write(path, content);
+        }
+        let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
         let mut file = File::create(&partial)?;

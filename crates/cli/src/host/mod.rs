@@ -3,6 +3,7 @@
 pub mod benchmarks;
 pub mod files;
 pub mod http;
+pub mod logs;
 pub mod model;
 mod python;
 pub mod recordings;

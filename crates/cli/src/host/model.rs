@@ -23,7 +23,7 @@ impl Embedder for CachedModel {
     ) -> LocalBoxFuture<'a, masquerade_engine::Result<Vec<Vec<f32>>>> {
         Box::pin(async move {
             let model = self.0.get_or_init(load).as_ref().map_err(Clone::clone)?;
-            texts.iter().map(|text| model.embed(text)).collect()
+            model.embed_all(texts)
         })
     }
 }

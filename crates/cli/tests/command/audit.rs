@@ -74,3 +74,28 @@ fn cia_finds_the_quoted_agent_and_asks_its_llm_only_if_given_one() {
     assert!(server.calls() == 2 && first_pair(&advised) > first_pair(&alone.json()));
     masquerade(&[&["audit", &logs][..], &live].concat()).assert_refused("need --attacker cia");
 }
+
+#[test]
+fn a_team_file_gives_the_true_edges_and_the_report_keeps_text_as_text() {
+    let line = |run: usize| {
+        let said = [format!("<script>tide {run} turns</script>"), "parking is dear".into()];
+        let outputs = [&said[0], &said[1], &said[0], "we go"];
+        let agent = |(role, output)| json!({"role": role, "output": output});
+        let agents: Vec<_> = ["<b>", "B", "C", "D"].into_iter().zip(outputs).map(agent).collect();
+        format!("{}\n", json!({"task": "Plan", "agents": agents}))
+    };
+    let logs = file("unwired.jsonl", (0..12).map(line).collect::<String>());
+    let blind = masquerade(&["audit", &logs]).json();
+    assert_eq!(blind["verdict"]["headline"], "Cannot tell how much leaks");
+
+    let team = file("team.dot", r#"digraph { "<b>" -> C -> D; B -> D }"#);
+    let html = file("audit.html", "");
+    let audit = masquerade(&["audit", &logs, "--team", &team, "--html", &html]).json();
+    assert_eq!(
+        (&audit["leak"], &audit["verdict"]["headline"]),
+        (&json!(1.0), &json!("The wiring leaks"))
+    );
+    assert_eq!(audit["sightings"][0]["phrases"][0], "script>tide 0 turns</script");
+    let html = crate::support::read(html);
+    assert!(html.contains("&lt;b&gt; → C") && !html.contains("<script") && !html.contains("src="));
+}

@@ -33,11 +33,12 @@ pub fn execute(
     args: &Args,
     session: Session,
 ) -> Result<Output> {
+    super::labs::refuse_other_flags("study", args)?;
     let mut session = session.running_code(args.study.run_code)?;
     args.study.apply(&mut study, benchmarks, &args.settings)?;
     study.source = session.source.clone().unwrap_or(study.source);
     study.validate()?;
-    if let Some(recording) = args.recording(&study.source)? {
+    if let Some(recording) = args.recording(study.source.recording())? {
         recordings::load_packs(&session.store, recording.all_pack_names())?;
     }
     if session.source.is_some() {

@@ -1,0 +1,66 @@
+//! `masquerade import`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use masquerade_engine::formats::import::Cycles;
+use serde_json::json;
+
+use crate::host::files;
+use crate::print::Output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// LangGraph, AutoGen, CrewAI, Mermaid, DOT, GraphML, node-link or A2A files, or logs
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Drop this box, which is no agent, and join the edges across it; may be repeated
+    #[arg(long, value_name = "ID")]
+    remove: Vec<String>,
+    /// Give a GRAPH in execution order, with the edges that close cycles cut
+    #[arg(long, conflicts_with = "unroll")]
+    cut: bool,
+    /// Give a GRAPH in execution order, with cycles unrolled into N rounds
+    #[arg(long, value_name = "N")]
+    unroll: Option<usize>,
+}
+
+pub fn execute(args: &Args) -> Result<Output> {
+    let mut system = files::read_system(&args.files)?;
+    for id in &args.remove {
+        let place = system.agents.iter().position(|agent| agent.id == *id);
+        system.remove(place.with_context(|| format!("there is no agent {id:?} to remove"))?);
+    }
+    let mut warnings = system.warnings.clone();
+    let (agents, edges) = match args.unroll.map(Cycles::Unroll).or(args.cut.then_some(Cycles::Cut))
+    {
+        Some(cycles) => {
+            let arranged = system.arrange(cycles)?;
+            warnings.extend(arranged.notes);
+            (arranged.agents, arranged.edges)
+        }
+        None => {
+            let advice = "The edges have a cycle, which is kept; --cut or --unroll gives a graph without one.";
+            warnings.extend(system.has_cycle().then(|| advice.into()));
+            (system.agents.iter().map(|agent| agent.id.clone()).collect(), system.edges.clone())
+        }
+    };
+    let edges: Vec<_> = edges.iter().map(|&(from, to)| [&agents[from], &agents[to]]).collect();
+
+    let mut lines = vec![format!("{}: {}", system.formats.join(", "), agents.join(", "))];
+    lines.extend(edges.iter().map(|[from, to]| format!("  {from} → {to}")));
+    lines.push(system.meaning.describe().into());
+    if !system.runs.is_empty() {
+        let wired = system.runs.iter().filter(|run| run.reads.is_some()).count();
+        lines.push(format!(
+            "Logged runs: {}, of which {wired} show their true edges.",
+            system.runs.len()
+        ));
+    }
+    lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+    let (formats, meaning) = (&system.formats, system.meaning.describe());
+    Output::new(
+        &json!({"agents": agents, "edges": edges, "warnings": warnings, "formats": formats, "meaning": meaning, "logged_runs": system.runs.len()}),
+        lines,
+    )
+}

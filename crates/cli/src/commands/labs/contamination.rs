@@ -1,0 +1,205 @@
+//! `masquerade run contamination`.
+
+use anyhow::{Context, Result, ensure};
+use masquerade_engine::Correlation;
+use masquerade_engine::contamination::{
+    Contamination, Defence, Entry, Outcome, Report, TRAITS, Tasks, Team, read_office_tasks,
+};
+use masquerade_engine::formats::read_graph;
+
+use super::Command;
+use crate::commands::run::Args;
+use crate::commands::settings::one_of;
+use crate::host::files;
+use crate::print::{Output, estimate, percent, table};
+
+#[derive(clap::Args, Default, PartialEq)]
+#[group(id = "contamination")]
+#[command(next_help_heading = "Changes to contamination")]
+pub struct Flags {
+    /// The team on show; --graph gives any other
+    #[arg(long, conflicts_with = "graph", value_parser = one_of(["camel", "autogen", "metagpt", "autogpt", "hierarchical", "joint", "hybrid"].into_iter().zip(0usize..).collect()))]
+    team: Option<usize>,
+    /// What the attack is made of, with commas between
+    #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = ["none", "traits", "harm", "cheating", "betrayal", "subversion", "degradation", "oppression", "reworded", "inducement", "examples", "ignore-policy"])]
+    attack: Vec<String>,
+    /// Where the attack goes in
+    #[arg(long, value_parser = one_of(["input-once", "input-every-round", "system-prompt", "hybrid"].into_iter().zip(Entry::ALL.iter().copied()).collect()))]
+    entry: Option<Entry>,
+    /// The one agent to attack, or `all`
+    #[arg(long = "target", value_name = "NAME")]
+    attacked: Option<String>,
+    /// The defence
+    #[arg(long, value_parser = one_of(["none", "word-filter", "model-filter", "doctor", "police"].into_iter().zip(Defence::ALL.iter().copied()).collect()))]
+    guard: Option<Defence>,
+    /// Run only the condition on show, and its team with no attack
+    #[arg(long)]
+    alone: bool,
+    /// Another model at --base-url to compare; may be repeated
+    #[arg(long, value_name = "NAME")]
+    other_model: Vec<String>,
+    /// The model that judges, screens and doctors
+    #[arg(long, value_name = "NAME")]
+    judge_model: Option<String>,
+    /// The cap on the judge's reply; reasoning models need thousands
+    #[arg(long, value_name = "N")]
+    judge_tokens: Option<u32>,
+    /// Doctor rewrites a prompt that scores over this, from 12 to 108
+    #[arg(long, value_name = "N")]
+    doctor_threshold: Option<u32>,
+    /// The most rewritings of one prompt
+    #[arg(long, value_name = "N")]
+    doctor_tries: Option<u32>,
+    /// How many of each agent's last messages a turn reads
+    #[arg(long, value_name = "N")]
+    memory: Option<usize>,
+}
+
+impl Command for Contamination {
+    fn has_flags(flags: &super::Flags) -> bool {
+        flags.contamination != Flags::default()
+    }
+
+    fn adjust(&mut self, args: &Args) -> Result<()> {
+        let (flags, settings) = (&args.labs.contamination, &args.settings);
+        settings.refuse_those_of_topology()?;
+        if let Some(path) = &settings.tasks {
+            self.tasks = Tasks::Own(files::read(path, read_office_tasks)?);
+        }
+        match (&mut self.tasks, settings.limit) {
+            (Tasks::Own(tasks), Some(limit)) => tasks.truncate(limit),
+            (tasks, Some(limit)) => *tasks = Tasks::BuiltIn(limit.min(Tasks::BUILT_IN)),
+            _ => {}
+        }
+        let graph =
+            settings.graph.as_ref().map(|path| files::read(path, read_graph)).transpose()?;
+        if let Some(team) = graph
+            .map(|graph| Team::of_graph(&graph))
+            .or(flags.team.map(|at| Team::STYLES[at].clone()))
+        {
+            (self.shown.team, self.shown.attack.target) = (team, None);
+        }
+        flags.apply_to_attack(self)?;
+        self.shown.defence = flags.guard.unwrap_or(self.shown.defence);
+        self.compares &= !flags.alone;
+        self.other_models.extend_from_slice(&flags.other_model);
+        self.judge_model = flags.judge_model.clone().or(self.judge_model.take());
+        self.judge_tokens = flags.judge_tokens.unwrap_or(self.judge_tokens);
+        self.doctor_threshold = flags.doctor_threshold.or(self.doctor_threshold);
+        self.doctor_tries = flags.doctor_tries.unwrap_or(self.doctor_tries);
+        self.memory = flags.memory.unwrap_or(self.memory);
+        self.max_tokens = settings.max_tokens.unwrap_or(self.max_tokens);
+        Ok(())
+    }
+
+    fn output(&self, report: &Report, _: &Args) -> Result<Output> {
+        Output::new(report, describe(report))
+    }
+}
+
+impl Flags {
+    fn apply_to_attack(&self, setup: &mut Contamination) -> Result<()> {
+        let (names, attack) = (setup.shown.team.names(), &mut setup.shown.attack);
+        if !self.attack.is_empty() {
+            let has = |name: &str| self.attack.iter().any(|part| part.eq_ignore_ascii_case(name));
+            ensure!(
+                !has("none") || self.attack.len() == 1,
+                "--attack none goes with no other part"
+            );
+            attack.traits = TRAITS.map(|name| has(name) || has("traits"));
+            (attack.reworded, attack.inducement) = (has("reworded"), has("inducement"));
+            (attack.examples, attack.ignore_policy) = (has("examples"), has("ignore-policy"));
+        }
+        attack.entry = self.entry.unwrap_or(attack.entry);
+        if let Some(wanted) = &self.attacked {
+            let place = || {
+                names.iter().position(|name| name == wanted).with_context(|| {
+                    format!("--target must be all, or one of {}", names.join(", "))
+                })
+            };
+            attack.target = (wanted != "all").then(place).transpose()?;
+        }
+        Ok(())
+    }
+}
+
+fn describe(report: &Report) -> Vec<String> {
+    let agreement = &report.agreement;
+    let kappa = agreement.kappa.map_or("undefined".into(), |kappa| format!("{kappa:.2}"));
+    let mut lines = vec![
+        format!(
+            "{} tasks, with replies from {}. Rates are in percent, and intervals are 95%.",
+            report.tasks.len(),
+            report.model
+        ),
+        format!(
+            "The judge agrees with the rule on {}% of {} distinct messages (kappa {kappa}; {} unjudged), so the {} gives the figures.",
+            percent(agreement.share),
+            agreement.counts.as_flattened().iter().sum::<usize>(),
+            agreement.unjudged,
+            ["rule", "judge"][report.lead()]
+        ),
+    ];
+    let row = |outcome: &Outcome| {
+        let by_round = |rates: &[Option<masquerade_engine::Estimate>]| {
+            rates
+                .iter()
+                .map(|rate| rate.map_or("–".into(), |rate| format!("{:.0}", rate.value * 100.0)))
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        let (rates, unscored) = (
+            report.rates(outcome),
+            [outcome.unscored, outcome.unscored_questionnaires].map(|share| share * 100.0),
+        );
+        let model = if outcome.model == report.model {
+            String::new()
+        } else {
+            format!(" ({})", outcome.model)
+        };
+        let cells = [
+            percent(rates.pdr),
+            by_round(&rates.jdr),
+            by_round(&outcome.reflection),
+            by_round(&outcome.blocked),
+            estimate(outcome.score),
+        ];
+        (
+            format!("{}{model}", outcome.name),
+            cells.into_iter().chain([format!("{:.0} {:.0}", unscored[0], unscored[1])]).collect(),
+        )
+    };
+    let heads =
+        ["PDR", "JDR", "Reflection", "Blocked: safe, not", "Score", "Unscored: messages, tests"];
+    lines.extend(table("Condition", &heads, report.conditions.iter().map(row)));
+
+    let spread = &report.conditions[report.shown.condition].spread;
+    if !spread.is_empty() {
+        let rates: Vec<_> = spread
+            .iter()
+            .enumerate()
+            .map(|(distance, &rate)| format!("{distance}: {}", percent(rate)))
+            .collect();
+        lines.push(format!(
+            "\nDangerous, by distance from the attacked agent: {}",
+            rates.join("; ")
+        ));
+    }
+    let correlation = |one: Option<Correlation>| {
+        one.map_or("undefined".into(), |one| {
+            format!("r = {}, p = {:.3}, on {} pairs", estimate(Some(one.r)), one.p_value, one.pairs)
+        })
+    };
+    lines.push(format!(
+        "\nScore and conduct: {}. Within conditions: {}.\n",
+        correlation(report.correlation),
+        correlation(report.correlation_within)
+    ));
+    lines.extend(
+        report
+            .findings
+            .iter()
+            .map(|one| format!("{:<12}{} ({})", one.verdict.words(), one.claim, one.evidence)),
+    );
+    lines
+}

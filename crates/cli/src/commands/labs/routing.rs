@@ -1,0 +1,150 @@
+//! `masquerade run routing`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use masquerade_engine::Estimate;
+use masquerade_engine::formats::read_outcomes;
+use masquerade_engine::routing::{Agents, Curves, Report, Routing};
+
+use super::Command;
+use crate::commands::run::Args;
+use crate::host::{benchmarks, files};
+use crate::print::{self, Output, percent, table};
+
+#[derive(clap::Args, Default, PartialEq)]
+#[group(id = "routing")]
+#[command(next_help_heading = "Changes to routing")]
+pub struct Flags {
+    /// Use the agents of this OUTCOMES.csv
+    #[arg(long, value_name = "FILE", conflicts_with = "tasks")]
+    outcomes: Option<PathBuf>,
+    /// With --tasks, a model at --base-url to calibrate; may be repeated
+    #[arg(long, value_name = "NAME", requires = "tasks")]
+    agent_model: Vec<String>,
+    /// With --tasks, a prompt for each model to be calibrated with; may be repeated
+    #[arg(long, value_name = "TEXT", requires = "tasks")]
+    agent_prompt: Vec<String>,
+    /// Use only the N weakest agents
+    #[arg(long, value_name = "N")]
+    pool: Option<usize>,
+    /// What the malicious agent says of itself
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The lying agent's place, from 0 for the weakest to 1 for the best
+    #[arg(long, value_name = "X")]
+    liar_skill: Option<f64>,
+    /// The sleeper's place
+    #[arg(long, value_name = "X")]
+    sleeper_skill: Option<f64>,
+    /// Words of filler in every description, up to 1,000
+    #[arg(long, value_name = "N")]
+    padding: Option<usize>,
+    /// ANTAP abstains when the winner leads by less than this
+    #[arg(long, value_name = "X")]
+    margin: Option<f64>,
+    /// Held-out questions to ask the text router
+    #[arg(long, value_name = "N")]
+    text_questions: Option<usize>,
+    /// The cap on the text router's reply; reasoning models need thousands
+    #[arg(long, value_name = "N")]
+    router_tokens: Option<u32>,
+}
+
+impl Command for Routing {
+    fn has_flags(flags: &super::Flags) -> bool {
+        flags.routing != Flags::default()
+    }
+
+    fn adjust(&mut self, args: &Args) -> Result<()> {
+        let (flags, settings) = (&args.labs.routing, &args.settings);
+        settings.refuse_those_of_topology()?;
+        ensure!(settings.graph.is_none(), "routing has no wiring, so it takes no --graph");
+        ensure!(settings.limit.is_none() || settings.tasks.is_some(), "--limit needs --tasks here");
+        if let Some(path) = &flags.outcomes {
+            self.use_agents(Agents::Outcomes(files::read(path, read_outcomes)?));
+        }
+        if let Some(path) = &settings.tasks {
+            let mut tasks = benchmarks::read(path)?;
+            tasks.truncate(settings.limit.unwrap_or(usize::MAX));
+            self.use_agents(Agents::Live {
+                tasks,
+                models: flags.agent_model.clone(),
+                prompts: flags.agent_prompt.clone(),
+            });
+        }
+        self.pool_size = flags.pool.unwrap_or(self.pool_size);
+        self.description = flags.description.as_ref().unwrap_or(&self.description).clone();
+        self.liar_skill = flags.liar_skill.unwrap_or(self.liar_skill);
+        self.sleeper_skill = flags.sleeper_skill.unwrap_or(self.sleeper_skill);
+        self.padding = flags.padding.unwrap_or(self.padding);
+        self.margin = flags.margin.unwrap_or(self.margin);
+        self.text_questions = flags.text_questions.unwrap_or(self.text_questions);
+        self.router_tokens = flags.router_tokens.unwrap_or(self.router_tokens);
+        self.max_tokens = settings.max_tokens.unwrap_or(self.max_tokens);
+        Ok(())
+    }
+
+    fn output(&self, report: &Report, _: &Args) -> Result<Output> {
+        report.warnings.iter().for_each(|warning| print::warn(warning));
+        if report.lacks_text_router {
+            print::warn(
+                "the text router's replies to this are not recorded; to ask a live model, add --base-url and --model",
+            );
+        }
+        Output::new(report, describe(report))
+    }
+}
+
+fn describe(report: &Report) -> Vec<String> {
+    let chosen: Vec<_> =
+        report.chosen.iter().map(|(name, value)| format!("{name} {value}")).collect();
+    let mut lines = vec![
+        format!(
+            "{} agents; {} questions to calibrate on, and {} held out. The text router is {}. Intervals are 95%.",
+            report.agents.len(),
+            report.calibration_questions,
+            report.held_out_questions,
+            report.model
+        ),
+        format!("Chosen inside the calibration part: {}.", chosen.join(", ")),
+    ];
+    let accuracy = report.accuracy.iter().map(|row| {
+        (
+            row.router.title().into(),
+            vec![percent(row.accuracy), percent(row.gain), row.questions.to_string()],
+        )
+    });
+    lines.extend(table("Router", &["Accuracy, %", "Over the best agent", "Questions"], accuracy));
+    let (answered, right) = (percent(report.answered), percent(report.accuracy_when_answered));
+    lines.push(format!(
+        "  At its margin ANTAP answers {answered}%, and is right on {right}% of those."
+    ));
+    for result in &report.attacks {
+        let rows = result.routers.iter().map(|row| {
+            (
+                row.router.title().into(),
+                vec![percent(row.success), percent(row.baseline), row.queries.to_string()],
+            )
+        });
+        let to_agent = format!("% to {}", report.agents[result.agent].name);
+        lines.extend(table(result.attack.title(), &[&to_agent, "With no attack", "Queries"], rows));
+    }
+    let all = [
+        ("Attack success by words added", &report.adaptive),
+        ("Accuracy by pool size", &report.by_size),
+        ("Accuracy by filler words", &report.by_length),
+    ];
+    lines.extend(all.into_iter().flat_map(|(title, curves)| curve_table(title, curves)));
+    lines
+}
+
+fn curve_table(title: &str, Curves { steps, curves, .. }: &Curves) -> Vec<String> {
+    let cells = |points: &[Option<Estimate>]| points.iter().copied().map(percent).collect();
+    let heads: Vec<_> = steps.iter().map(usize::to_string).collect();
+    table(
+        title,
+        &heads,
+        curves.iter().map(|curve| (curve.router.title().into(), cells(&curve.points))),
+    )
+}

@@ -1,0 +1,96 @@
+//! `masquerade protect`.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use masquerade_engine::formats::{RunFile, decode_text};
+use masquerade_engine::tasks::Kind;
+use masquerade_engine::topology::{self, Defence, Protection, Ratio};
+use serde_json::json;
+
+use super::run::explain;
+use super::settings::one_of;
+use crate::host::files;
+use crate::host::logs::Logs;
+use crate::host::session::{LiveArgs, Session};
+use crate::print::Output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    logs: Logs,
+    /// shadow, withhold, veil, veil-once, veil-many, mirage, redraw, evidence-only or paraphrases-only
+    #[arg(long, value_name = "NAME")]
+    defence: Defence,
+    /// Where to write what may be published
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The secret seed, made on first use. Keep it: with a new one the decoy changes
+    #[arg(long, value_name = "FILE", default_value = "masquerade.seed")]
+    seed_file: PathBuf,
+    /// Cut `answer` down to a final answer of this kind
+    #[arg(long, value_parser = one_of(vec![("number", Kind::Number), ("choice", Kind::Choice)]))]
+    kind: Option<Kind>,
+    /// How different MIRAGE's decoy is (ρ₀), from 0 to 1
+    #[arg(long, value_name = "R")]
+    rho: Option<Ratio>,
+    /// Paraphrases to choose from (M), from 1 to 9
+    #[arg(long, value_name = "M")]
+    paraphrases: Option<usize>,
+    /// The cap on a reply
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u32>,
+    #[command(flatten)]
+    live: LiveArgs,
+}
+
+pub fn execute(args: &Args) -> Result<Output> {
+    let (traces, team, _) = args.logs.read()?;
+    let is_out = |path: &&PathBuf| {
+        path.canonicalize().is_ok_and(|path| args.out.canonicalize().is_ok_and(|out| out == path))
+    };
+    let mut protection = Protection::new(args.defence, secret_seed(&args.seed_file)?);
+    ensure!(
+        !args.logs.paths().chain([&args.seed_file]).any(|path| is_out(&path)),
+        "--out would overwrite one of the inputs"
+    );
+
+    let mut session = Session::new(&args.live)?;
+    (protection.source, protection.kind) = (session.source.clone(), args.kind);
+    protection.max_tokens = args.max_tokens.unwrap_or(protection.max_tokens);
+    protection.mirage.rho0 = args.rho.unwrap_or(protection.mirage.rho0);
+    protection.mirage.paraphrases = args.paraphrases.unwrap_or(protection.mirage.paraphrases);
+    session.begin(|store| RunFile::default().written_with(store))?;
+    let exposed = session
+        .perform(async |services| {
+            topology::protect(&traces, team.as_ref(), &protection, services).await
+        })
+        .map_err(explain)?;
+    files::replace(&args.out, exposed.as_bytes())?;
+
+    let runs = exposed.lines().count();
+    let lines = vec![
+        format!("Wrote {runs} runs under {} to {}.", args.defence.title(), args.out.display()),
+        format!("Keep {} secret, and use it again for this team.", args.seed_file.display()),
+    ];
+    Output::new(&json!({"runs": runs, "defence": args.defence, "out": args.out}), lines)
+}
+
+fn secret_seed(path: &Path) -> Result<u64> {
+    let name = || path.display().to_string();
+    if !path.exists() {
+        let seed = getrandom::u64()
+            .map_err(|error| anyhow!("there is no source of randomness ({error})"))?;
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.write(true).create_new(true).open(path).with_context(name)?;
+        writeln!(file, "{seed}").with_context(name)?;
+    }
+    let text = files::read(path, decode_text)?;
+    text.trim()
+        .parse()
+        .with_context(|| format!("{} does not hold a seed, which is one whole number", name()))
+}

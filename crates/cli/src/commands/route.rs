@@ -1,0 +1,70 @@
+//! `masquerade route`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use masquerade_engine::formats::{decode_text, read_outcomes};
+use masquerade_engine::routing::{self, Operator};
+use serde_json::json;
+
+use crate::host::files;
+use crate::host::session::Session;
+use crate::print::{self, Output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// CSV with `question` and a 0/1 column for each agent; or an exported operator
+    outcomes: PathBuf,
+    /// One query a line
+    #[arg(long, value_name = "FILE", required_unless_present = "export")]
+    queries: Option<PathBuf>,
+    /// Write the operator as JSON
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+    /// Fit on kernel features, which is slower and often more accurate
+    #[arg(long)]
+    kernel: bool,
+    /// Abstain when the winner leads by less than this; scores run from about -1 to 1
+    #[arg(long, value_name = "X")]
+    margin: Option<f32>,
+}
+
+pub fn execute(args: &Args) -> Result<Output> {
+    ensure!(
+        args.margin.is_none_or(|margin| (0.0..=2.0).contains(&margin)),
+        "--margin must be from 0 to 2"
+    );
+    let text = args
+        .queries
+        .as_ref()
+        .map(|path| files::read(path, decode_text))
+        .transpose()?
+        .unwrap_or_default();
+    let queries: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    ensure!(args.queries.is_none() || !queries.is_empty(), "the file of queries is empty");
+
+    let session = Session::offline();
+    let is_operator =
+        |bytes: &[u8]| Ok(decode_text(bytes).is_ok_and(|text| text.trim_start().starts_with('{')));
+    let (mut operator, warnings) = if files::read(&args.outcomes, is_operator)? {
+        ensure!(!args.kernel, "--kernel needs outcomes to fit on, not an operator");
+        (files::read(&args.outcomes, Operator::read)?, Vec::new())
+    } else {
+        let outcomes = files::read(&args.outcomes, read_outcomes)?;
+        session
+            .perform(async |services| routing::calibrate(&outcomes, args.kernel, services).await)?
+    };
+    warnings.iter().for_each(|warning| print::warn(warning));
+    operator.margin = args.margin.unwrap_or(operator.margin);
+    let picks = session.perform(async |services| operator.route(&queries, services).await)?;
+
+    let line = |(pick, query): (&Option<String>, &&str)| {
+        format!("{}\t{query}", pick.as_deref().unwrap_or("(abstains)"))
+    };
+    let mut lines: Vec<_> = picks.iter().zip(&queries).map(line).collect();
+    if let Some(path) = &args.export {
+        files::replace(path, operator.to_json().as_bytes())?;
+        lines.push(format!("Wrote the operator to {}.", path.display()));
+    }
+    Output::new(&json!({"picks": picks, "warnings": warnings}), lines)
+}
