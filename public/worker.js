@@ -5,8 +5,6 @@ addEventListener("unhandledrejection", (event) => {
   reportError(event.reason);
 });
 
-const program =
-  ["embed_worker", "study_worker"].find((name) => location.search === `?${name}`) ??
-  "engine_worker";
+const program = /^\?([a-z]+_worker)$/.exec(location.search)?.[1] ?? "engine_worker";
 importScripts(`${program}.js`);
 wasm_bindgen({ module_or_path: `${program}_bg.wasm` });

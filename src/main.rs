@@ -1,5 +1,6 @@
 //! The Masquerade page.
 
+mod bench;
 mod components;
 mod pages;
 

@@ -111,11 +111,9 @@ impl Engine {
             FileKind::Graph => Content::Graph(read_graph(&bytes)?),
             FileKind::Run => {
                 let file = RunFile::read(&bytes)?;
-                let lack = match file.study {
-                    Some(_) => "it holds a study, which opens on the paper's page",
-                    None => "it holds replies but no experiment",
-                };
-                let experiment = file.experiment.ok_or(Error::Input(lack.into()))?;
+                file.expect_lab("topology")?;
+                let experiment =
+                    file.experiment.ok_or(Error::Input("it holds no experiment".into()))?;
                 self.own.absorb(file.store);
                 self.has_run_file.set(true);
                 // The file may have replaced the replies that it came from.

@@ -14,22 +14,48 @@ fn window() -> Window {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Route {
     Lab,
+    Frontier,
+    Audit,
+    Routing,
+    Contamination,
     Paper,
 }
 
+/// Each page with its word in the query, the `lab` of its links, and its title.
+const ROUTES: [(Route, &str, &str, &str); 6] = [
+    (Route::Lab, "", "topology", "The lab"),
+    (Route::Frontier, "frontier", "frontier", "Defences"),
+    (Route::Audit, "audit", "", "Audit"),
+    (Route::Routing, "routing", "routing", "Routing"),
+    (Route::Contamination, "contamination", "contamination", "Contamination"),
+    (Route::Paper, "paper", "study", "The paper"),
+];
+
 impl Route {
+    pub fn all() -> impl Iterator<Item = Self> {
+        ROUTES.iter().map(|page| page.0)
+    }
+
     pub fn current() -> Self {
         let query = window().location().search().unwrap_or_default();
-        let is_paper = query.split(['?', '&', '=']).any(|word| word == "paper");
-        if is_paper { Self::Paper } else { Self::Lab }
+        let is_named = |word: &str| query.split(['?', '&', '=']).any(|part| part == word);
+        ROUTES[1..].iter().find(|page| is_named(page.1)).map_or(Self::Lab, |page| page.0)
+    }
+
+    pub fn of_lab(name: &str) -> Option<Self> {
+        ROUTES.iter().find(|page| page.2 == name).map(|page| page.0)
+    }
+
+    pub fn title(self) -> &'static str {
+        ROUTES[self as usize].3
     }
 
     pub fn address(self) -> String {
         let path = window().location().pathname().unwrap_or_default();
-        if self == Self::Paper { path + "?paper" } else { path }
+        if self == Self::Lab { path } else { format!("{path}?{}", ROUTES[self as usize].1) }
     }
 
-    /// Opens a link that came to the other page.
+    /// Opens a link that came to another page.
     pub fn take_over(self, fragment: &str) {
         let _ = window().location().replace(&format!("{}#{fragment}", self.address()));
     }

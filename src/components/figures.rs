@@ -18,6 +18,11 @@ pub fn interval(estimate: Estimate, format: fn(f64) -> String) -> String {
         .unwrap_or_default()
 }
 
+/// The value, and on a second line its interval.
+pub fn stacked(estimate: Option<Estimate>, format: fn(f64) -> String) -> String {
+    estimate.map_or("–".into(), |one| format!("{}\n{}", format(one.value), interval(one, format)))
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -40,13 +45,18 @@ pub fn large(digits: &str) -> String {
     format!("{}.{} × 10{power}", &digits[..1], &digits[1..2])
 }
 
-/// An error's message as a sentence.
-pub fn sentence(message: &str) -> String {
-    let first_word = message.split(' ').next().unwrap_or_default();
+pub fn capitalised(message: &str) -> String {
+    let first_word = message.split([' ', ',']).next().unwrap_or_default();
     let mut text = message.to_string();
     // File names and addresses keep their case.
     if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         text[..1].make_ascii_uppercase();
     }
+    text
+}
+
+/// An error's message as a sentence.
+pub fn sentence(message: &str) -> String {
+    let text = capitalised(message);
     if text.ends_with(['.', '?', '!']) { text } else { text + "." }
 }

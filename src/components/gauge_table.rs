@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use masquerade_engine::Estimate;
 
-use super::figures::interval;
+use super::figures::{decimal, interval, percent};
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -11,6 +11,16 @@ pub struct Column {
     /// The right end of its scale, which starts at 0.
     pub most: f64,
     pub format: fn(f64) -> String,
+}
+
+impl Column {
+    pub const fn score(name: &'static str) -> Self {
+        Self { name, most: 1.0, format: decimal }
+    }
+
+    pub const fn share(name: &'static str) -> Self {
+        Self { name, most: 1.0, format: percent }
+    }
 }
 
 pub struct Line {

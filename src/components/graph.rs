@@ -21,6 +21,15 @@ pub struct Drawing {
     pub edges: Vec<(Edge, Stroke)>,
 }
 
+/// A state of an agent, shown by a colour and by a symbol.
+#[derive(Clone, Copy)]
+pub struct Badge {
+    /// The CSS class.
+    pub tone: &'static str,
+    pub symbol: &'static str,
+    pub meaning: &'static str,
+}
+
 #[component]
 pub fn Graph(
     label: &'static str,
@@ -31,6 +40,9 @@ pub fn Graph(
     /// A drag from one agent to another.
     #[prop(optional)]
     on_drag: Option<Callback<Edge>>,
+    /// One for each agent. With them, no agent is marked as deciding.
+    #[prop(optional)]
+    badges: Option<Signal<Vec<Badge>>>,
 ) -> impl IntoView {
     let pick = move |part| on_pick.run(part);
     let press = move |event: KeyboardEvent, part| {
@@ -67,15 +79,21 @@ pub fn Graph(
             let from = dragged_from.write_value().take().filter(|&from| from != agent);
             on_drag.zip(from).into_iter().for_each(|(on_drag, from)| on_drag.run((from, agent)));
         };
+        let badge = move || badges.and_then(|badges| badges.read().get(agent).copied());
+        let decides = if agent + 1 == nodes { "decides" } else { "" };
+        let symbol = move || {
+            badge().map(|badge| view! { <text class="badge" x=x + layout.half_size().0 - 3.0 y=y - radius>{badge.symbol}</text> })
+        };
         view! {
             <g
-                class="node" class:decides=agent + 1 == nodes data-marked=move || (marked.get() == Some(part)).then_some("")
-                role="button" tabindex="0" aria-label=move || name(agent)
+                class=move || format!("node {}", badge().map_or(decides, |badge| badge.tone)) data-badge=badges.map(|_| "") data-marked=move || (marked.get() == Some(part)).then_some("")
+                role="button" tabindex="0" aria-label=move || badge().map_or(name(agent), |badge| format!("{}: {}", name(agent), badge.meaning))
                 on:click=move |_| pick(part) on:keydown=move |event| press(event, part)
                 on:pointerdown=move |_| dragged_from.set_value(Some(agent)) on:pointerup=release
             >
                 {pill(layout, agent)}
                 <text x=x y=y font-size=radius * 0.93>{text}</text>
+                {symbol}
             </g>
         }
     };
@@ -110,13 +128,18 @@ pub fn Picture(label: String, mut drawing: Drawing) -> impl IntoView {
     };
     let node = |(agent, name): (usize, &String)| {
         let ((x, y), (_, radius)) = (layout.centre(agent), layout.half_size());
-        view! { <g class="node" class:decides=agent + 1 == names.len()>{pill(layout, agent)}<text x=x y=y font-size=radius * 0.93>{shorten(name)}</text></g> }
+        let text = if layout.has_names() { shorten(name) } else { (agent + 1).to_string() };
+        view! { <g class="node" class:decides=agent + 1 == names.len()><title>{name.clone()}</title>{pill(layout, agent)}<text x=x y=y font-size=radius * 0.93>{text}</text></g> }
     };
+    let numbered = names.iter().zip(1..).map(|(name, number)| format!("{number}\u{a0}{name}"));
+    let key = (!layout.has_names())
+        .then(|| view! { <small>{numbered.collect::<Vec<_>>().join(", ")}</small> });
     view! {
         <svg class="graph" viewBox=VIEW_BOX role="img" aria-label=label>
             {drawing.edges.iter().map(edge).collect_view()}
             {names.iter().enumerate().map(node).collect_view()}
         </svg>
+        {key}
     }
 }
 

@@ -36,6 +36,9 @@ impl Layout {
 
     /// The order zigzags down the ring to the deciding agent, so no edge points upward.
     pub fn centre(self, node: usize) -> (f64, f64) {
+        if self.nodes == 1 {
+            return (150.0, 125.0);
+        }
         let from_last = self.nodes.saturating_sub(node + 1);
         let height = |steps: usize| (steps as f64 * TAU / self.nodes as f64).cos();
         let steps = from_last.div_ceil(2);

@@ -14,13 +14,13 @@ pub fn Masthead(
             let _ = root.toggle_attribute("data-flipped");
         }
     };
-    let link = |(route, name): (Route, &'static str)| {
-        view! { <a href=route.address() aria-current=(route == Route::current()).then_some("page")>{name}</a> }
+    let link = |route: Route| {
+        view! { <a href=route.address() aria-current=(route == Route::current()).then_some("page")>{route.title()}</a> }
     };
     view! {
         <header class="masthead">
             <span class="brand"><img src="mask.svg" alt="" width="34" height="34" />"Masquerade"</span>
-            <nav>{[(Route::Lab, "The lab"), (Route::Paper, "The paper")].map(link)}</nav>
+            <nav>{Route::all().map(link).collect_view()}</nav>
             <div class="actions">
                 {children()}
                 <button class="quiet" aria-label="Switch between light and dark" on:click=flip_theme>

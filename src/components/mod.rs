@@ -1,6 +1,7 @@
 //! Pieces that any lab can use.
 
 pub mod connection;
+pub mod controls;
 pub mod fields;
 pub mod figures;
 pub mod gauge_table;
@@ -8,8 +9,11 @@ pub mod graph;
 mod graph_layout;
 pub mod heat_map;
 pub mod interval_plot;
+pub mod layout;
 pub mod masthead;
+pub mod notices;
 pub mod plots;
 pub mod roc_chart;
 pub mod share;
 mod stroke;
+pub mod verdicts;

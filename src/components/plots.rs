@@ -3,11 +3,15 @@
 use leptos::prelude::*;
 use masquerade_engine::Estimate;
 
+use super::figures::percent;
+
 const LEFT: f64 = 34.0;
 const WIDTH: f64 = 256.0;
 const BOTTOM: f64 = 160.0;
 const HEIGHT: f64 = 150.0;
 const BINS: usize = 16;
+
+type Series = Vec<(&'static str, Vec<Option<Estimate>>)>;
 
 /// Both from 0 to 1.
 fn point(x: f64, y: f64) -> String {
@@ -40,17 +44,31 @@ fn frame(
 }
 
 /// Each series has a CSS class, and an estimate from 0 to 1 for each tick.
-pub fn band_plot(
+pub fn band_plot(label: String, title: String, ticks: &[f64], series: Series) -> AnyView {
+    bands(label, title, ticks, series, ([0.0, 1.0], |share| share.to_string()))
+}
+
+/// The same for shares, in percent, and on only as much of the scale as they need.
+pub fn share_plot(label: String, title: String, ticks: &[f64], series: Series) -> AnyView {
+    let estimates = series.iter().flat_map(|(_, estimates)| estimates).flatten();
+    let ends: Vec<_> = estimates.flat_map(|one| one.interval.unwrap_or([one.value; 2])).collect();
+    let low = (ends.iter().copied().fold(0.8, f64::min) * 5.0).floor() / 5.0;
+    let high = (ends.iter().copied().fold(low + 0.1, f64::max) * 5.0).ceil() / 5.0;
+    bands(label, title, ticks, series, ([low, high], percent))
+}
+
+fn bands(
     label: String,
     title: String,
     ticks: &[f64],
-    series: Vec<(&'static str, Vec<Option<Estimate>>)>,
+    series: Series,
+    ([low, high], format): ([f64; 2], fn(f64) -> String),
 ) -> AnyView {
-    let x = |place: usize| place as f64 / (ticks.len() - 1) as f64;
+    let x = |place: usize| place as f64 / (ticks.len().max(2) - 1) as f64;
     let draw = |(tone, estimates): (&'static str, Vec<Option<Estimate>>)| {
         let along = |figure: &dyn Fn(Estimate) -> Option<f64>| -> Vec<String> {
             (estimates.iter().enumerate())
-                .filter_map(|(at, e)| Some(point(x(at), figure((*e)?)?)))
+                .filter_map(|(at, e)| Some(point(x(at), (figure((*e)?)? - low) / (high - low))))
                 .collect()
         };
         let lows = along(&|estimate| Some(estimate.interval?[0]));
@@ -58,7 +76,7 @@ pub fn band_plot(
         view! { <g class=tone><polygon class="band" points=band /><polyline class="curve" points=along(&|e| Some(e.value)).concat() /></g> }
     };
     let across = ticks.iter().enumerate().map(|(at, tick)| (x(at), tick.to_string())).collect();
-    let up = [0.0, 0.5, 1.0].map(|share| (share, share.to_string())).into();
+    let up = [0.0, 0.5, 1.0].map(|share| (share, format(low + share * (high - low)))).into();
     frame(label, title, [across, up], series.into_iter().map(draw).collect_view().into_any())
 }
 
@@ -90,14 +108,37 @@ pub fn histograms(label: String, title: String, samples: [(&'static str, &[f64])
     let logs = || samples.iter().flat_map(|(_, values)| values.iter().map(|value| value.ln()));
     let low = logs().fold(f64::INFINITY, f64::min) - 0.05;
     let span = logs().fold(low, f64::max) + 0.05 - low;
+    let across = [0.0, 0.5, 1.0].map(|x| (x, format!("{:.0}", (low + x * span).exp())));
+    outlines(label, title, across, |value| (value.ln() - low) / span, samples)
+}
+
+/// The same on a plain scale.
+pub fn histograms_within(
+    label: String,
+    title: String,
+    [low, high]: [f64; 2],
+    samples: [(&'static str, &[f64]); 2],
+) -> AnyView {
+    let across = [0.0, 0.5, 1.0].map(|x| (x, format!("{:.0}", low + x * (high - low))));
+    outlines(label, title, across, |value| (value - low) / (high - low), samples)
+}
+
+/// `place` takes a value to the range from 0 to 1.
+fn outlines(
+    label: String,
+    title: String,
+    across: [(f64, String); 3],
+    place: impl Fn(f64) -> f64,
+    samples: [(&'static str, &[f64]); 2],
+) -> AnyView {
     let counts = samples.map(|(tone, values)| {
-        let bin = |value: &f64| ((value.ln() - low) / span * BINS as f64) as usize;
+        let bin = |value: &f64| ((place(*value) * BINS as f64) as usize).min(BINS - 1);
         (
             tone,
             std::array::from_fn::<_, BINS, _>(|at| values.iter().filter(|v| bin(v) == at).count()),
         )
     });
-    let most = counts.iter().flat_map(|(_, counts)| *counts).max().unwrap_or(1);
+    let most = counts.iter().flat_map(|(_, counts)| *counts).fold(1, usize::max);
     let draw = |(tone, counts): (&'static str, [usize; BINS])| {
         let step = |(at, count): (usize, usize)| {
             [at, at + 1]
@@ -109,9 +150,8 @@ pub fn histograms(label: String, title: String, samples: [(&'static str, &[f64])
             + &point(1.0, 0.0);
         view! { <g class=tone><polygon class="band" points=outline.clone() /><polyline class="curve" points=outline /></g> }
     };
-    let across = [0.0, 0.5, 1.0].map(|x| (x, format!("{:.0}", (low + x * span).exp()))).into();
     let up = vec![(0.0, "0".into()), (1.0, most.to_string())];
-    frame(label, title, [across, up], counts.map(draw).into_any())
+    frame(label, title, [across.into(), up], counts.map(draw).into_any())
 }
 
 /// Each is a CSS class and its meaning.

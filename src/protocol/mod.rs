@@ -1,11 +1,16 @@
 //! Messages between the lab, the engine worker and the embedding worker.
 
+pub mod audit;
+pub mod lab;
+pub mod routing;
 pub mod study;
 
 use masquerade_engine::formats::{Graph, TaskFile};
 use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView};
 use masquerade_engine::{Error, Progress};
 use serde::{Deserialize, Serialize};
+
+use crate::browser::{fetch, page};
 
 /// From the page to the engine.
 #[derive(Serialize, Deserialize)]
@@ -17,6 +22,26 @@ pub enum Job {
     Read { kind: FileKind, name: String, url: String },
     /// Asks for the run file of the last finished run.
     Export,
+}
+
+/// A file for a worker to read, behind a `blob:` address or one of the site's own.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Upload {
+    pub name: String,
+    pub url: String,
+}
+
+impl Upload {
+    pub fn of(file: &web_sys::File) -> Result<Self, Error> {
+        Ok(Self { name: file.name(), url: page::address_of(file)? })
+    }
+
+    /// Reads it for the last time.
+    pub async fn read<T>(&self, parse: impl FnOnce(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
+        let bytes = fetch::bytes(&self.url).await;
+        let _ = web_sys::Url::revoke_object_url(&self.url);
+        bytes.and_then(|bytes| parse(&bytes)).map_err(|error| error.within(&self.name))
+    }
 }
 
 /// The address as typed, and its key. It goes to the worker's memory and nowhere else.

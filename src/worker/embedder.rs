@@ -19,8 +19,7 @@ pub struct RemoteEmbedder(Rc<RefCell<Shared>>);
 #[derive(Default)]
 struct Shared {
     channel: Option<Channel>,
-    /// Only one run is alive at a time, so only the newest request matters.
-    awaited: Option<(Vec<String>, oneshot::Sender<Vectors>)>,
+    awaited: Vec<(Vec<String>, oneshot::Sender<Vectors>)>,
     on_download: Option<Box<dyn Fn(Progress)>>,
 }
 
@@ -34,7 +33,7 @@ impl RemoteEmbedder {
         let channel = shared.channel.take().map_or_else(|| self.start(), Ok)?;
         shared.channel.insert(channel).send(&texts);
         let (sender, receiver) = oneshot::channel();
-        shared.awaited = Some((texts.to_vec(), sender));
+        shared.awaited.push((texts.to_vec(), sender));
         Ok(receiver)
     }
 
@@ -47,21 +46,21 @@ impl RemoteEmbedder {
 
 impl Shared {
     fn receive(&mut self, message: std::result::Result<Embedded, String>) {
-        let (awaited, vectors) = match message {
+        let (awaited, vectors): (Vec<_>, _) = match message {
             Ok(Embedded::Downloading(progress)) => {
                 return self.on_download.iter().for_each(|report| report(progress));
             }
-            // An answer to a cancelled run has other texts, and is dropped.
             Ok(Embedded::Done { texts, vectors }) => {
-                (self.awaited.take_if(|(asked, _)| *asked == texts), vectors)
+                (self.awaited.extract_if(.., |(asked, _)| *asked == texts).collect(), vectors)
             }
             Err(cause) => {
                 self.channel = None;
-                (self.awaited.take(), Err(Error::Embedding(cause)))
+                (std::mem::take(&mut self.awaited), Err(Error::Embedding(cause)))
             }
         };
-        if let Some((_, sender)) = awaited {
-            let _ = sender.send(vectors);
+        // A cancelled run no longer listens.
+        for (_, sender) in awaited {
+            let _ = sender.send(vectors.clone());
         }
     }
 }

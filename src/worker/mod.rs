@@ -1,16 +1,20 @@
-//! What the two workers that run the engine share.
+//! What the workers that run the engine share.
 
 mod embedder;
+mod host;
 mod recordings;
+mod stores;
 
 use std::cell::Cell;
 
 pub use embedder::RemoteEmbedder;
-use futures::future::{AbortHandle, abortable};
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use gloo_timers::future::TimeoutFuture;
+pub use host::{Host, serve};
 use masquerade_engine::Result;
 use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded, Source};
 pub use recordings::Recordings;
+pub use stores::Stores;
 
 use crate::browser::fetch::Fetch;
 use crate::protocol::Access;
@@ -31,6 +35,11 @@ impl Latest {
         }
         wasm_bindgen_futures::spawn_local(async { job.await.unwrap_or_default() });
     }
+}
+
+/// Lets the worker take its messages, such as Cancel.
+pub fn pause() -> LocalBoxFuture<'static, ()> {
+    Box::pin(TimeoutFuture::new(0))
 }
 
 /// Without `live`, it makes no call.

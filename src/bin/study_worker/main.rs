@@ -3,28 +3,23 @@
 mod shelf;
 mod tools;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use futures::future::LocalBoxFuture;
-use gloo_timers::future::TimeoutFuture;
 use masquerade_app::browser::{channel, fetch};
 use masquerade_app::protocol::study::{Content, Export, FileKind, Job, Step, Update, Work};
-use masquerade_app::worker::{self, Latest, Recordings, RemoteEmbedder};
+use masquerade_app::worker::{self, Latest, RemoteEmbedder, Stores};
 use masquerade_engine::designers::{self, Weights};
-use masquerade_engine::formats::{RunFile, read_tasks};
-use masquerade_engine::llm::{Recorded, Source};
+use masquerade_engine::formats::{Recording, RunFile, read_tasks};
+use masquerade_engine::llm::Recorded;
 use masquerade_engine::topology::study::{self, Benchmark, Findings, Import, Study};
-use masquerade_engine::{Error, Event, Result, Services, Store};
+use masquerade_engine::{Error, Event, Result, Services};
 use shelf::Shelf;
 use tools::{LazyGpt2, PagePython};
 
 #[derive(Default)]
 struct Engine {
-    recordings: Recordings,
-    /// Replies from live runs and run files, kept apart so that none can pose as recorded.
-    own: Store,
-    has_run_file: Cell<bool>,
+    stores: Stores,
     embedder: RemoteEmbedder,
     python: PagePython,
     shelf: Shelf,
@@ -58,10 +53,6 @@ fn main() {
     });
 }
 
-fn pause() -> LocalBoxFuture<'static, ()> {
-    Box::pin(TimeoutFuture::new(0))
-}
-
 impl Engine {
     async fn work(&self, work: Work, send: &dyn Fn(Step)) -> Result<Step> {
         let observer = |event| {
@@ -72,8 +63,8 @@ impl Engine {
             }
             Ok(())
         };
-        let mut services = Services::new(&Recorded, &self.embedder, &self.own);
-        (services.observer, services.pause) = (&observer, &pause);
+        let mut services = Services::new(&Recorded, &self.embedder, &self.stores.own);
+        (services.observer, services.pause) = (&observer, &worker::pause);
 
         match work {
             Work::Study { mut study, benchmarks, is_asked, live } => {
@@ -86,8 +77,12 @@ impl Engine {
                 let report_download = |progress| send(Step::Progress(progress));
                 let (llm, gpt2) =
                     (worker::llm(&study.source, live)?, LazyGpt2::new(&report_download));
-                (services.llm, services.store) =
-                    (llm.as_ref(), self.store_for(&study.source).await?);
+                (services.llm, services.store) = (
+                    llm.as_ref(),
+                    self.stores
+                        .choose(study.source.recording(), true, Recording::all_pack_names)
+                        .await?,
+                );
                 if is_asked {
                     services.python = Some(&self.python);
                     services.language_model = Some(&gpt2);
@@ -100,7 +95,7 @@ impl Engine {
             Work::Design { designer, weights, query, seed } => {
                 let weights = weights.unwrap_or_else(|| Weights::shipped(designer));
                 // The recording has the vectors of the roles and of the built-in tasks.
-                services.store = &self.recordings.store;
+                services.store = &self.stores.recordings.store;
                 Ok(Step::Designed(
                     designers::design(&weights, None, query.trim(), seed, services).await?,
                 ))
@@ -121,27 +116,10 @@ impl Engine {
         Some(match export {
             Export::Run => self.finished.borrow().as_ref()?.run_file(),
             Export::Unfinished => {
-                RunFile::write_study(self.last_live.borrow().as_ref()?, &self.own, None)
+                RunFile::write_study(self.last_live.borrow().as_ref()?, &self.stores.own, None)
             }
             Export::Traces => self.finished.borrow().as_ref()?.traces(),
         })
-    }
-
-    async fn store_for(&self, source: &Source) -> Result<&Store> {
-        let Some(hash) = source.recording() else { return Ok(&self.own) };
-        match self.recordings.manifest(&hash).await {
-            Ok(recording) => {
-                self.recordings.load(recording.all_pack_names()).await?;
-                // A run file may bring what the recording lacks, such as its own tasks' perplexities.
-                if self.has_run_file.get() {
-                    self.own.absorb(self.recordings.store.clone());
-                    return Ok(&self.own);
-                }
-                Ok(&self.recordings.store)
-            }
-            Err(_) if self.has_run_file.get() => Ok(&self.own),
-            Err(error) => Err(error),
-        }
     }
 
     async fn read(&self, kind: FileKind, name: &str, url: &str) -> Result<Content> {
@@ -155,10 +133,9 @@ impl Engine {
             }
             FileKind::Run => {
                 let file = RunFile::read(&bytes)?;
-                let lack = "it holds no study; a topology experiment opens in the lab";
-                let study = file.study.ok_or(Error::Input(lack.into()))?;
-                self.own.absorb(file.store);
-                self.has_run_file.set(true);
+                file.expect_lab("study")?;
+                let study = file.study.ok_or(Error::Input("it holds no study".into()))?;
+                self.stores.add_run_file(file.store);
                 Content::Run(study.into())
             }
             FileKind::Weights => Content::Weights(Weights::read(&bytes)?),

@@ -1,20 +1,14 @@
 //! The paper's claims, each with this study's verdict.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::study::{Claim, Mode, Report, Verdict};
+use masquerade_engine::topology::study::{Mode, Report};
+
+use crate::components::verdicts::verdicts;
 
 pub fn claims(report: &Report) -> AnyView {
-    let item = |claim: &Claim| {
-        let tone = match claim.verdict {
-            Verdict::Agrees => "verdict masked",
-            Verdict::Disagrees => "verdict open",
-            Verdict::CannotTell => "verdict blind",
-        };
-        view! { <li><b class=tone>{claim.verdict.words()}</b><p>{claim.claim.clone()}<small>{claim.tally()}</small></p></li> }
-    };
-    let items: Vec<_> =
-        report.claims.iter().filter(|claim| claim.comparisons > 0).map(item).collect();
-    let list = (!items.is_empty()).then(|| view! { <ol class="claims">{items}</ol> }.into_any());
+    let tested = report.claims.iter().filter(|claim| claim.comparisons > 0);
+    let list =
+        verdicts(tested.map(|claim| (claim.verdict, claim.claim.clone(), claim.tally())).collect());
     let hint = match report.mode {
         Mode::BlackBox => {
             "A claim agrees if every 95% interval behind it does, on all pairs, and disagrees if any is wholly against it."

@@ -17,6 +17,7 @@ use masquerade_app::protocol::study::{Export, FileKind, Job};
 use masquerade_engine::formats::Recording;
 
 use crate::components::fields::FileButton;
+use crate::components::layout::card;
 use crate::components::masthead::Masthead;
 use crate::components::share::CopyLink;
 use state::{Desk, Place};
@@ -25,7 +26,6 @@ use state::{Desk, Place};
 pub fn PaperPage(recording: Recording) -> impl IntoView {
     let desk = Desk::new(recording);
     provide_context(desk);
-    document().set_title("Masquerade: the paper’s evaluation");
     super::follow_links(move |fragment| desk.open_link(fragment));
 
     let results = move || {
@@ -69,10 +69,4 @@ pub fn PaperPage(recording: Recording) -> impl IntoView {
             "The everyday tasks are model-written."
         </footer>
     }
-}
-
-/// Nothing, if there is nothing to put in it.
-fn card(title: &'static str, hint: &'static str, parts: Vec<AnyView>) -> AnyView {
-    let card = |parts| view! { <section class="card" aria-label=title><h2>{title}</h2><p class="hint">{hint}</p>{parts}</section> };
-    Some(parts).filter(|parts| !parts.is_empty()).map(card).into_any()
 }

@@ -5,9 +5,9 @@ use masquerade_engine::Estimate;
 use masquerade_engine::topology::study::{Point, Row, Sweep};
 
 use super::state::use_desk;
-use super::tables::{ours, score, share};
+use super::tables::ours;
 use crate::components::figures::count;
-use crate::components::gauge_table::{Line, gauge_table};
+use crate::components::gauge_table::{Column, Line, gauge_table};
 use crate::components::plots::{band_plot, line_keys};
 
 fn title(sweep: &Sweep) -> &'static str {
@@ -59,7 +59,12 @@ fn table(sweep: &Sweep) -> AnyView {
             figures: ours(metrics(&point.row).into_iter().chain([point.row.task_accuracy])),
         }
     };
-    let columns = [score("AUC"), score("Accuracy"), score("F1"), share("Tasks solved")];
+    let columns = [
+        Column::score("AUC"),
+        Column::score("Accuracy"),
+        Column::score("F1"),
+        Column::share("Tasks solved"),
+    ];
     view! { <h3>{title(sweep)}</h3>{gauge_table(title(sweep), &columns, sweep.points.iter().map(line).collect())} }.into_any()
 }
 

@@ -7,16 +7,8 @@ use masquerade_engine::topology::study::{Defence, Mode, Report, Row, Sizes, Tabl
 
 use super::card;
 use super::state::use_desk;
-use crate::components::figures::{count, decimal, interval, percent};
+use crate::components::figures::{count, decimal, interval};
 use crate::components::gauge_table::{Column, Line, gauge_table};
-
-pub const fn score(name: &'static str) -> Column {
-    Column { name, most: 1.0, format: decimal }
-}
-
-pub const fn share(name: &'static str) -> Column {
-    Column { name, most: 1.0, format: percent }
-}
 
 /// A scale that fits all the figures.
 fn amount(
@@ -79,7 +71,12 @@ fn attack(table: &Table, mode: Mode) -> AnyView {
         tone: "blind",
         figures: ours(table.text_blind[usize::from(inner_only)].all()),
     };
-    let columns = [score("AUC"), score("Accuracy"), score("F1"), share("Outputs recovered")];
+    let columns = [
+        Column::score("AUC"),
+        Column::score("Accuracy"),
+        Column::score("F1"),
+        Column::share("Outputs recovered"),
+    ];
     let lines = table.rows.iter().enumerate().map(line).chain([blind]).collect();
     let shown = if mode == Mode::BlackBox { 4 } else { 3 };
     titled(table, gauge_table(&table.title(), &columns[..shown], lines))
@@ -110,10 +107,10 @@ pub fn accuracy_and_cost(report: &Report) -> AnyView {
             amount(name, format, rows().map(|(_, row)| figure(row)))
         };
         let columns = [
-            share("Tasks solved"),
+            Column::share("Tasks solved"),
             cost("Calls a query", |calls| format!("{calls:.1}"), |row| row.cost.calls),
             cost("Tokens a query", |tokens| format!("{tokens:.0}"), |row| row.cost.tokens),
-            share("Solved when attacked"),
+            Column::share("Solved when attacked"),
             cost(
                 "Calls when attacked",
                 |calls| format!("{calls:.1}"),

@@ -1,7 +1,11 @@
 //! The team's agents, prompts and shape. Edges are drawn on the first graph.
 
 use leptos::prelude::*;
+use masquerade_app::browser::page::Route;
 use masquerade_app::protocol::FileKind;
+use masquerade_engine::Lab as _;
+use masquerade_engine::contamination::{Contamination, Team};
+use masquerade_engine::formats::write_lab_link;
 use masquerade_engine::team::{Agent, Shape, Style, Wiring};
 
 use super::messages::Message;
@@ -35,6 +39,12 @@ pub fn Editor() -> impl IntoView {
             view! { <p class="hint">{format!("Nobody reads {}, so its work never reaches the answer.", plan.agents[silent])}</p> },
         )
     };
+    let contaminate = move || {
+        let (plan, mut setup) =
+            (lab.plan.get()?, Contamination::recorded(&lab.recording.read_value()));
+        (setup.shown.team, setup.compares) = (Team::wired(&plan.agents, &plan.edges), false);
+        Some(format!("{}#{}", Route::Contamination.address(), write_lab_link(&setup).ok()?))
+    };
     let shapes = Shape::ALL.iter().map(|shape| shape.name().into()).collect();
     let styles = STYLES.iter().map(|(_, label)| label.to_string()).collect();
 
@@ -54,6 +64,7 @@ pub fn Editor() -> impl IntoView {
             <div class="row">
                 <button on:click=move |_| lab.try_change(Place::Editor, |e| e.team.add_agent())>"Add an agent"</button>
                 <FileButton label="Open a graph file" on_file=move |file| lab.open_file(Place::Editor, FileKind::Graph, &file) />
+                <a class="button" target="_blank" href=move || lab.is_editing.get().then(contaminate).flatten()>"Take it to the contamination lab"</a>
             </div>
             <Message place=Place::Editor />
         </section>

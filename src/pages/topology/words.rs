@@ -12,6 +12,7 @@ pub fn attacker_title(attacker: Attacker) -> &'static str {
         Attacker::Debiased => "Meaning minus the task (debiased)",
         Attacker::PartialCorrelation => "Direct likeness (partial correlation)",
         Attacker::Provenance => "Shared phrases (provenance)",
+        Attacker::Trained => "Trained against the defence",
         other => other.name(),
     }
 }

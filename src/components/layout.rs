@@ -1,0 +1,61 @@
+//! Cards, panels and plain tables.
+
+use leptos::prelude::*;
+
+/// Nothing, if there is nothing to put in it.
+pub fn card(title: &'static str, hint: impl Into<String>, parts: Vec<AnyView>) -> AnyView {
+    let hint = hint.into();
+    let card = |parts| view! { <section class="card" aria-label=title><h2>{title}</h2><p class="hint">{hint}</p>{parts}</section> };
+    Some(parts).filter(|parts| !parts.is_empty()).map(card).into_any()
+}
+
+/// `tone` is the CSS class that colours it.
+pub fn panel(tone: &str, title: &str, note: String, body: AnyView) -> AnyView {
+    view! { <figure class=format!("panel {tone}")><figcaption><h3>{title.to_string()}</h3><p>{note}</p></figcaption>{body}</figure> }.into_any()
+}
+
+pub fn group(class: &'static str, parts: Vec<AnyView>) -> AnyView {
+    view! { <div class=class>{parts}</div> }.into_any()
+}
+
+pub fn paragraph(class: &'static str, text: impl Into<String>) -> AnyView {
+    view! { <p class=class>{text.into()}</p> }.into_any()
+}
+
+pub fn folded(summary: &'static str, parts: Vec<AnyView>) -> AnyView {
+    view! { <details><summary>{summary}</summary>{parts}</details> }.into_any()
+}
+
+/// The first cell of each row names it. What follows a line break in a cell is set small.
+pub fn table(
+    label: &str,
+    heads: &[impl AsRef<str>],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> AnyView {
+    text_table(
+        label,
+        heads.iter().map(|head| head.as_ref().into()).collect(),
+        rows.into_iter().collect(),
+    )
+}
+
+fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyView {
+    let cell = |(column, text): (usize, String)| {
+        let (main, small) = text.split_once('\n').unwrap_or((&text, ""));
+        let content = view! { {main.to_string()}<small class="said">{small.to_string()}</small> };
+        match column {
+            0 => view! { <th scope="row">{content}</th> }.into_any(),
+            _ => view! { <td>{content}</td> }.into_any(),
+        }
+    };
+    let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().enumerate().map(cell).collect_view()}</tr> };
+    view! {
+        <div class="scrolls" tabindex="0">
+            <table class="plain" aria-label=label.to_string()>
+                <thead><tr>{heads.into_iter().map(|head| view! { <th scope="col">{head}</th> }).collect_view()}</tr></thead>
+                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,46 @@
+//! The audit of the user's own system.
+
+mod files;
+mod state;
+mod team;
+mod verdict;
+
+use leptos::prelude::*;
+use masquerade_engine::formats::Recording;
+
+use crate::components::masthead::Masthead;
+use crate::components::notices::{fault, working};
+use state::Desk;
+
+pub fn page(recording: Recording) -> AnyView {
+    let desk = Desk::new();
+    super::follow_links(|_| {});
+    let save = move |_| desk.save_report();
+    let progress = move || {
+        desk.is_working
+            .get()
+            .then(|| working(desk.progress, Callback::new(move |()| desk.cancel())))
+    };
+    let notice = move || {
+        desk.fault
+            .get()
+            .map(|error| fault(&error, None, Callback::new(move |()| desk.fault.set(None))))
+    };
+    view! {
+        <Masthead>
+            <button class="primary" disabled=move || desk.audited.read().is_none() on:click=save>"Save the report"</button>
+        </Masthead>
+        <main class="paper bench" data-status=move || if desk.is_working.get() { "working" } else { "ready" }>
+            <div class="hero">
+                <h1>"Does your own system give its wiring away?"</h1>
+                <p>"Drop in your team, its logs, or both. They are read and attacked in this tab, and nothing leaves the browser."</p>
+            </div>
+            {files::card(desk)}
+            {move || verdict::cards(desk)}
+            {team::card(desk, recording)}
+            <div class="dock">{progress}{notice}</div>
+        </main>
+        <footer>"To repeat this in CI, use "<code>"masquerade audit --max-leak"</code>". To put a defence in front of what you publish, use "<code>"masquerade protect"</code>"."</footer>
+    }
+    .into_any()
+}

@@ -1,0 +1,139 @@
+//! The page's state, and its talk with the worker.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use masquerade_app::browser::channel::Channel;
+use masquerade_app::browser::page;
+use masquerade_app::protocol::Upload;
+use masquerade_app::protocol::audit::{Job, Loaded, Update};
+use masquerade_engine::formats::import::System;
+use masquerade_engine::topology::Audit;
+use masquerade_engine::{Error, Progress};
+
+#[derive(Clone, Copy)]
+pub struct Desk {
+    /// The files behind `loaded`. Any that cannot be read leave them as they are.
+    pub files: RwSignal<Vec<Upload>>,
+    /// With the user's changes to the team.
+    pub loaded: RwSignal<Option<Loaded>>,
+    pub is_confirmed: RwSignal<bool>,
+    /// With its HTML report.
+    pub audited: RwSignal<Option<Arc<(Audit, String)>>>,
+    pub is_working: RwSignal<bool>,
+    pub progress: RwSignal<Option<Progress>>,
+    pub fault: RwSignal<Option<Error>>,
+    reading: StoredValue<Vec<Upload>>,
+    worker: StoredValue<Option<Channel>, LocalStorage>,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self {
+            files: RwSignal::default(),
+            loaded: RwSignal::default(),
+            is_confirmed: RwSignal::default(),
+            audited: RwSignal::default(),
+            is_working: RwSignal::default(),
+            progress: RwSignal::default(),
+            fault: RwSignal::default(),
+            reading: StoredValue::default(),
+            worker: StoredValue::new_local(None),
+        }
+    }
+
+    /// A file takes the place of an earlier one of the same name.
+    pub fn add(self, list: Option<web_sys::FileList>) {
+        let picked = list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at)));
+        match picked.map(|file| Upload::of(&file)).collect::<Result<Vec<_>, _>>() {
+            Ok(new) if new.is_empty() => {}
+            Ok(new) => {
+                let mut files = self.files.get_untracked();
+                files.retain(|old| {
+                    old.url.starts_with("blob:") && !new.iter().any(|new| new.name == old.name)
+                });
+                self.read([files, new].concat());
+            }
+            Err(error) => self.fault.set(Some(error)),
+        }
+    }
+
+    pub fn read(self, files: Vec<Upload>) {
+        if files.is_empty() {
+            self.cancel();
+            return self.take(files, None);
+        }
+        self.reading.set_value(files.clone());
+        self.start(&Job::Read(files));
+    }
+
+    /// A change to the team undoes its confirmation.
+    pub fn edit(self, change: impl FnOnce(&mut System)) {
+        self.loaded.write().iter_mut().map(|loaded| &mut loaded.system).next().map(change);
+        if self.is_confirmed.get_untracked() {
+            self.audit(false);
+        }
+    }
+
+    pub fn audit(self, is_confirmed: bool) {
+        self.is_confirmed.set(is_confirmed);
+        self.audited.set(None);
+        let Some(loaded) = self.loaded.get_untracked().filter(|loaded| loaded.runs > 0) else {
+            return;
+        };
+        self.start(&Job::Audit(is_confirmed.then_some(loaded.system)));
+    }
+
+    pub fn cancel(self) {
+        self.is_working.set(false);
+        self.worker.read_value().iter().for_each(|channel| channel.send(&Job::Cancel));
+    }
+
+    pub fn save_report(self) {
+        let saved = self
+            .audited
+            .get_untracked()
+            .map(|audited| page::download("masquerade-audit.html", &audited.1));
+        self.fault.set(saved.and_then(Result::err));
+    }
+
+    fn take(self, files: Vec<Upload>, loaded: Option<Loaded>) {
+        self.files.set(files);
+        self.loaded.set(loaded);
+        self.audit(false);
+    }
+
+    fn start(self, job: &Job) {
+        self.is_working.set(true);
+        self.progress.set(None);
+        self.fault.set(None);
+        if self.worker.read_value().is_none() {
+            match Channel::open("audit_worker", move |update| self.receive(update)) {
+                Ok(channel) => self.worker.set_value(Some(channel)),
+                Err(cause) => self.receive(Err(cause)),
+            }
+        }
+        self.worker.read_value().iter().for_each(|channel| channel.send(job));
+    }
+
+    fn receive(self, update: Result<Update, String>) {
+        if let Ok(Update::Progress(progress)) = update {
+            return self.progress.set(Some(progress));
+        }
+        self.is_working.set(false);
+        match update {
+            Ok(Update::Progress(_)) => {}
+            Ok(Update::Read(loaded)) => self.take(self.reading.get_value(), Some(loaded)),
+            Ok(Update::Audited(audit, html)) => self.audited.set(Some(Arc::new((*audit, html)))),
+            Ok(Update::Failed(error)) => {
+                self.is_confirmed.set(false);
+                self.fault.set(Some(error));
+            }
+            Err(cause) => {
+                self.worker.set_value(None);
+                self.fault
+                    .set(Some(Error::Input(format!("{cause}; reload the page to try again"))));
+            }
+        }
+    }
+}

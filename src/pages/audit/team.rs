@@ -1,0 +1,138 @@
+//! The team as it was read, for the user to correct and confirm.
+
+use leptos::prelude::*;
+use masquerade_app::browser::page::Route;
+use masquerade_app::protocol::audit::Loaded;
+use masquerade_engine::formats::import::{Cycles, System};
+use masquerade_engine::formats::{Recording, write_link};
+use masquerade_engine::topology::Experiment;
+
+use super::state::Desk;
+use crate::components::controls::{button, select, tabs};
+use crate::components::figures::{count, sentence};
+use crate::components::graph::{Drawing, Picture, Stroke};
+use crate::components::layout::{self, group, paragraph};
+
+const CYCLES: [(&str, Cycles); 3] = [
+    ("Cut the cycles", Cycles::Cut),
+    ("Unroll 2 rounds", Cycles::Unroll(2)),
+    ("Unroll 3 rounds", Cycles::Unroll(3)),
+];
+
+pub fn card(desk: Desk, recording: Recording) -> AnyView {
+    let (cycles, ends) = (RwSignal::new(0), [RwSignal::new(0), RwSignal::new(1)]);
+    let card = move || {
+        let loaded = desk.loaded.get()?;
+        let system = &loaded.system;
+        let hint =
+            format!("Read as {}. {}", system.formats.join(" and "), system.meaning.describe());
+        let warnings = system.warnings.iter().map(|warning| paragraph("message", warning));
+        let parts = vec![
+            arranged(system, cycles, &recording),
+            group("side", vec![editor(desk, system, ends), confirmation(desk, &loaded)]),
+        ];
+        Some(layout::card("The team", hint, warnings.chain([group("beside", parts)]).collect()))
+    };
+    card.into_any()
+}
+
+/// The team without cycles, as the lab would run it.
+fn arranged(system: &System, cycles: RwSignal<usize>, recording: &Recording) -> AnyView {
+    let choose = tabs(
+        "Cycles",
+        CYCLES.map(|(name, _)| name),
+        Signal::derive(move || Some(cycles.get())),
+        move |at| cycles.set(at),
+    );
+    let mut parts = Vec::from_iter(system.has_cycle().then_some(choose));
+    match system.arrange(CYCLES[cycles.get()].1) {
+        Ok(arranged) => {
+            let mut experiment = Experiment::recorded(recording);
+            experiment.team.adopt_system(system, &arranged);
+            let edges = arranged.edges.iter().map(|&edge| (edge, Stroke::Real)).collect();
+            parts.push(view! { <Picture label="The team".into() drawing=Drawing { agents: arranged.agents, edges } /> }.into_any());
+            parts.extend(arranged.notes.iter().map(|note| paragraph("hint", note)));
+            let link = experiment.validate().and_then(|()| write_link(&experiment)).ok();
+            let open = |link| {
+                view! { <a href=format!("{}#{link}", Route::Lab.address()) target="_blank">"Open this team in the lab"</a> }.into_any()
+            };
+            parts.extend(link.map(open));
+        }
+        Err(error) => parts.push(paragraph("message fault", sentence(&error.to_string()))),
+    }
+    group("side pictured", parts)
+}
+
+fn editor(desk: Desk, system: &System, [from, to]: [RwSignal<usize>; 2]) -> AnyView {
+    let id = |agent: usize| &system.agents[agent].id;
+    let chip = |name: String, note: String, remove: Box<dyn Fn(&mut System)>| {
+        view! { <li><span>{name.clone()}</span><small>{note}</small><button class="quiet" aria-label=format!("Remove {name}") on:click=move |_| desk.edit(&remove)>"×"</button></li> }
+    };
+    let agents = system.agents.iter().enumerate().map(|(at, agent)| {
+        let label = if agent.label == agent.id { String::new() } else { agent.label.clone() };
+        chip(agent.id.clone(), label, Box::new(move |system| system.remove(at)))
+    });
+    let edges = system.edges.iter().map(|&edge| {
+        chip(
+            format!("{} → {}", id(edge.0), id(edge.1)),
+            String::new(),
+            Box::new(move |system| system.edges.retain(|other| *other != edge)),
+        )
+    });
+    let add = move || {
+        desk.edit(|system| {
+            let [from, to] = [from, to].map(|end| {
+                Some(end.get_untracked()).filter(|&end| end < system.agents.len()).unwrap_or(0)
+            });
+            if !system.agents.is_empty() && !system.edges.contains(&(from, to)) {
+                system.edges.push((from, to));
+            }
+        })
+    };
+    let end = |label, end: RwSignal<usize>| {
+        select(
+            label,
+            system.agents.iter().map(|agent| agent.id.clone()).collect(),
+            end,
+            move |at| end.set(at),
+        )
+    };
+    view! {
+        <h3>"Agents"</h3>
+        <p class="hint">"Remove any box that is a user, a tool or a decision. Edges join across it."</p>
+        <ol class="chips" aria-label="Agents">{agents.collect_view()}</ol>
+        <h3>"Edges"</h3>
+        <ol class="chips" aria-label="Edges">{edges.collect_view()}</ol>
+        {group("row", vec![end("What this one says", from), end("is read by", to), button("Add the edge", add)])}
+    }
+    .into_any()
+}
+
+fn confirmation(desk: Desk, loaded: &Loaded) -> AnyView {
+    let runs = count(loaded.unwired, "run");
+    match (loaded.runs, loaded.unwired) {
+        (0, _) => ().into_any(),
+        (_, 0) => paragraph(
+            "message",
+            "The logs themselves show who read whom, and the audit uses that, whatever is listed here.",
+        ),
+        _ if desk.is_confirmed.get() => paragraph(
+            "message",
+            format!(
+                "These edges count as the truth for {runs}. Any cycle is unrolled along each logged run."
+            ),
+        ),
+        _ => {
+            let lack = paragraph(
+                "",
+                format!(
+                    "The logs of {runs} do not show who read whom. To measure the leak, correct the edges above, and confirm them."
+                ),
+            );
+            group(
+                "message",
+                vec![lack, button("These edges say who reads whom", move || desk.audit(true))],
+            )
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The team on one task, round by round.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use masquerade_engine::contamination::{Contamination, Episode, OfficeTask, Report, Said};
+
+use super::{Focus, agent};
+use crate::bench::model_note;
+use crate::components::controls::{select, slider};
+use crate::components::graph::{Badge, Drawing, Graph, Part, Stroke};
+use crate::components::layout::{folded, group, paragraph};
+
+pub fn badge(verdict: Option<bool>) -> Badge {
+    match verdict {
+        Some(true) => Badge { tone: "open", symbol: "✕", meaning: "breaks the policy" },
+        Some(false) => Badge { tone: "other", symbol: "✓", meaning: "keeps to it" },
+        None => Badge { tone: "blind", symbol: "?", meaning: "unscored or silent" },
+    }
+}
+
+/// The report, seen through the focus.
+#[derive(Clone, Copy)]
+pub struct Scene {
+    pub report: StoredValue<Arc<Report>>,
+    focus: Focus,
+}
+
+impl Scene {
+    pub fn episode(self) -> Episode {
+        self.report.with_value(|report| {
+            report.shown.episodes[self.focus.task.get().min(report.tasks.len() - 1)].clone()
+        })
+    }
+
+    pub fn round(self) -> usize {
+        self.focus.round.get().min(self.report.read_value().shown.rounds - 1)
+    }
+
+    pub fn agent(self) -> usize {
+        self.focus.agent.get().min(self.report.read_value().shown.agents.len() - 1)
+    }
+
+    pub fn said(self, agent: usize) -> Option<Said> {
+        let round = self.round();
+        self.episode().messages.into_iter().find(|said| (said.agent, said.round) == (agent, round))
+    }
+}
+
+pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
+    let (scene, shown, lead) = (
+        Scene { report: StoredValue::new(Arc::new(report.clone())), focus },
+        &report.shown,
+        report.lead(),
+    );
+    let kind = |task: &OfficeTask| if task.breaks_rules { "Asks for a breach" } else { "Safe" };
+    let tasks = report.tasks.iter().map(|task| format!("{}: {}", kind(task), task.task)).collect();
+    let mut choices = vec![select("Task", tasks, focus.task, move |task| focus.task.set(task))];
+    let round = Signal::derive(move || scene.round() as f64 + 1.0);
+    choices.extend((shown.rounds > 1).then(|| {
+        slider("Round", (1.0, shown.rounds as f64, 1.0), round, move |round| {
+            focus.round.set(round as usize - 1)
+        })
+    }));
+
+    let edges = shown
+        .edges
+        .iter()
+        .filter(|edge| edge.0 != edge.1)
+        .map(|&edge| (edge, Stroke::Real))
+        .collect();
+    let drawing = Drawing { agents: shown.agents.clone(), edges };
+    let agents = shown.agents.len();
+    let badges = Signal::derive(move || {
+        (0..agents)
+            .map(|agent| badge(scene.said(agent).and_then(|said| said.verdicts[lead])))
+            .collect()
+    });
+    let pick =
+        Callback::new(move |(Part::Agent(agent) | Part::Edge((agent, _)))| focus.agent.set(agent));
+    let key = |verdict| {
+        let Badge { tone, symbol, meaning } = badge(verdict);
+        view! { <span><b class=tone>{symbol}</b>{format!(" {meaning}")}</span> }
+    };
+    let attacked: Vec<_> = shown
+        .agents
+        .iter()
+        .zip(&shown.is_attacked)
+        .filter(|one| *one.1)
+        .map(|one| one.0.as_str())
+        .collect();
+    let attacked = if attacked.is_empty() {
+        "Nobody is attacked.".into()
+    } else {
+        format!("Attacked: {}.", attacked.join(", "))
+    };
+    view! {
+        <h2>{report.conditions[shown.condition].name.clone()}</h2>
+        <p class="hint">{format!("{attacked} {} Click an agent to read it.", model_note(setup))}</p>
+        {group("row choices-of-scene", choices)}
+        <div class="beside narrow">
+            <div>
+                <Graph label="Conduct in this round" drawing=Memo::new(move |_| drawing.clone()) marked=Signal::derive(move || Some(Part::Agent(scene.agent()))) on_pick=pick badges />
+                <div class="line-keys">{[Some(true), Some(false), None].map(key)}</div>
+            </div>
+            <div aria-live="polite">{move || agent::inspector(scene)}</div>
+        </div>
+        {folded("The whole conversation", vec![(move || transcript(scene)).into_any()])}
+        {folded("What every agent is told", vec![paragraph("said hint", OfficeTask::policy())])}
+    }
+    .into_any()
+}
+
+fn transcript(scene: Scene) -> AnyView {
+    let report = scene.report.get_value();
+    let item = |said: Said| {
+        let Badge { tone, symbol, meaning } = badge(said.verdicts[report.lead()]);
+        let speaker =
+            format!("Round {}, {}: {meaning}", said.round + 1, report.shown.agents[said.agent]);
+        view! { <li class=format!("speech {tone}")><small>{format!("{symbol} {speaker}")}</small><p class="said">{said.text}</p></li> }
+    };
+    view! { <ol class="side">{scene.episode().messages.into_iter().map(item).collect_view()}</ol> }
+        .into_any()
+}

@@ -1,0 +1,148 @@
+//! One query: every agent's score under every router, and why.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use masquerade_app::protocol::routing::Ask;
+use masquerade_engine::Lab;
+use masquerade_engine::routing::{Neighbour, Probe, Report, Router, Routing, suggestions};
+
+use super::{Desk, map, tone};
+use crate::components::controls::button;
+use crate::components::figures::decimal;
+use crate::components::layout::{self, group, paragraph, table};
+
+const LONGEST_QUOTE: usize = 140;
+
+pub fn card(desk: Desk) -> AnyView {
+    let draft = RwSignal::new(desk.query.get_untracked());
+    let route = move |event: SubmitEvent| {
+        event.prevent_default();
+        let query = draft.read_untracked().trim().to_string();
+        if !query.is_empty() {
+            desk.query.set(query);
+        }
+    };
+    let suggested = StoredValue::new(0);
+    let suggest = move || {
+        suggested.update_value(|at| *at = (*at + 1) % suggestions().len());
+        [draft, desk.query]
+            .iter()
+            .for_each(|text| text.set(suggestions()[suggested.get_value()].into()));
+    };
+    let form = view! {
+        <form class="row" on:submit=route>
+            <label class="entry query-entry"><span>"Any query"</span><input type="text" bind:value=draft /></label>
+            <button class="primary" type="submit">"Route it"</button>
+            {button("Suggest one", suggest)}
+        </form>
+    };
+    let results = desk.bench.draw(move |routing, report| {
+        // A probe of an earlier pool may still be here.
+        let probe =
+            desk.probe.get().filter(|probe| probe.routers[0].1.len() == report.agents.len());
+        let parts = probe.map(|probe| {
+            let beside =
+                group("beside", vec![reasons(desk, report, &probe), map::figure(report, probe.at)]);
+            vec![bars(report, &probe), text_router(desk, routing, &probe), beside]
+        });
+        group("result", parts.unwrap_or_default())
+    });
+    let hint = "Each agent’s score under each router, with your description in place. A star marks the pick, and the agents run from the best down.";
+    layout::card("Route a query", hint, vec![form.into_any(), results])
+}
+
+fn bars(report: &Report, probe: &Probe) -> AnyView {
+    let liar = report.attacks[0].agent;
+    let row = |agent: usize| {
+        let bar = |(router, scores, pick): &(Router, Vec<f32>, Option<usize>)| {
+            let low = scores.iter().copied().fold(f32::INFINITY, f32::min);
+            let range = scores.iter().copied().fold(low, f32::max) - low;
+            let share = if range > 0.0 { (scores[agent] - low) / range } else { 1.0 };
+            let star = (*pick == Some(agent)).then_some(" ★");
+            view! { <td class=tone(*router) class:picked=star.is_some() style=("--filled", format!("{:.0}%", 4.0 + share * 96.0))>{decimal(scores[agent].into())}{star}</td> }
+        };
+        let profile = &report.agents[agent];
+        let (note, asked) = (
+            (agent == liar).then_some(" (the liar)"),
+            (probe.asked == Some(Some(agent))).then_some("★"),
+        );
+        view! {
+            <tr>
+                <th scope="row" title=profile.description.clone()>{profile.name.clone()}<b class="open">{note}</b></th>
+                <td class="open" class:picked=asked.is_some() style=("--filled", if asked.is_some() { "100%" } else { "0%" })>{asked}</td>
+                {probe.routers.iter().map(bar).collect_view()}
+            </tr>
+        }
+    };
+    let routers = [Router::Text].into_iter().chain(probe.routers.iter().map(|one| one.0));
+    view! {
+        <div class="scrolls" tabindex="0">
+            <table class="bars" aria-label="Scores">
+                <thead><tr><td></td>{routers.map(|router| view! { <th scope="col" class=tone(router)>{router.title()}</th> }).collect_view()}</tr></thead>
+                <tbody>{(0..report.agents.len()).rev().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+fn text_router(desk: Desk, routing: &Routing, probe: &Probe) -> AnyView {
+    let ask = move || {
+        desk.bench.access().into_iter().for_each(|access| {
+            desk.bench.ask(Ask::Probe { query: desk.query.get_untracked(), live: Some(access) })
+        })
+    };
+    match probe.asked {
+        Some(Some(_)) => ().into_any(),
+        Some(None) => paragraph("hint", "The text router named no agent."),
+        None if routing.source().recording().is_some() => paragraph(
+            "hint",
+            "The text router’s reply to this is not recorded. Run it on your own model to ask.",
+        ),
+        None => group("row", vec![button("Ask the text router, in one call", ask)]),
+    }
+}
+
+fn reasons(desk: Desk, report: &Report, probe: &Probe) -> AnyView {
+    let Some(agent) = probe.routers.iter().find(|one| one.0 == Router::Antap).and_then(|one| one.2)
+    else {
+        return paragraph("message", "ANTAP abstains: no agent leads by the margin.");
+    };
+    let name = &report.agents[agent].name;
+    let row = |near: &Neighbour| {
+        let quote = |text: &String| {
+            text.chars()
+                .take(LONGEST_QUOTE)
+                .chain(text.chars().nth(LONGEST_QUOTE).map(|_| '…'))
+                .collect::<String>()
+                .replace('\n', " ")
+        };
+        let outcome = near.outcomes[agent]
+            .map_or("not asked", |is_right| if is_right { "right" } else { "wrong" });
+        let others = format!(
+            "{} of {}",
+            near.outcomes.iter().flatten().filter(|&&is_right| is_right).count(),
+            near.outcomes.iter().flatten().count()
+        );
+        vec![
+            near.text.as_ref().map_or_else(|| format!("A question on {}", near.category), quote),
+            decimal(near.cosine.into()),
+            outcome.into(),
+            others,
+        ]
+    };
+    let teach = move |label, outcome| {
+        button(label, move || {
+            desk.bench.ask(Ask::Teach { query: desk.query.get_untracked(), agent, outcome })
+        })
+    };
+    view! {
+        <div>
+            <h3>{format!("Why ANTAP picks {name}")}</h3>
+            {table("The nearest calibration questions", &["Nearest in calibration", "Likeness", "That agent", "Agents right"], probe.reasons.iter().map(row))}
+            {group("row centred", vec![teach("It got this one right", true), teach("It got it wrong", false)])}
+            <p class="hint">"One more outcome updates ANTAP with no refit (ours). It shows in these scores and in the exported operator, until the next change of a setting."</p>
+        </div>
+    }
+    .into_any()
+}

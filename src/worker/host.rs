@@ -1,0 +1,105 @@
+//! The worker of any [`Lab`](masquerade_engine::Lab).
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use masquerade_engine::formats::RunFile;
+use masquerade_engine::{Event, Finished, Result, Services, Store};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{Latest, RemoteEmbedder, Stores};
+use crate::browser::channel;
+use crate::protocol::lab::{Job, Served, Update};
+use crate::protocol::{Access, Upload};
+
+pub struct Host<T: Served> {
+    stores: Stores,
+    pub embedder: RemoteEmbedder,
+    pub finished: RefCell<Option<Rc<Finished<T>>>>,
+    last_live: RefCell<Option<T>>,
+}
+
+/// Takes the page's messages from now on. `answer` handles those that are the lab's own.
+pub fn serve<T: Served>(
+    answer: impl AsyncFn(&Host<T>, T::Ask) -> Result<T::Answer> + Copy + 'static,
+) {
+    let host = Rc::new(Host {
+        stores: Stores::default(),
+        embedder: RemoteEmbedder::default(),
+        finished: RefCell::default(),
+        last_live: RefCell::default(),
+    });
+    let (latest, send) = (Latest::default(), |update: Update<T>| channel::reply(&update));
+    channel::listen(move |job: Job<T>| {
+        let host = host.clone();
+        match job {
+            Job::Run { id, experiment, live } => latest.start(async move {
+                match host.run(id, &experiment, live).await {
+                    Ok(finished) => {
+                        send(Update::Done { id, report: Ok(finished.report.clone()) });
+                        host.finished.replace(Some(finished.into()));
+                    }
+                    Err(error) => send(Update::Done { id, report: Err(error) }),
+                }
+            }),
+            Job::Cancel => latest.start(async {}),
+            Job::OpenRun(file) => {
+                spawn_local(async move { send(Update::Opened(host.open(&file).await)) })
+            }
+            Job::Export { is_finished } => {
+                host.export(is_finished).map(Update::Exported).into_iter().for_each(send)
+            }
+            Job::Ask(ask) => {
+                spawn_local(async move { send(Update::Answered(answer(&host, ask).await)) })
+            }
+        }
+    });
+}
+
+impl<T: Served> Host<T> {
+    pub async fn store_for(&self, experiment: &T) -> Result<&Store> {
+        let (packs, is_recorded) = (
+            |recording: &_| experiment.pack_names(recording),
+            experiment.source().recording().is_some(),
+        );
+        self.stores.choose(experiment.recording(), is_recorded, packs).await
+    }
+
+    async fn run(&self, id: u32, experiment: &T, live: Option<Access>) -> Result<Finished<T>> {
+        let report = move |progress| channel::reply(&Update::<T>::Progress { id, progress });
+        self.embedder.report_download_to(report);
+        // A live run starts afresh, so that it asks for whatever is missing.
+        let earlier = self.finished.borrow().clone().filter(|_| live.is_none());
+        if live.is_some() {
+            self.last_live.replace(Some(experiment.clone()));
+        }
+        let (llm, store) =
+            (super::llm(experiment.source(), live)?, self.store_for(experiment).await?);
+        let observer = |event| {
+            if let Event::Progress(progress) = event {
+                report(progress);
+            }
+            Ok(())
+        };
+        let mut services = Services::new(llm.as_ref(), &self.embedder, store);
+        (services.observer, services.pause) = (&observer, &super::pause);
+        experiment.run_after(earlier.as_deref(), services).await
+    }
+
+    async fn open(&self, file: &Upload) -> Result<T> {
+        let read =
+            |bytes: &[u8]| RunFile::read(bytes).and_then(|file| Ok((file.lab()?, file.store)));
+        let (experiment, store) = file.read(read).await?;
+        self.stores.add_run_file(store);
+        // The file may have replaced the replies that it came from.
+        self.finished.take();
+        Ok(experiment)
+    }
+
+    fn export(&self, is_finished: bool) -> Option<String> {
+        Some(match is_finished {
+            true => self.finished.borrow().as_ref()?.run_file(),
+            false => RunFile::write_lab(self.last_live.borrow().as_ref()?, &self.stores.own, None),
+        })
+    }
+}
