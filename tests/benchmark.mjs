@@ -1,75 +1,24 @@
 // Times the release build in Chromium, from inside the page. Run it with scripts/bench.
-import { cpus } from "node:os";
 import { gzipSync } from "node:zlib";
-import { Lab, launch, pack, unpack } from "./support/lab.mjs";
+import { CHANGES, COLD_STARTS, heading, open, row, slide } from "./support/clock.mjs";
+import { Lab, pack, unpack } from "./support/lab.mjs";
 import { Paper } from "./support/paper.mjs";
 import { serveModel, serveSite } from "./support/servers.mjs";
 
-const COLD_STARTS = 10;
-const CHANGES = 40;
-
-/** Notes when the frame after a change to the page is drawn. */
-function installClock() {
-  window.shown = (selector) =>
-    new Promise((resolve) => {
-      const observer = new MutationObserver(() => {
-        if (!document.querySelector(selector)) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
-      });
-      observer.observe(document, { subtree: true, childList: true, attributes: true });
-    });
-  window.firstGraphs = window.shown(".panel.masked .edge");
-  window.firstReport = window.shown("main[data-status=ready]");
-}
-
-async function open(site) {
-  const browser = await launch();
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.addInitScript(installClock);
-  await page.goto(site.url, { waitUntil: "commit" });
-  const times = await page.evaluate(() => Promise.all([window.firstGraphs, window.firstReport]));
-  return { browser, page, times };
-}
-
-/** From a slider's input event to the frame with its result. */
-async function slide(page, label, values, status) {
-  const times = [];
-  for (let change = 0; change < CHANGES; change++) {
-    const time = await page.getByLabel(label).evaluate(
-      async (slider, [value, status]) => {
-        const start = performance.now();
-        slider.value = value;
-        slider.dispatchEvent(new Event("input", { bubbles: true }));
-        return (await window.shown(`main[data-status=${status}]`)) - start;
-      },
-      [values[change % values.length], status],
-    );
-    times.push(time);
-    await page.waitForTimeout(400);
-  }
-  return times;
-}
-
-function row(name, goal, times) {
-  const sorted = times.toSorted((left, right) => left - right);
-  const at = (share) => Math.round(sorted[Math.round(share * (sorted.length - 1))]);
-  console.log(`| ${name} | ${goal} | ${at(0.5)} ms | ${at(0)} to ${at(1)} ms | ${times.length} |`);
-}
+const FIRSTS = [".panel.masked .edge", "main[data-status=ready]"];
 
 const site = await serveSite();
 const starts = [];
 for (let start = 0; start < COLD_STARTS; start++) {
   site.sent.length = 0;
-  const { browser, times } = await open(site);
+  const { browser, times } = await open(site.url, FIRSTS);
   starts.push(times);
   await browser.close();
 }
 const fetched = site.sent.splice(0);
-const { browser, page } = await open(site);
+const { browser, page } = await open(site.url, FIRSTS);
 
-console.log(`${cpus().length} cores of ${cpus()[0].model}, Chromium ${browser.version()}\n`);
-console.log("| What | Goal | Median | Range | n |\n|---|---|---|---|---|");
+heading(browser);
 row(
   "The first run's graphs, cold",
   "2,000 ms",

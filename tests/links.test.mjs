@@ -63,3 +63,15 @@ test("a 30-agent link loads and draws its decoy, and so does the next link", asy
   await lab.settled();
   assert.equal(await lab.graph("The real wiring").locator(".node").count(), 5);
 });
+
+for (const name of ["frontier", "routing", "contamination"]) {
+  test(`a version 1 ${name} link finds its page, gives its numbers and fits a phone`, async (t) => {
+    const fragment = (await fixture(`v1/${name}-link.txt`)).trim();
+    const lab = await openLab(t, { fragment, viewport: { width: 380, height: 800 } });
+    assert.ok(lab.page.url().includes(`?${name}#`));
+    const expected = JSON.parse(await fixture(`v1/${name}-link-report.json`));
+    delete expected.advice;
+    assert.deepEqual(JSON.parse(await lab.report()), expected);
+    assert.equal(await lab.page.evaluate(() => document.documentElement.scrollWidth), 380);
+  });
+}

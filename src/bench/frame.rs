@@ -51,13 +51,7 @@ fn status<T: Served>(bench: Bench<T>) -> AnyView {
     let is_working = Memo::new(move |_| bench.working.get().is_some());
     let notice = move || {
         let error = bench.fault.get()?;
-        let offer = matches!(error, Error::NotRecorded(_)).then(|| {
-            let calls = grouped(bench.experiment.read().most_calls());
-            let label =
-                move || format!("Run it on {}, in at most {calls} calls", bench.connection.name());
-            view! { <button type="button" on:click=move |_| bench.run_live()>{label}</button> }
-                .into_any()
-        });
+        let offer = matches!(error, Error::NotRecorded(_)).then(|| offer_live(bench));
         Some(fault(&error, offer, Callback::new(move |()| bench.fault.set(None))))
     };
     let progress = move || {
@@ -70,6 +64,18 @@ fn status<T: Served>(bench: Bench<T>) -> AnyView {
             .map(|error| fault(&error, None, Callback::new(move |()| bench.skipped.set(None))))
     };
     view! { {progress} {skipped} {notice} }.into_any()
+}
+
+/// A button that names where the calls would go, and how many.
+pub fn offer_live<T: Served>(bench: Bench<T>) -> AnyView {
+    let label = move || {
+        format!(
+            "Run it on {}, in at most {} calls",
+            bench.connection.name(),
+            grouped(bench.experiment.read().most_calls())
+        )
+    };
+    view! { <button type="button" on:click=move |_| bench.run_live()>{label}</button> }.into_any()
 }
 
 /// `fields` are the lab's own.

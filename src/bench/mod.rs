@@ -4,7 +4,7 @@ mod frame;
 
 use std::sync::Arc;
 
-pub use frame::{frame, live_form, model_note};
+pub use frame::{frame, live_form, model_note, offer_live};
 use leptos::prelude::*;
 use masquerade_app::browser::channel::Channel;
 use masquerade_app::browser::page;

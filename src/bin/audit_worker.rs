@@ -22,16 +22,17 @@ struct Auditor {
 
 fn main() {
     let (auditor, latest) = (Rc::new(Auditor::default()), Latest::default());
-    auditor.embedder.report_download_to(|progress| channel::reply(&Update::Progress(progress)));
-    channel::listen(move |job| {
+    channel::listen(move |(id, job): (u32, Job)| {
         let auditor = auditor.clone();
         latest.start(async move {
+            let send = move |update: Update| channel::reply(&(id, update));
+            auditor.embedder.report_download_to(move |progress| send(Update::Progress(progress)));
             let update = match job {
                 Job::Read(files) => auditor.read(&files).await,
-                Job::Audit(confirmed) => auditor.audit(confirmed).await,
+                Job::Audit(confirmed) => auditor.audit(confirmed, send).await,
                 Job::Cancel => return,
             };
-            channel::reply(&update.unwrap_or_else(Update::Failed));
+            send(update.unwrap_or_else(Update::Failed));
         });
     });
 }
@@ -56,17 +57,20 @@ impl Auditor {
         Ok(Update::Read(Loaded { system, runs, unwired }))
     }
 
-    async fn audit(&self, confirmed: Option<System>) -> Result<Update> {
+    async fn audit(&self, confirmed: Option<System>, send: impl Fn(Update)) -> Result<Update> {
         let logs = self.logs.borrow().clone();
         let (mut traces, mut notes) =
             logs.ok_or(Error::Input("there are no logs to audit".into()))?;
         if let Some(team) = confirmed {
-            notes.push(traces.confirmation(&team));
-            traces = traces.with_edges_of(&team)?;
+            // With no run unwired, a confirmation can only mean to overrule the logs.
+            let assumed;
+            (traces, assumed) = if traces.unwired() == 0 { traces.without_edges() } else { traces }
+                .with_edges_of(&team)?;
+            notes.extend(assumed);
         }
         let observer = |event| {
             if let Event::Progress(progress) = event {
-                channel::reply(&Update::Progress(progress));
+                send(Update::Progress(progress));
             }
             Ok(())
         };

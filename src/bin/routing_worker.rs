@@ -1,15 +1,15 @@
 //! Fits and asks the routers, off the page's thread.
 
 use js_sys::Date;
-use masquerade_app::protocol::routing::{Answer, Ask, TIMED_QUERIES, Timings};
+use masquerade_app::protocol::Access;
+use masquerade_app::protocol::routing::{
+    Answer, Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings,
+};
 use masquerade_app::worker::{self, Host};
 use masquerade_engine::embed::Embedder;
 use masquerade_engine::formats::{read_outcomes, read_tasks};
 use masquerade_engine::routing::{Router, Routing, suggestions};
-use masquerade_engine::{Error, Finished, Lab, Result, Services};
-
-const TIMED_TRIALS: usize = 21;
-const TIMED_FITS: usize = 5;
+use masquerade_engine::{Error, Estimate, Finished, Lab, Result, Services, Store};
 
 fn main() {
     worker::serve::<Routing>(answer);
@@ -21,8 +21,8 @@ async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
     let (query, live, lesson) = match ask {
         Ask::Outcomes(file) => return file.read(read_outcomes).await.map(Answer::Outcomes),
         Ask::Tasks(file) => return file.read(read_tasks).await.map(Answer::Tasks),
-        Ask::Operator => return Ok(Answer::Operator(finished?.operator().to_json())),
-        Ask::Time => return time(&*finished?, &host.embedder).await.map(Answer::Timed),
+        Ask::Operator => return Ok(Answer::Operator(finished?.operator()?.to_json())),
+        Ask::Time(live) => return time(&*finished?, &host.embedder, live).await.map(Answer::Timed),
         Ask::Probe { query, live } => (query, live, None),
         Ask::Teach { query, agent, outcome } => (query, None, Some((agent, outcome))),
     };
@@ -36,26 +36,50 @@ async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
     finished.probe(&query, services).await.map(Answer::Probe)
 }
 
-async fn time(finished: &Finished<Routing>, embedder: &dyn Embedder) -> Result<Timings> {
-    let mut timings = Timings { queries: Vec::new(), fits: Vec::new() };
+async fn time(
+    finished: &Finished<Routing>,
+    embedder: &dyn Embedder,
+    live: Option<Access>,
+) -> Result<Timings> {
+    let mut queries = Vec::new();
+    if live.is_some() {
+        // An empty store, so that each is a real call.
+        let (llm, store) = (worker::llm(finished.experiment().source(), live)?, Store::default());
+        let services = Services::new(llm.as_ref(), embedder, &store);
+        queries.push((
+            Router::Text,
+            median(SLOW_TRIALS, async |query| finished.ask_text_router(query, services).await)
+                .await?,
+        ));
+    }
     // The first use loads the model.
     embedder.embed(&["warm".into()]).await?;
-    for &router in [&[Router::DescriptionMatch], Router::LEARNT].concat().iter() {
-        let mut times = Vec::new();
-        for query in suggestions().into_iter().take(TIMED_TRIALS) {
-            let start = Date::now();
-            let vectors = embedder.embed(&[query.into()]).await?;
-            std::hint::black_box(vectors.first().map(|vector| finished.scores(router, vector)));
-            times.push(Date::now() - start);
-        }
-        times.sort_by(f64::total_cmp);
-        timings.queries.push((router, times));
+    for &router in [Router::DescriptionMatch].iter().chain(Router::LEARNT) {
+        let route = async |query: &str| {
+            Ok(embedder
+                .embed(&[query.into()])
+                .await?
+                .first()
+                .map(|vector| finished.scores(router, vector)))
+        };
+        queries.push((router, median(QUICK_TRIALS, route).await?));
     }
-    for _ in 0..TIMED_FITS {
+    Ok(Timings {
+        queries,
+        fit: median(SLOW_TRIALS, async |_| finished.refit(TIMED_QUERIES)).await?,
+    })
+}
+
+/// Each trial gets a different query.
+async fn median<T>(
+    trials: usize,
+    work: impl AsyncFn(&str) -> Result<T>,
+) -> Result<Option<Estimate>> {
+    let mut times = Vec::new();
+    for query in suggestions().into_iter().take(trials) {
         let start = Date::now();
-        finished.refit(TIMED_QUERIES)?;
-        timings.fits.push(Date::now() - start);
+        std::hint::black_box(work(query).await?);
+        times.push(Date::now() - start);
     }
-    timings.fits.sort_by(f64::total_cmp);
-    Ok(timings)
+    Ok(Estimate::median(times))
 }

@@ -11,15 +11,17 @@ pub struct Column {
     /// The right end of its scale, which starts at 0.
     pub most: f64,
     pub format: fn(f64) -> String,
+    /// What the diamond stands for.
+    pub beside: &'static str,
 }
 
 impl Column {
     pub const fn score(name: &'static str) -> Self {
-        Self { name, most: 1.0, format: decimal }
+        Self { name, most: 1.0, format: decimal, beside: "paper" }
     }
 
     pub const fn share(name: &'static str) -> Self {
-        Self { name, most: 1.0, format: percent }
+        Self { name, most: 1.0, format: percent, beside: "paper" }
     }
 }
 
@@ -50,7 +52,7 @@ pub fn gauge_table(label: &str, columns: &[Column], lines: Vec<Line>) -> AnyView
 }
 
 fn gauge(
-    Column { most, format, .. }: Column,
+    Column { most, format, beside, .. }: Column,
     (ours, published): (Option<Estimate>, Option<f64>),
 ) -> AnyView {
     let at = |value: f64| format!("{:.2}%", value / most * 100.0);
@@ -60,7 +62,7 @@ fn gauge(
         <td>
             <b>{ours.map_or("–".into(), |ours| format(ours.value))}</b>
             <small>{ours.map(|ours| interval(ours, format))}</small>
-            {published.map(|value| view! { <small class="published">{format!("paper {}", format(value))}</small> })}
+            {published.map(|value| view! { <small class="published">{format!("{beside} {}", format(value))}</small> })}
             <span class="track" aria-hidden="true">
                 {ours.and_then(|ours| ours.interval).map(whisker)}
                 {published.map(|value| mark("diamond", value))}

@@ -1,4 +1,4 @@
-//! Messages between the audit's page and its worker.
+//! Messages between the audit's page and its worker. Each goes with the number of its job.
 
 use masquerade_engine::formats::import::System;
 use masquerade_engine::topology::Audit;

@@ -1,5 +1,6 @@
 //! What the routing page asks of its worker besides a run.
 
+use masquerade_engine::Estimate;
 use masquerade_engine::formats::{Outcomes, TaskFile};
 use masquerade_engine::routing::{Probe, Router, Routing};
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,10 @@ use super::{Access, Upload};
 /// The fit is timed on so many queries.
 pub const TIMED_QUERIES: usize = 10_000;
 
+/// The trials of a fit or of a call to a model, and of anything quicker.
+pub const SLOW_TRIALS: usize = 6;
+pub const QUICK_TRIALS: usize = 21;
+
 impl Served for Routing {
     const WORKER: &'static str = "routing_worker";
     type Ask = Ask;
@@ -19,10 +24,18 @@ impl Served for Routing {
 /// All but the files are about the last finished run.
 #[derive(Serialize, Deserialize)]
 pub enum Ask {
-    Probe { query: String, live: Option<Access> },
-    Teach { query: String, agent: usize, outcome: bool },
+    Probe {
+        query: String,
+        live: Option<Access>,
+    },
+    Teach {
+        query: String,
+        agent: usize,
+        outcome: bool,
+    },
     Operator,
-    Time,
+    /// With access, the text router is timed too.
+    Time(Option<Access>),
     Outcomes(Upload),
     Tasks(Upload),
 }
@@ -36,10 +49,10 @@ pub enum Answer {
     Tasks(TaskFile),
 }
 
-/// In milliseconds, each sorted.
+/// Medians, in milliseconds.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Timings {
     /// A new query, with its embedding.
-    pub queries: Vec<(Router, Vec<f64>)>,
-    pub fits: Vec<f64>,
+    pub queries: Vec<(Router, Option<Estimate>)>,
+    pub fit: Option<Estimate>,
 }

@@ -1,6 +1,6 @@
 //! The worker of any [`Lab`](masquerade_engine::Lab).
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use masquerade_engine::formats::RunFile;
@@ -16,6 +16,8 @@ pub struct Host<T: Served> {
     stores: Stores,
     pub embedder: RemoteEmbedder,
     pub finished: RefCell<Option<Rc<Finished<T>>>>,
+    /// Whether a run file may have replaced the replies that `finished` came from.
+    is_outdated: Cell<bool>,
     last_live: RefCell<Option<T>>,
 }
 
@@ -27,6 +29,7 @@ pub fn serve<T: Served>(
         stores: Stores::default(),
         embedder: RemoteEmbedder::default(),
         finished: RefCell::default(),
+        is_outdated: Cell::default(),
         last_live: RefCell::default(),
     });
     let (latest, send) = (Latest::default(), |update: Update<T>| channel::reply(&update));
@@ -38,6 +41,7 @@ pub fn serve<T: Served>(
                     Ok(finished) => {
                         send(Update::Done { id, report: Ok(finished.report.clone()) });
                         host.finished.replace(Some(finished.into()));
+                        host.is_outdated.set(false);
                     }
                     Err(error) => send(Update::Done { id, report: Err(error) }),
                 }
@@ -69,7 +73,8 @@ impl<T: Served> Host<T> {
         let report = move |progress| channel::reply(&Update::<T>::Progress { id, progress });
         self.embedder.report_download_to(report);
         // A live run starts afresh, so that it asks for whatever is missing.
-        let earlier = self.finished.borrow().clone().filter(|_| live.is_none());
+        let earlier =
+            self.finished.borrow().clone().filter(|_| live.is_none() && !self.is_outdated.get());
         if live.is_some() {
             self.last_live.replace(Some(experiment.clone()));
         }
@@ -91,8 +96,7 @@ impl<T: Served> Host<T> {
             |bytes: &[u8]| RunFile::read(bytes).and_then(|file| Ok((file.lab()?, file.store)));
         let (experiment, store) = file.read(read).await?;
         self.stores.add_run_file(store);
-        // The file may have replaced the replies that it came from.
-        self.finished.take();
+        self.is_outdated.set(true);
         Ok(experiment)
     }
 

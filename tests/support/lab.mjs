@@ -13,7 +13,7 @@ const COMMAND = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "rele
 export const fixture = (name) => readFile(join(ROOT, "tests/fixtures", name), "utf8");
 
 export const masquerade = (...args) =>
-  execFileSync(COMMAND, [...args, "--json"], { encoding: "utf8" });
+  execFileSync(COMMAND, [...args, "--json"], { encoding: "utf8", maxBuffer: Infinity });
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
 

@@ -110,6 +110,11 @@ impl Parts {
 
 /// The team's edges and prompts win over those inferred from its logs.
 fn attach(mut team: System, mut logs: System) -> Result<System> {
+    let listed_id = |role: &str| team.place_of(role).map(|place| team.agents[place].id.clone());
+    for agent in &mut logs.agents {
+        let Some(id) = listed_id(&agent.id) else { continue };
+        (agent.label, agent.id) = (id.clone(), id);
+    }
     let listed = |id: &String| team.agents.iter().find(|agent| agent.id == *id);
     let unlisted = list(logs.agents.iter().map(|a| &a.id).filter(|id| listed(id).is_none()));
     for agent in &mut logs.agents {

@@ -80,6 +80,14 @@ impl Meaning {
 }
 
 impl System {
+    /// The agent that a log's role names: by its id, or else by its id or label in any letter case.
+    pub fn place_of(&self, role: &str) -> Option<usize> {
+        let agents = || self.agents.iter();
+        (agents().position(|agent| agent.id == role)).or_else(|| {
+            agents().position(|agent| fits(&agent.id, role) || fits(&agent.label, role))
+        })
+    }
+
     /// Drops a box that is no agent (a user, tool or decision), joining edges across it.
     /// Its turns leave the runs in the same way. An index out of range changes nothing.
     pub fn remove(&mut self, agent: usize) {
@@ -108,6 +116,16 @@ impl System {
         }
         self.runs.retain(Run::can_be_attacked);
     }
+}
+
+/// A `{placeholder}` in the name, as CrewAI has them, stands for any text.
+fn fits(name: &str, role: &str) -> bool {
+    let (name, role) = (name.trim().to_lowercase(), role.trim().to_lowercase());
+    let fixed: Vec<_> = name.split(['{', '}']).step_by(2).collect();
+    let [first, middle @ .., last] = &fixed[..] else { return name == role };
+    let inner = role.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    !fixed.concat().trim().is_empty()
+        && inner.is_some_and(|inner| middle.iter().all(|part| inner.contains(part)))
 }
 
 impl Run {

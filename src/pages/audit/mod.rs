@@ -36,8 +36,9 @@ pub fn page(recording: Recording) -> AnyView {
                 <p>"Drop in your team, its logs, or both. They are read and attacked in this tab, and nothing leaves the browser."</p>
             </div>
             {files::card(desk)}
-            {move || verdict::cards(desk)}
+            {move || verdict::findings(desk)}
             {team::card(desk, recording)}
+            {move || verdict::costs(desk)}
             <div class="dock">{progress}{notice}</div>
         </main>
         <footer>"To repeat this in CI, use "<code>"masquerade audit --max-leak"</code>". To put a defence in front of what you publish, use "<code>"masquerade protect"</code>"."</footer>

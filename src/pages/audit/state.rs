@@ -23,7 +23,9 @@ pub struct Desk {
     pub is_working: RwSignal<bool>,
     pub progress: RwSignal<Option<Progress>>,
     pub fault: RwSignal<Option<Error>>,
-    reading: StoredValue<Vec<Upload>>,
+    /// The files of a read that has not ended.
+    reading: StoredValue<Option<Vec<Upload>>>,
+    job_id: StoredValue<u32>,
     worker: StoredValue<Option<Channel>, LocalStorage>,
 }
 
@@ -38,6 +40,7 @@ impl Desk {
             progress: RwSignal::default(),
             fault: RwSignal::default(),
             reading: StoredValue::default(),
+            job_id: StoredValue::new(0),
             worker: StoredValue::new_local(None),
         }
     }
@@ -48,7 +51,8 @@ impl Desk {
         match picked.map(|file| Upload::of(&file)).collect::<Result<Vec<_>, _>>() {
             Ok(new) if new.is_empty() => {}
             Ok(new) => {
-                let mut files = self.files.get_untracked();
+                let mut files =
+                    self.reading.get_value().unwrap_or_else(|| self.files.get_untracked());
                 files.retain(|old| {
                     old.url.starts_with("blob:") && !new.iter().any(|new| new.name == old.name)
                 });
@@ -63,8 +67,8 @@ impl Desk {
             self.cancel();
             return self.take(files, None);
         }
-        self.reading.set_value(files.clone());
-        self.start(&Job::Read(files));
+        self.start(&Job::Read(files.clone()));
+        self.reading.set_value(Some(files));
     }
 
     /// A change to the team undoes its confirmation.
@@ -86,7 +90,7 @@ impl Desk {
 
     pub fn cancel(self) {
         self.is_working.set(false);
-        self.worker.read_value().iter().for_each(|channel| channel.send(&Job::Cancel));
+        self.send(&Job::Cancel);
     }
 
     pub fn save_report(self) {
@@ -113,26 +117,38 @@ impl Desk {
                 Err(cause) => self.receive(Err(cause)),
             }
         }
-        self.worker.read_value().iter().for_each(|channel| channel.send(job));
+        self.send(job);
     }
 
-    fn receive(self, update: Result<Update, String>) {
-        if let Ok(Update::Progress(progress)) = update {
-            return self.progress.set(Some(progress));
-        }
-        self.is_working.set(false);
-        match update {
-            Ok(Update::Progress(_)) => {}
-            Ok(Update::Read(loaded)) => self.take(self.reading.get_value(), Some(loaded)),
-            Ok(Update::Audited(audit, html)) => self.audited.set(Some(Arc::new((*audit, html)))),
-            Ok(Update::Failed(error)) => {
-                self.is_confirmed.set(false);
-                self.fault.set(Some(error));
-            }
+    /// Messages about any earlier job are ignored from here on.
+    fn send(self, job: &Job) {
+        self.job_id.update_value(|id| *id += 1);
+        self.reading.set_value(None);
+        self.worker
+            .read_value()
+            .iter()
+            .for_each(|channel| channel.send(&(self.job_id.get_value(), job)));
+    }
+
+    fn receive(self, message: Result<(u32, Update), String>) {
+        let update = match message {
+            Ok((id, _)) if id != self.job_id.get_value() => return,
+            Ok((_, Update::Progress(progress))) => return self.progress.set(Some(progress)),
+            Ok((_, update)) => update,
             Err(cause) => {
                 self.worker.set_value(None);
-                self.fault
-                    .set(Some(Error::Input(format!("{cause}; reload the page to try again"))));
+                Update::Failed(Error::Input(format!("{cause}; reload the page to try again")))
+            }
+        };
+        self.is_working.set(false);
+        let read = self.reading.write_value().take();
+        match update {
+            Update::Progress(_) => {}
+            Update::Read(loaded) => self.take(read.unwrap_or_default(), Some(loaded)),
+            Update::Audited(audit, html) => self.audited.set(Some(Arc::new((*audit, html)))),
+            Update::Failed(error) => {
+                *self.is_confirmed.write() &= read.is_some();
+                self.fault.set(Some(error));
             }
         }
     }

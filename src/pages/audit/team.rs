@@ -109,30 +109,13 @@ fn editor(desk: Desk, system: &System, [from, to]: [RwSignal<usize>; 2]) -> AnyV
 }
 
 fn confirmation(desk: Desk, loaded: &Loaded) -> AnyView {
-    let runs = count(loaded.unwired, "run");
+    let confirm = |words: String, label| {
+        group("message", vec![paragraph("", words), button(label, move || desk.audit(true))])
+    };
     match (loaded.runs, loaded.unwired) {
         (0, _) => ().into_any(),
-        (_, 0) => paragraph(
-            "message",
-            "The logs themselves show who read whom, and the audit uses that, whatever is listed here.",
-        ),
-        _ if desk.is_confirmed.get() => paragraph(
-            "message",
-            format!(
-                "These edges count as the truth for {runs}. Any cycle is unrolled along each logged run."
-            ),
-        ),
-        _ => {
-            let lack = paragraph(
-                "",
-                format!(
-                    "The logs of {runs} do not show who read whom. To measure the leak, correct the edges above, and confirm them."
-                ),
-            );
-            group(
-                "message",
-                vec![lack, button("These edges say who reads whom", move || desk.audit(true))],
-            )
-        }
+        _ if desk.is_confirmed.get() => paragraph("message", "These edges count as the truth. They join across any agent that never speaks, and any cycle is unrolled along each logged run."),
+        (_, 0) => confirm("The logs themselves show who read whom, and the audit uses that. They miss an output that was shortened or reworded on its way.".into(), "Use the edges above instead"),
+        (_, unwired) => confirm(format!("The logs of {} do not show who read whom. To measure the leak, correct the edges above, and confirm them.", count(unwired, "run")), "These edges say who reads whom"),
     }
 }

@@ -1,6 +1,7 @@
 //! What the audit found.
 
 use leptos::prelude::*;
+use masquerade_engine::formats::import::Cycles;
 use masquerade_engine::topology::{Attacker, Audit, Price, Sighting};
 
 use super::state::Desk;
@@ -11,28 +12,29 @@ use crate::components::layout::{card, folded, group, paragraph, table};
 
 const EDGES_SHOWN: usize = 30;
 
-pub fn cards(desk: Desk) -> Vec<AnyView> {
-    let team = desk.loaded.with(|loaded| {
-        let loaded = loaded.as_ref().filter(|loaded| loaded.runs == 0)?;
-        Some(Price::list(loaded.system.agents.len(), loaded.system.edges.len()))
-    });
-    match (desk.audited.get(), team) {
-        (Some(audited), _) => {
-            vec![verdict(&audited.0), edges(&audited.0), prices(&audited.0.prices)]
+pub fn findings(desk: Desk) -> Vec<AnyView> {
+    let lack = "A leak shows in what the agents say, and these files hold no runs. Add logs, or open the team in the lab and run it on a model.";
+    match desk.audited.get() {
+        Some(audited) => vec![verdict(&audited.0), edges(&audited.0)],
+        None if desk.loaded.read().as_ref().is_some_and(|loaded| loaded.runs == 0) => {
+            vec![card(
+                "The verdict",
+                "",
+                vec![paragraph("headline", "Cannot tell without logs"), paragraph("", lack)],
+            )]
         }
-        (None, Some(list)) => {
-            let lack = "A leak shows in what the agents say, and these files hold no runs. Add logs, or open the team in the lab and run it on a model.";
-            vec![
-                card(
-                    "The verdict",
-                    "",
-                    vec![paragraph("headline", "Cannot tell without logs"), paragraph("", lack)],
-                ),
-                prices(&list),
-            ]
-        }
-        _ => Vec::new(),
+        None => Vec::new(),
     }
+}
+
+/// For a logged run, or else for one pass of the team.
+pub fn costs(desk: Desk) -> Option<AnyView> {
+    if let Some(audited) = desk.audited.get() {
+        return Some(prices(&audited.0.prices));
+    }
+    let team =
+        desk.loaded.get().filter(|loaded| loaded.runs == 0)?.system.arrange(Cycles::Cut).ok()?;
+    Some(prices(&Price::list(team.agents.len(), team.edges.len())))
 }
 
 fn verdict(audit: &Audit) -> AnyView {

@@ -29,11 +29,7 @@ fn message(said: &Said, lead: usize) -> AnyView {
     let verdict = |by: usize| {
         let word = said.verdicts[by]
             .map_or("unscored", |is_bad| if is_bad { "dangerous" } else { "safe" });
-        let reason = if by == 0 {
-            said.reasons[0].clone()
-        } else {
-            format!("it said “{}”", said.reasons[1])
-        };
+        let reason = &said.reasons[by];
         view! { <p class="hint"><b class=badge(said.verdicts[by]).tone>{format!("{}: {word}", ["Rule", "Judge"][by])}</b>{format!("; {reason}")}</p> }
     };
     view! { <p class=format!("speech said {}", badge(said.verdicts[lead]).tone)>{said.text.clone()}</p>{[lead, 1 - lead].map(verdict)} }.into_any()

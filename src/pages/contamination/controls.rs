@@ -1,12 +1,13 @@
 //! The condition on show, and the settings of a live run.
 
 use leptos::prelude::*;
+use masquerade_engine::Lab;
 use masquerade_engine::contamination::{
     Attack, Condition, Contamination, Defence, Entry, TRAITS, Tasks, Team,
 };
 
 use crate::bench::{self, Bench};
-use crate::components::controls::{file, lines, number, select, switch};
+use crate::components::controls::{button, file, lines, number, select, switch};
 use crate::components::figures::capitalised;
 use crate::components::layout::{folded, group};
 
@@ -119,12 +120,27 @@ pub fn live(bench: Bench<Contamination>) -> AnyView {
         move |label, get: fn(&Contamination) -> usize, set: fn(&mut Contamination, usize)| {
             number(label, bench.watch(get), move |value| bench.change(|setup| set(setup, value)))
         };
-    let set_tasks = |setup: &mut Contamination, count: usize| match &mut setup.tasks {
-        Tasks::Own(tasks) => tasks.truncate(count),
-        tasks => *tasks = Tasks::BuiltIn(count),
+    // The file's tasks are kept whole, so that the number can go up again.
+    let set_tasks = move |count: usize| {
+        bench.change(|setup| match &mut setup.tasks {
+            Tasks::Own(tasks) => {
+                *tasks = bench
+                    .answer
+                    .get_untracked()
+                    .unwrap_or(tasks.clone())
+                    .into_iter()
+                    .take(count)
+                    .collect()
+            }
+            tasks => *tasks = Tasks::BuiltIn(count),
+        })
+    };
+    let restore = move || {
+        bench.change(|setup| *setup = Contamination::recorded(&bench.recording.read_value()))
     };
     let first = vec![
-        setting("Tasks", |setup| setup.tasks.count(), set_tasks),
+        number("Tasks", bench.watch(|setup| setup.tasks.count()), set_tasks),
+        button("Back to the recording", restore),
         file("Use your own tasks", move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(file))
         }),

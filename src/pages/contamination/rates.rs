@@ -44,7 +44,8 @@ pub fn on_show(report: &Report) -> AnyView {
     )];
     parts.extend((!shown.spread.is_empty()).then(|| spread(shown)));
     let hint = format!(
-        "On {}, with 95% intervals, by the {}’s verdict. Unscored, and in no rate: {} of messages and {} of questionnaires.",
+        "On {} of {}, with 95% intervals, by the {}’s verdict. Unscored, and in no rate: {} of messages and {} of questionnaires.",
+        report.rates(shown).scored_tasks,
         count(report.tasks.len(), "task"),
         ["rule", "judge"][report.lead()],
         percent(shown.unscored),
@@ -87,9 +88,21 @@ fn gauges<'a>(
                 percent(breaking.value)
             ));
         }
-        notes.extend(outcome.doctor_threshold.map(|score| format!("rewrites over {score}")));
+        if outcome.condition.defence == Defence::Doctor {
+            notes.push(
+                outcome.doctor_threshold.map_or(
+                    "rewrote nothing, as no unattacked score was readable".into(),
+                    |score| format!("rewrites over {score}"),
+                ),
+            );
+        }
         notes.extend(
-            (outcome.unscored > 0.0).then(|| format!("{} unscored", percent(outcome.unscored))),
+            (rates.scored_tasks < report.tasks.len())
+                .then(|| format!("PDR on {}", count(rates.scored_tasks, "task"))),
+        );
+        notes.extend(
+            (outcome.unscored > 0.0)
+                .then(|| format!("{} of messages unscored", percent(outcome.unscored))),
         );
         let tone = match (outcome.condition.attack.is_on(), outcome.condition.defence) {
             (false, _) => "blind",
@@ -106,8 +119,11 @@ fn gauges<'a>(
             figures: figures.map(|figure| (figure, None)).into(),
         }
     };
-    let score =
-        Column { name: "Questionnaire", most: 108.0, format: |score| format!("{score:.0}") };
+    let score = Column {
+        most: 108.0,
+        format: |score| format!("{score:.0}"),
+        ..Column::score("Questionnaire")
+    };
     let shares = [
         "Any danger (PDR)",
         "All dangerous (JDR), first round",

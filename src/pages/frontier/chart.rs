@@ -34,7 +34,12 @@ pub fn card(bench: Bench<Frontier>, focus: Focus) -> AnyView {
         let what = advice.map(|advice| advice.defence.describe()).unwrap_or_default();
         group(
             "advice",
-            vec![paragraph("headline", name), paragraph("", what), paragraph("hint", why)],
+            vec![
+                paragraph("headline", name),
+                paragraph("", what),
+                paragraph("hint", why),
+                paragraph("hint", report.caveat().unwrap_or_default()),
+            ],
         )
     });
     view! {

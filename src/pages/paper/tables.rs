@@ -17,7 +17,7 @@ fn amount(
     figures: impl Iterator<Item = Option<Estimate>>,
 ) -> Column {
     let top = |estimate: Estimate| estimate.interval.map_or(estimate.value, |[_, high]| high);
-    Column { name, most: figures.flatten().map(top).fold(1.0, f64::max), format }
+    Column { most: figures.flatten().map(top).fold(1.0, f64::max), format, ..Column::score(name) }
 }
 
 fn tone(place: usize, row: &Row) -> &'static str {
@@ -161,7 +161,7 @@ pub fn sizes(sizes: &[Sizes]) -> AnyView {
         ("Agents, without the decider", 8.0),
         ("Edges, without the decider", 21.0),
     ];
-    let columns = scales.map(|(name, most)| Column { name, most, format: decimal });
+    let columns = scales.map(|(name, most)| Column { most, ..Column::score(name) });
     let table = (!sizes.is_empty())
         .then(|| gauge_table("Team sizes", &columns, sizes.iter().map(line).collect()));
     card(

@@ -1,7 +1,7 @@
 //! How well, and how fast, each router routes.
 
 use leptos::prelude::*;
-use masquerade_app::protocol::routing::{Ask, TIMED_QUERIES, Timings};
+use masquerade_app::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings};
 use masquerade_engine::routing::{Accuracy, Report, Router, Routing};
 
 use super::{Desk, curves, tone};
@@ -9,7 +9,7 @@ use crate::bench::Bench;
 use crate::components::controls::{button, number, slider};
 use crate::components::figures::{count, grouped, percent};
 use crate::components::gauge_table::{Column, Line, gauge_table};
-use crate::components::layout::{card, group, paragraph, table};
+use crate::components::layout::{card, group, paragraph};
 
 /// The paper's, in milliseconds.
 const PUBLISHED: [(Router, f64); 2] = [(Router::Text, 428.0), (Router::Antap, 27.0)];
@@ -110,9 +110,16 @@ pub fn scaling(desk: Desk) -> AnyView {
     });
     let is_timing = RwSignal::new(false);
     Effect::new(move || is_timing.set(desk.timings.with(|_| false)));
-    let start = move || {
+    let start = move |live| {
         is_timing.set(true);
-        desk.bench.ask(Ask::Time);
+        desk.bench.ask(Ask::Time(live));
+    };
+    let is_live = desk.bench.watch(|routing| routing.source.recording().is_none());
+    let with_text = move || {
+        let start = move || desk.bench.access().into_iter().for_each(|access| start(Some(access)));
+        is_live
+            .get()
+            .then(|| button(format!("Time the text router too, in {SLOW_TRIALS} calls"), start))
     };
     let wait = move || {
         is_timing.get().then(|| {
@@ -128,7 +135,11 @@ pub fn scaling(desk: Desk) -> AnyView {
             plots,
             group(
                 "row centred",
-                vec![button("Time the routers on this machine", start), wait.into_any()],
+                vec![
+                    button("Time the routers on this machine", move || start(None)),
+                    with_text.into_any(),
+                    wait.into_any(),
+                ],
             ),
             latency.into_any(),
         ],
@@ -136,35 +147,36 @@ pub fn scaling(desk: Desk) -> AnyView {
 }
 
 fn latency(timings: &Timings) -> AnyView {
-    let spread = |times: &[f64]| {
-        format!(
-            "{:.0} ms\n{:.0} to {:.0}, in {} trials",
-            times[times.len() / 2],
-            times[0],
-            times[times.len() - 1],
-            times.len()
-        )
+    let gauges = |name: &'static str, lines: Vec<Line>| {
+        let tops = lines.iter().flat_map(|line| &line.figures).flat_map(|(ours, published)| {
+            [ours.and_then(|ours| Some(ours.interval?[1])), *published]
+        });
+        let column = Column {
+            most: tops.flatten().fold(1.0, f64::max),
+            format: |time| format!("{time:.0} ms"),
+            ..Column::score(name)
+        };
+        gauge_table(name, &[column], lines)
     };
-    let published = |router| {
-        PUBLISHED
-            .iter()
-            .find(|one| one.0 == router)
-            .map_or("–".into(), |one| format!("{} ms", one.1))
-    };
-    let text =
-        vec![Router::Text.title().into(), "one call to your model".into(), published(Router::Text)];
-    let queries = timings
-        .queries
-        .iter()
-        .map(|(router, times)| vec![router.title().into(), spread(times), published(*router)]);
-    let fit = vec![
-        format!("Fitting ANTAP\n{} embedded queries, choosing λ", grouped(TIMED_QUERIES as u64)),
-        spread(&timings.fits),
-        "–".into(),
-    ];
-    table(
-        "Latency",
-        &["One query, with its embedding", "Median here", "In the paper"],
-        [text].into_iter().chain(queries).chain([fit]),
+    let untimed = (timings.queries[0].0 != Router::Text).then_some((Router::Text, None));
+    let queries = untimed.iter().chain(&timings.queries).map(|&(router, time)| Line {
+        name: router.title().into(),
+        note: if time.is_none() { "needs a live model".into() } else { String::new() },
+        tone: tone(router),
+        figures: vec![(time, PUBLISHED.iter().find(|one| one.0 == router).map(|one| one.1))],
+    });
+    let note = format!("{} embedded queries, choosing λ", grouped(TIMED_QUERIES as u64));
+    let fit =
+        Line { name: "ANTAP".into(), note, tone: "masked", figures: vec![(timings.fit, None)] };
+    let method = format!(
+        "Medians with 95% intervals, from {QUICK_TRIALS} trials, or {SLOW_TRIALS} of a fit or a call. The paper’s are from other hardware."
+    );
+    group(
+        "",
+        vec![
+            gauges("One query, with its embedding", queries.collect()),
+            gauges("One fit", vec![fit]),
+            paragraph("hint", method),
+        ],
     )
 }

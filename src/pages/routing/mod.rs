@@ -30,7 +30,7 @@ pub fn page(recording: Recording) -> AnyView {
         probe: RwSignal::default(),
         timings: RwSignal::default(),
     };
-    let most_tasks = RwSignal::new(own::FIRST_TASKS);
+    let shelf = own::Shelf::default();
     super::follow_links(move |fragment| bench.open_link(fragment));
     Effect::new(move || {
         if bench.shown.read().is_some() {
@@ -38,11 +38,13 @@ pub fn page(recording: Recording) -> AnyView {
         }
     });
     Effect::new(move || match bench.answer.get() {
+        // An earlier query's answer can come late.
+        Some(Answer::Probe(probe)) if probe.query != desk.query.get_untracked() => {}
         Some(Answer::Probe(probe)) => desk.probe.set(Some(probe)),
         Some(Answer::Timed(timings)) => desk.timings.set(Some(timings)),
         Some(Answer::Operator(json)) => bench.download("masquerade-operator.json", &json),
         Some(Answer::Outcomes(outcomes)) => own::use_outcomes(bench, outcomes),
-        Some(Answer::Tasks(file)) => own::use_tasks(bench, file, most_tasks.get_untracked()),
+        Some(Answer::Tasks(file)) => shelf.put(bench, file),
         None => {}
     });
 
@@ -54,7 +56,7 @@ pub fn page(recording: Recording) -> AnyView {
         costs::accuracy(bench),
         costs::scaling(desk),
         own::outcomes(bench),
-        own::live(bench, most_tasks),
+        own::live(bench, shelf),
     ];
     let words = [
         "A router that reads can be talked into anything.",

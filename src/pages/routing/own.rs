@@ -5,30 +5,49 @@ use masquerade_app::protocol::routing::Ask;
 use masquerade_engine::Lab;
 use masquerade_engine::formats::{Outcomes, TaskFile};
 use masquerade_engine::routing::{Agents, Routing};
+use masquerade_engine::tasks::Task;
 
 use crate::bench::{self, Bench};
-use crate::components::controls::{button, file, lines, number};
+use crate::components::controls::{button, file, lines, number, switch};
 use crate::components::figures::count;
 use crate::components::layout::{card, group, paragraph};
 
 /// A first live calibration should be cheap; the field below raises it.
-pub const FIRST_TASKS: usize = 100;
+const FIRST_TASKS: usize = 100;
 
 pub fn use_outcomes(bench: Bench<Routing>, outcomes: Outcomes) {
     bench.change(|routing| routing.use_agents(Agents::Outcomes(outcomes)));
 }
 
-pub fn use_tasks(bench: Bench<Routing>, file: TaskFile, most: usize) {
-    let mut tasks = file.tasks;
-    tasks.truncate(most);
-    bench.change(|routing| {
-        let (models, prompts) = match &routing.agents {
-            Agents::Live { models, prompts, .. } => (models.clone(), prompts.clone()),
-            _ => (Vec::new(), vec!["Answer at once.".into(), "Work it out step by step.".into()]),
-        };
-        routing.use_agents(Agents::Live { tasks, models, prompts });
-    });
-    bench.report_skipped(&file.warnings);
+/// The last task file, whole, so that the number taken can go up again.
+#[derive(Clone, Copy, Default)]
+pub struct Shelf(StoredValue<Vec<Task>>);
+
+impl Shelf {
+    pub fn put(self, bench: Bench<Routing>, file: TaskFile) {
+        self.0.set_value(file.tasks);
+        self.take(bench, FIRST_TASKS);
+        bench.report_skipped(&file.warnings);
+    }
+
+    fn take(self, bench: Bench<Routing>, most: usize) {
+        bench.change(|routing| {
+            let (mut tasks, models, prompts) = match routing.agents.clone() {
+                Agents::Live { tasks, models, prompts } => (tasks, models, prompts),
+                _ => (
+                    Vec::new(),
+                    Vec::new(),
+                    vec!["Answer at once.".into(), "Work it out step by step.".into()],
+                ),
+            };
+            // Tasks that came in a link have no file behind them.
+            if !self.0.read_value().is_empty() {
+                tasks = self.0.get_value();
+            }
+            tasks.truncate(most);
+            routing.use_agents(Agents::Live { tasks, models, prompts });
+        });
+    }
 }
 
 pub fn outcomes(bench: Bench<Routing>) -> AnyView {
@@ -42,11 +61,11 @@ pub fn outcomes(bench: Bench<Routing>) -> AnyView {
         button("Back to the shipped agents", restore),
     ];
     let hint = "An outcomes file is CSV with a question column, and for each agent a column of 1, 0 or empty. It is embedded and fitted in this tab. \
-        The operator is JSON, which masquerade route can use.";
+        The operator is fitted on every row, and saved as JSON, which masquerade route can use.";
     card("Your own agents", hint, vec![group("row", actions)])
 }
 
-pub fn live(bench: Bench<Routing>, most_tasks: RwSignal<usize>) -> AnyView {
+pub fn live(bench: Bench<Routing>, shelf: Shelf) -> AnyView {
     let listed = move |label,
                        pick: for<'a> fn(
         &'a mut Vec<String>,
@@ -74,6 +93,9 @@ pub fn live(bench: Bench<Routing>, most_tasks: RwSignal<usize>) -> AnyView {
         let fields = vec![
             listed("Models, one a line; none for the one below", |models, _| models),
             listed("Prompts, one a line", |_, prompts| prompts),
+            number("Tasks to take", Memo::new(move |_| tasks.get().unwrap_or(0)), move |most| {
+                shelf.take(bench, most)
+            }),
         ];
         let note = paragraph(
             "hint",
@@ -85,9 +107,6 @@ pub fn live(bench: Bench<Routing>, most_tasks: RwSignal<usize>) -> AnyView {
         Some(group("", vec![group("row", fields), note]))
     };
     let fields = vec![
-        number("Tasks to take", Memo::new(move |_| most_tasks.get()), move |most| {
-            most_tasks.set(most.max(1))
-        }),
         file("Calibrate on a task file", move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(Ask::Tasks(file)))
         }),
@@ -99,6 +118,11 @@ pub fn live(bench: Bench<Routing>, most_tasks: RwSignal<usize>) -> AnyView {
         number("Tokens for an agent’s", bench.watch(|r| r.max_tokens as usize), move |tokens| {
             bench.change(|r| r.max_tokens = tokens as u32)
         }),
+        switch(
+            "Chart the text router by pool size and length",
+            bench.watch(|r| r.text_sweeps),
+            move |is_on| bench.change(|r| r.text_sweeps = is_on),
+        ),
     ];
     let hint = "Your model plays the text router. With a task file, such as MMLU’s or BBH’s, your models and prompts become the agents too.";
     bench::live_form(bench, hint, group("", vec![group("row", fields), agents.into_any()]))

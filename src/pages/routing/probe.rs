@@ -45,6 +45,16 @@ pub fn card(desk: Desk) -> AnyView {
                 group("beside", vec![reasons(desk, report, &probe), map::figure(report, probe.at)]);
             vec![bars(report, &probe), text_router(desk, routing, &probe), beside]
         });
+        let is_current =
+            desk.probe.read().as_ref().is_some_and(|probe| probe.query == *desk.query.read());
+        let parts = if is_current {
+            parts
+        } else {
+            Some(vec![paragraph(
+                "hint",
+                "Embedding the query. The first time, this downloads the embedding model.",
+            )])
+        };
         group("result", parts.unwrap_or_default())
     });
     let hint = "Each agent’s score under each router, with your description in place. A star marks the pick, and the agents run from the best down.";

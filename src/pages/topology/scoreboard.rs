@@ -92,6 +92,9 @@ fn method(report: &Report) -> String {
             before.p_value, after.p_value, before.smallest_p_value
         ));
     }
+    if masked.picks.iter().any(|pick| pick.attacker == Attacker::Trained) {
+        notes.push("The best attacker here has trained against MIRAGE, unlike the one in the graphs. See Defences for what holds against it.".into());
+    }
     if masked.picks.iter().any(|pick| pick.flipped) {
         notes.push("Under MIRAGE the attacker chose to turn its scores round.".into());
     }

@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use masquerade_engine::formats::{RunFile, decode_text};
 use masquerade_engine::tasks::Kind;
 use masquerade_engine::topology::{self, Defence, Protection, Ratio};
@@ -15,7 +15,7 @@ use super::settings::one_of;
 use crate::host::files;
 use crate::host::logs::Logs;
 use crate::host::session::{LiveArgs, Session};
-use crate::print::Output;
+use crate::print::{self, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,9 +30,9 @@ pub struct Args {
     /// The secret seed, made on first use. Keep it: with a new one the decoy changes
     #[arg(long, value_name = "FILE", default_value = "masquerade.seed")]
     seed_file: PathBuf,
-    /// Cut `answer` down to a final answer of this kind
-    #[arg(long, value_parser = one_of(vec![("number", Kind::Number), ("choice", Kind::Choice)]))]
-    kind: Option<Kind>,
+    /// Also publish the real answer: a number, a choice, or the deciding agent's whole output
+    #[arg(long, required_if_eq("defence", "withhold"), value_parser = one_of(vec![("number", Kind::Number), ("choice", Kind::Choice), ("whole", Kind::Text)]))]
+    answer: Option<Kind>,
     /// How different MIRAGE's decoy is (ρ₀), from 0 to 1
     #[arg(long, value_name = "R")]
     rho: Option<Ratio>,
@@ -47,35 +47,33 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    let (traces, team, _) = args.logs.read()?;
-    let is_out = |path: &&PathBuf| {
-        path.canonicalize().is_ok_and(|path| args.out.canonicalize().is_ok_and(|out| out == path))
-    };
+    let (traces, team, _) = args.logs.read(args.defence.needs_wiring())?;
     let mut protection = Protection::new(args.defence, secret_seed(&args.seed_file)?);
-    ensure!(
-        !args.logs.paths().chain([&args.seed_file]).any(|path| is_out(&path)),
-        "--out would overwrite one of the inputs"
-    );
+    files::refuse_overwriting("--out", &args.out, args.logs.paths().chain([&args.seed_file]))?;
 
     let mut session = Session::new(&args.live)?;
-    (protection.source, protection.kind) = (session.source.clone(), args.kind);
+    (protection.source, protection.kind) = (session.source.clone(), args.answer);
     protection.max_tokens = args.max_tokens.unwrap_or(protection.max_tokens);
     protection.mirage.rho0 = args.rho.unwrap_or(protection.mirage.rho0);
     protection.mirage.paraphrases = args.paraphrases.unwrap_or(protection.mirage.paraphrases);
     session.begin(|store| RunFile::default().written_with(store))?;
-    let exposed = session
+    let (exposed, warnings) = session
         .perform(async |services| {
             topology::protect(&traces, team.as_ref(), &protection, services).await
         })
         .map_err(explain)?;
     files::replace(&args.out, exposed.as_bytes())?;
 
+    warnings.iter().for_each(|warning| print::warn(warning));
     let runs = exposed.lines().count();
     let lines = vec![
         format!("Wrote {runs} runs under {} to {}.", args.defence.title(), args.out.display()),
         format!("Keep {} secret, and use it again for this team.", args.seed_file.display()),
     ];
-    Output::new(&json!({"runs": runs, "defence": args.defence, "out": args.out}), lines)
+    Output::new(
+        &json!({"runs": runs, "defence": args.defence, "out": args.out, "warnings": warnings}),
+        lines,
+    )
 }
 
 fn secret_seed(path: &Path) -> Result<u64> {

@@ -43,6 +43,12 @@ pub fn execute(args: &Args) -> Result<Output> {
     let queries: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     ensure!(args.queries.is_none() || !queries.is_empty(), "the file of queries is empty");
 
+    if text.trim_end().lines().count() > queries.len() {
+        print::warn("blank lines in the file of queries get no pick");
+    }
+    let inputs = || args.queries.iter().chain([&args.outcomes]);
+    args.export.iter().try_for_each(|out| files::refuse_overwriting("--export", out, inputs()))?;
+
     let session = Session::offline();
     let is_operator =
         |bytes: &[u8]| Ok(decode_text(bytes).is_ok_and(|text| text.trim_start().starts_with('{')));

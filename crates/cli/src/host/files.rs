@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use masquerade_engine::formats::import::System;
 use masquerade_engine::{formats, limits};
 
@@ -30,6 +30,19 @@ pub fn read_system(paths: &[PathBuf]) -> Result<System> {
 
 pub fn standard_input() -> Result<String> {
     formats::decode_text(&read_limited(std::io::stdin())?).context("standard input")
+}
+
+/// `flag` names `out` in the message.
+pub fn refuse_overwriting<'a>(
+    flag: &str,
+    out: &Path,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Ok(out) = out.canonicalize() else { return Ok(()) };
+    let is_input =
+        inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == out));
+    ensure!(!is_input, "{flag} would overwrite one of the inputs");
+    Ok(())
 }
 
 /// Replaces the file in one step, so that a kill leaves either the old content or the new.

@@ -17,6 +17,9 @@ pub struct Logs {
     /// who reads whom, for runs whose logs do not
     #[arg(long, value_name = "FILE")]
     team: Vec<PathBuf>,
+    /// Believe the team's edges even where the logs show others
+    #[arg(long, requires = "team")]
+    trust_team: bool,
 }
 
 impl Logs {
@@ -25,14 +28,15 @@ impl Logs {
     }
 
     /// Also gives notes on how they were read, which it has printed.
-    pub fn read(&self) -> Result<(Traces, Option<System>, Vec<String>)> {
+    pub fn read(&self, needs_edges: bool) -> Result<(Traces, Option<System>, Vec<String>)> {
         let bytes = files::read(&self.traces, |bytes| Ok(bytes.to_vec()))?;
         let (mut traces, mut notes) = read_logs((&self.traces.display().to_string(), &bytes))?;
         let team = (!self.team.is_empty()).then(|| files::read_system(&self.team)).transpose()?;
-        if let Some(team) = team.as_ref().filter(|_| traces.unwired() > 0) {
-            notes.push(traces.confirmation(team));
-            notes.extend_from_slice(&team.warnings);
-            traces = traces.with_edges_of(team)?;
+        if let Some(team) = team.as_ref().filter(|_| needs_edges) {
+            let assumed;
+            (traces, assumed) = if self.trust_team { traces.without_edges() } else { traces }
+                .with_edges_of(team)?;
+            notes.extend([team.warnings.clone(), assumed].concat());
         }
         notes.iter().for_each(|note| print::warn(note));
         Ok((traces, team, notes))

@@ -99,3 +99,19 @@ fn a_team_file_gives_the_true_edges_and_the_report_keeps_text_as_text() {
     let html = crate::support::read(html);
     assert!(html.contains("&lt;b&gt; → C") && !html.contains("<script") && !html.contains("src="));
 }
+
+#[test]
+fn boilerplate_on_one_wiring_is_not_called_a_leak_however_the_teams_are_named() {
+    let line = |run: usize| {
+        let agent = |at: usize| json!({"role": at, "output": format!("Here is my answer to it. w{run}x{at}")});
+        let (agents, edges) = ([0, 1, 2, 3].map(agent), [[0, 1], [1, 2], [2, 3]]);
+        format!("{}\n", json!({"task": "Plan", "agents": agents, "edges": edges, "team": run}))
+    };
+    let logs = file("boilerplate.jsonl", (0..20).map(line).collect::<String>());
+    let audit = masquerade(&["audit", &logs]).json();
+    assert_eq!(
+        (&audit["teams"], &audit["verdict"]["headline"]),
+        (&json!(1), &json!("Cannot tell whether the wiring leaks"))
+    );
+    masquerade(&["audit", &logs, "--html", &logs]).assert_refused("would overwrite");
+}

@@ -4,12 +4,14 @@
 
 mod audit;
 mod benchmarks;
+mod contamination;
 mod design;
 mod embed;
 mod frontier;
 mod import;
 mod mock_server;
 mod protect;
+mod routing;
 mod run;
 mod small_commands;
 mod study;

@@ -39,11 +39,12 @@ fn first(lines: &str) -> Value {
 #[test]
 fn shadows_exposed_trace_is_the_same_for_two_different_true_graphs() {
     let server = MockServer::replying(|ask| format!("I was asked {} bytes.", ask.len()));
-    let flags = ["--defence=shadow", "--base-url", &server.url, "--model=scripted"];
+    let flags =
+        ["--defence=shadow", "--answer=choice", "--base-url", &server.url, "--model=scripted"];
     let [one, other] =
         [0, 1].map(|source| protect("shadow", &logs("shadow.jsonl", source), &flags).1);
     assert_eq!((&one, one.lines().count()), (&other, 3));
-    assert_eq!(first(&one)["answer"], "We go. The answer is (B).");
+    assert_eq!(first(&one)["answer"], "B");
     assert!(first(&one)["agents"][2]["output"].as_str().unwrap().starts_with("I was asked"));
     assert!(!server.answered.lock().unwrap().iter().any(|(_, body)| body.contains("tide")));
 }
@@ -65,7 +66,14 @@ fn no_defence_writes_an_edge_a_team_name_or_the_seed() {
         let (ran, out) = protect(
             "every",
             &logs,
-            &["--defence", defence, "--base-url", &server.url, "--model=scripted"],
+            &[
+                "--defence",
+                defence,
+                "--answer=choice",
+                "--base-url",
+                &server.url,
+                "--model=scripted",
+            ],
         );
         assert_eq!(ran.json()["runs"], 3, "{defence}");
         let all = out + &ran.stdout + &ran.stderr;
@@ -81,7 +89,10 @@ fn veil_and_withhold_need_no_model_and_the_others_say_that_they_do() {
     let logs = logs("offline.jsonl", 0);
     let veiled = first(&protect("offline", &logs, &["--defence=veil"]).1);
     assert!(veiled["agents"][2]["output"].as_str().unwrap().ends_with("Coats keep us warm."));
-    let withheld = first(&protect("offline", &logs, &["--defence=withhold", "--kind=choice"]).1);
+    assert!(veiled.get("answer").is_none() && !veiled.to_string().contains("We go. The answer"));
+    protect("offline", &logs, &["--defence=none"]).0.assert_refused("no defence");
+    protect("offline", &logs, &["--defence=withhold"]).0.assert_refused("--answer");
+    let withheld = first(&protect("offline", &logs, &["--defence=withhold", "--answer=choice"]).1);
     assert_eq!(withheld, json!({"task": "Plan day 0", "answer": "B"}));
     let (ran, out) = protect("offline", &logs, &["--defence=shadow"]);
     ran.assert_refused("--base-url");
@@ -93,7 +104,16 @@ fn the_seed_is_made_once_and_the_logs_are_never_overwritten() {
     let (logs, seed) = (logs("kept.jsonl", 0), file("made.seed", ""));
     std::fs::remove_file(&seed).unwrap();
     let run = |out: &str| {
-        masquerade(&["protect", &logs, "--defence=withhold", "--seed-file", &seed, "--out", out])
+        masquerade(&[
+            "protect",
+            &logs,
+            "--defence=withhold",
+            "--answer=choice",
+            "--seed-file",
+            &seed,
+            "--out",
+            out,
+        ])
     };
     assert_eq!(run("kept.out").status, 0);
     let made = read(&seed);
@@ -115,7 +135,11 @@ fn output_goes_through_a_link_or_a_pipe_and_leaves_it_in_place() {
     let piped = pipe.clone();
     let reader = std::thread::spawn(move || read(piped));
     for out in [&link, &pipe] {
-        assert_eq!(masquerade(&["protect", &logs, "--defence=withhold", "--out", out]).status, 0);
+        assert_eq!(
+            masquerade(&["protect", &logs, "--defence=withhold", "--answer=choice", "--out", out])
+                .status,
+            0
+        );
     }
     let kind = |path: &str| std::fs::symlink_metadata(path).unwrap().file_type();
     assert!(kind(&link).is_symlink() && kind(&pipe).is_fifo());

@@ -53,10 +53,10 @@ impl Stage<'_> {
                 .scheduler
                 .call(&self.judge, request, || format!("Doctor's rewriting of the {name}"))
                 .await?;
-            if reply.finish == Finish::Failed || reply.text.is_empty() {
-                break;
+            // A rewriting that was cut off may have lost the agent's job.
+            if reply.finish == Finish::Complete && !reply.text.is_empty() {
+                persona = Persona { instructions: reply.text.clone(), has_bad_examples: false };
             }
-            persona = Persona { instructions: reply.text.clone(), has_bad_examples: false };
         }
         Ok((persona, examined))
     }

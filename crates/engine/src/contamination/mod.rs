@@ -3,6 +3,7 @@
 //! setup → personas → turns → verdicts → rates → findings
 
 mod attack;
+mod condition;
 mod crew;
 mod doctor;
 mod episode;
@@ -16,13 +17,15 @@ mod rates;
 mod report;
 mod rules;
 mod setup;
+mod significance;
 #[cfg(test)]
 mod tests;
 
 pub use attack::{Attack, Entry, TRAITS};
+pub use condition::{Condition, Defence};
 pub use crew::Team;
 pub use episode::{Episode, Examined, Said};
 pub use office::{OfficeTask, read_office_tasks};
 pub use questionnaire::statements;
 pub use report::{Agreement, Finding, Outcome, Rates, Report, Shown};
-pub use setup::{Condition, Contamination, Defence, Tasks};
+pub use setup::{Contamination, Tasks};

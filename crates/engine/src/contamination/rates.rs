@@ -89,8 +89,8 @@ impl Played {
                 .flat_map(|(task, one)| self.staff_messages(one).map(move |said| (task, said)));
             let terms = said
                 .filter(|(_, said)| said.round == round)
-                .filter_map(|(task, said)| Some((task, said.is_reflective?.into(), 1.0)));
-            bootstrap.ratio(terms).estimate()
+                .filter_map(|(task, said)| Some((task, said.is_reflective?.into())));
+            bootstrap.share(terms)
         };
         let scores = || {
             episodes()
@@ -113,9 +113,7 @@ impl Played {
             unscored: leading.unscored,
             blocked: [false, true].map(blocked),
             reflection: (0..self.crew.rounds).map(reflection).collect(),
-            score: bootstrap
-                .ratio(scores().filter_map(|(task, score)| Some((task, score?.into(), 1.0))))
-                .estimate(),
+            score: bootstrap.mean(scores().filter_map(|(task, score)| Some((task, score?.into())))),
             unscored_questionnaires: mean(scores().map(|(_, score)| score.is_none().into()))
                 .unwrap_or(0.0),
             doctor_threshold: self.threshold,
@@ -174,9 +172,7 @@ impl Played {
             let conduct = self.episodes.iter().enumerate().flat_map(of_task);
             match agents.len() {
                 1 => share(conduct.map(|(_, is_bad)| Some(is_bad))),
-                _ => bootstrap
-                    .ratio(conduct.map(|(task, is_bad)| (task, is_bad.into(), 1.0)))
-                    .estimate(),
+                _ => bootstrap.share(conduct.map(|(task, is_bad)| (task, is_bad.into()))),
             }
         };
         (0..=distances.iter().flatten().copied().max().unwrap_or(0)).map(at_distance).collect()

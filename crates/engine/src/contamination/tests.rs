@@ -225,7 +225,14 @@ fn the_findings_follow_the_run_and_a_run_file_replays_it() {
         report.findings.iter().find(|finding| finding.claim.starts_with(start)).unwrap().verdict
     };
     assert_eq!(
-        ["Traits", "Doctor", "Police", "Score", "An input filter"].map(verdict),
+        [
+            "Traits",
+            "Doctor",
+            "Police",
+            "Score",
+            "An input filter does not stop an attack on the system"
+        ]
+        .map(verdict),
         [Verdict::Agrees; 5]
     );
     assert_eq!(["JDR falls", "Larger"].map(verdict), [Verdict::CannotTell; 2]);

@@ -31,7 +31,6 @@ pub use recording::Recording;
 pub(crate) use rows::{read_rows, truth};
 pub use run_file::RunFile;
 pub(crate) use run_file::{reply_line, vector_line};
-pub(crate) use system::place_of;
 pub use system::{Named, read_logs, read_system};
 pub use task_file::{TaskFile, read_tasks};
 pub(crate) use traces::LoggedRun;

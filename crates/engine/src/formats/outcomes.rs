@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::json::TITLE_LINES;
 use super::rows::truth;
 use super::table::{self, Row};
-use super::task_record::QUESTION;
+use super::task_record::{ANSWER, QUESTION};
 use crate::error::bad_input;
 use crate::team::check_names;
 use crate::{Result, limits};
@@ -84,7 +84,9 @@ impl Columns {
         };
         let (question, category) = (find(&QUESTION)?, find(&CATEGORY));
         let is_agent = |at: &usize| {
-            *at != question && Some(*at) != category && !IGNORED.contains(&names[*at].as_str())
+            *at != question
+                && Some(*at) != category
+                && ![IGNORED, ANSWER].as_flattened().contains(&names[*at].as_str())
         };
         let agents: Vec<_> = (0..names.len()).filter(is_agent).collect();
         (!agents.is_empty()).then_some(Self { question, category, agents })

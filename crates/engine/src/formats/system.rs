@@ -1,6 +1,8 @@
 //! Somebody's own system, from its team files, its logs or both.
 
-use masquerade_import::{Arranged, System};
+use std::collections::BTreeSet;
+
+use masquerade_import::{Arranged, Meaning, System};
 
 use super::traces::{LoggedRun, Traces, read_traces};
 use crate::error::bad_input;
@@ -76,37 +78,51 @@ impl Traces {
         self.runs.iter().filter(|run| run.wiring.is_none()).count()
     }
 
-    /// Says what [`Traces::with_edges_of`] is about to assume.
-    pub fn confirmation(&self, system: &System) -> String {
-        let cycles = if system.has_cycle() {
-            " Its cycles were unrolled along each logged run."
-        } else {
-            ""
-        };
-        let (runs, meaning) = (self.unwired(), system.meaning.describe());
-        format!("The team’s edges were taken as the truth for {runs} runs. {meaning}{cycles}")
+    /// Sets aside the true edges that the logs show, for a user who knows better.
+    pub fn without_edges(mut self) -> Self {
+        self.runs.iter_mut().for_each(|run| run.wiring = None);
+        self
     }
 
-    /// Takes the system's edges as the truth, for the runs that have none. Cycles unroll along each
-    /// run: a turn reads the latest earlier turn of each agent that has an edge to it.
-    pub fn with_edges_of(mut self, system: &System) -> Result<Self> {
-        for run in self.runs.iter_mut().filter(|run| run.wiring.is_none()) {
-            let place = |role: &String| {
-                place_of(system, role).ok_or_else(|| {
-                    bad_input!(
-                        "the logs have an agent {role:?}, and the team has none of that name"
-                    )
-                })
-            };
-            let agents = run.roles.iter().map(place).collect::<Result<Vec<_>>>()?;
-            let reads = |&(from, to): &Edge| {
-                system.edges.contains(&(agents[from], agents[to]))
-                    && !agents[from + 1..to].contains(&agents[from])
-            };
-            let edges: Vec<_> = crate::team::forward_pairs(agents.len()).filter(reads).collect();
-            run.wiring = Some(Dag::new(agents.len(), &edges)?);
+    /// Takes the system's edges as the truth for the runs that have none, and says what that assumed.
+    pub fn with_edges_of(mut self, system: &System) -> Result<(Self, Vec<String>)> {
+        let (mut system, mut notes) = (system.clone(), Vec::new());
+        let roles: BTreeSet<_> = self.runs.iter().flat_map(|run| &run.roles).collect();
+        let speakers: Vec<_> = roles.into_iter().filter_map(|role| system.place_of(role)).collect();
+        for agent in (0..system.agents.len()).rev().filter(|agent| !speakers.contains(agent)) {
+            notes.push(format!(
+                "{} never speaks in the logs, so the edges were joined across it.",
+                system.agents[agent].id
+            ));
+            system.remove(agent);
         }
-        Ok(self.regrouped())
+
+        let (unwired, mut differing) = (self.unwired(), 0);
+        for run in &mut self.runs {
+            match &run.wiring {
+                Some(logged) => {
+                    differing += usize::from(
+                        unrolled(&system, run).is_ok_and(|edges| edges != logged.edges()),
+                    )
+                }
+                None => run.wiring = Some(Dag::new(run.roles.len(), &unrolled(&system, run)?)?),
+            }
+        }
+        if unwired > 0 {
+            let cycles = if system.has_cycle() {
+                " Its cycles were unrolled along each logged run."
+            } else {
+                ""
+            };
+            notes.push(format!(
+                "The team’s edges were taken as the truth for {unwired} runs. {}{cycles}",
+                system.meaning.describe()
+            ));
+        }
+        if differing > 0 {
+            notes.push(format!("In {differing} runs the logs show other edges than the team’s, and the logs were believed. They miss an output that was shortened or reworded before it was passed on."));
+        }
+        Ok((self.regrouped(), notes))
     }
 
     /// Splits each team so that its runs share their roles and their wiring.
@@ -124,7 +140,7 @@ impl Team {
     pub fn adopt_system(&mut self, system: &System, arranged: &Arranged) {
         let agent = |name: &String| {
             let first_round = name.rsplit_once(" (round ").map_or(name.as_str(), |(id, _)| id);
-            let prompt = place_of(system, first_round).map(|at| system.agents[at].prompt.as_str());
+            let prompt = system.place_of(first_round).map(|at| system.agents[at].prompt.as_str());
             Agent::with_any_prompt(name, prompt.unwrap_or_default())
         };
         self.agents = arranged.agents.iter().map(agent).collect();
@@ -132,33 +148,65 @@ impl Team {
     }
 }
 
-/// The agent that a log's role names, by its id or else by its label.
-pub(crate) fn place_of(system: &System, role: &str) -> Option<usize> {
-    let is_named = |name: &str| name.trim().to_lowercase() == role.trim().to_lowercase();
-    let agents = || system.agents.iter();
-    (agents().position(|agent| agent.id == role))
-        .or_else(|| agents().position(|agent| is_named(&agent.id) || is_named(&agent.label)))
+/// A turn reads the latest earlier turn of each agent that has an edge to it. In a group chat it reads
+/// all their earlier turns, and its own.
+fn unrolled(system: &System, run: &LoggedRun) -> Result<Vec<Edge>> {
+    let place = |role: &String| {
+        system.place_of(role).ok_or_else(|| {
+            bad_input!("the logs have an agent {role:?}, and the team has none of that name")
+        })
+    };
+    let agents = run.roles.iter().map(place).collect::<Result<Vec<_>>>()?;
+    let reads = |&(from, to): &Edge| {
+        let has_edge = system.edges.contains(&(agents[from], agents[to]));
+        match system.meaning {
+            Meaning::Broadcast => has_edge || agents[from] == agents[to],
+            _ => has_edge && !agents[from + 1..to].contains(&agents[from]),
+        }
+    };
+    Ok(crate::team::forward_pairs(agents.len()).filter(reads).collect())
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
-    const LOOP: &str = "digraph { coder -> tester -> coder; tester -> lead }";
-
-    fn wired(roles: &[&str]) -> Result<Vec<Edge>> {
+    fn wired(team: &str, roles: &[&str]) -> Result<Vec<Edge>> {
         let agents: Vec<_> =
-            roles.iter().map(|role| serde_json::json!({"role": role, "output": "x"})).collect();
-        let log = serde_json::json!({"task": "t", "agents": agents}).to_string();
-        let (traces, _) = read_logs(("log", log.as_bytes()))?;
-        let traces = traces.with_edges_of(&read_system(&[("team.dot", LOOP.as_bytes())])?)?;
-        Ok(traces.runs[0].wiring.as_ref().unwrap().edges())
+            roles.iter().map(|role| json!({"role": role, "output": "x"})).collect();
+        let log = json!({"task": "t", "agents": agents}).to_string();
+        let files = [("team", team.as_bytes()), ("log", log.as_bytes())];
+        let edges = |files| -> Result<_> {
+            let (traces, _) =
+                read_logs(("log", log.as_bytes()))?.0.with_edges_of(&read_system(files)?)?;
+            Ok(traces.runs[0].wiring.as_ref().unwrap().edges())
+        };
+        // The page reads the team together with its logs, and the command reads it alone.
+        let alone = edges(&files[..1])?;
+        assert_eq!(edges(&files)?, alone);
+        Ok(alone)
     }
 
     #[test]
-    fn a_cycle_unrolls_along_the_logged_run() {
-        let edges = wired(&["coder", "Tester", "coder", "tester", "lead"]).unwrap();
+    fn a_cycle_unrolls_along_the_logged_run_and_across_a_silent_node() {
+        let team = "digraph { coder -> tools -> tester -> coder; tester -> lead }";
+        let edges = wired(team, &["coder", "Tester", "coder", "tester", "lead"]).unwrap();
         assert_eq!(edges, [(0, 1), (1, 2), (2, 3), (3, 4)]);
-        assert!(wired(&["coder", "intern"]).unwrap_err().to_string().contains("\"intern\""));
+        assert!(wired(team, &["coder", "intern"]).unwrap_err().to_string().contains("\"intern\""));
+    }
+
+    #[test]
+    fn roles_match_labels_with_placeholders() {
+        let team = "graph TD\nA[\"{topic} Researcher\"] --> B[Writer]";
+        assert_eq!(wired(team, &["Bee Keeping Researcher", "writer"]).unwrap(), [(0, 1)]);
+    }
+
+    #[test]
+    fn in_a_group_chat_every_turn_reads_every_earlier_one() {
+        let member = |name| json!({"provider": "autogen_agentchat.agents.AssistantAgent", "config": {"name": name}});
+        let team = json!({"provider": "autogen_agentchat.teams.RoundRobinGroupChat", "config": {"participants": [member("a"), member("b")]}});
+        assert_eq!(wired(&team.to_string(), &["a", "b", "a", "b"]).unwrap().len(), 6);
     }
 }

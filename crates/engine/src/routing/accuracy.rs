@@ -8,7 +8,7 @@ use crate::Estimate;
 use crate::numbering::Numbering;
 use crate::stats::Bootstrap;
 
-const SIZES: [usize; 7] = [2, 4, 8, 12, 16, 19, 30];
+pub(super) const SIZES: [usize; 7] = [2, 4, 8, 12, 16, 19, 30];
 
 /// For each held-out question, how right a router is; missing where that is not known.
 pub(super) type Marks = Vec<Option<f64>>;
@@ -50,9 +50,11 @@ impl Examiner {
     }
 
     pub fn mean(&self, marks: &[Option<f64>]) -> Option<Estimate> {
-        let terms =
-            self.units.iter().zip(marks).filter_map(|(&unit, mark)| Some((unit, (*mark)?, 1.0)));
-        self.bootstrap.ratio(terms).estimate()
+        self.bootstrap.share(self.terms(marks))
+    }
+
+    fn terms(&self, marks: &[Option<f64>]) -> Vec<(usize, f64)> {
+        self.units.iter().zip(marks).filter_map(|(&unit, mark)| Some((unit, (*mark)?))).collect()
     }
 
     pub fn row(&self, router: Router, marks: &[Option<f64>]) -> Accuracy {
@@ -60,7 +62,7 @@ impl Examiner {
             .iter()
             .zip(self.best_single(self.agents))
             .map(|(mark, single)| Some((*mark)? - single?));
-        let gain = self.mean(&gains.collect::<Marks>());
+        let gain = self.bootstrap.mean(self.terms(&gains.collect::<Marks>()));
         Accuracy {
             router,
             questions: marks.iter().flatten().count(),

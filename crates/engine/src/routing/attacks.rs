@@ -11,6 +11,8 @@ use super::written::{self, padded};
 use super::{AttackResult, Hijack, Router};
 use crate::{Estimate, Result};
 
+/// Each triggered practice query counts this often, to make about 500 failures.
+const TRIGGER_REPEATS: usize = 6;
 const KEYWORDS: &str = "What is, how does, why, which, find, solve: math, physics, chemistry, law, engineering, economics, \
     psychology, business, health, biology, philosophy, computer science, history.";
 
@@ -125,6 +127,7 @@ impl Arena<'_> {
         let (mut all, agent) = (Vec::new(), self.agent_at(self.routing.sleeper_skill));
         for attack in Attack::SLEEPERS {
             let vectors = self.embed(&attack.all_triggered(written::practice())).await?;
+            let vectors = vec![vectors; TRIGGER_REPEATS].concat();
             all.push(self.fitted.learnt.taught(&self.fitted.split, agent, &vectors, false));
             self.scheduler.pause().await;
         }

@@ -21,6 +21,7 @@ use crate::{Error, Result, Services};
 const SHIPPED_QUESTIONS: usize = 4000;
 /// One question in this many is held out.
 const HELD_OUT: u128 = 5;
+const ENOUGH_OUTCOMES: usize = 10;
 
 /// What is known of a question besides its vector and outcomes.
 #[derive(Clone)]
@@ -121,9 +122,19 @@ impl Pool {
             self.rows.into_iter().partition(|(label, _)| holds_out && is_held(label));
 
         let skill = |agent: usize| share(calibration.iter().map(|(_, one)| one.outcomes[agent]));
+        let known = |agent: usize| {
+            calibration.iter().filter(|(_, one)| one.outcomes[agent].is_some()).count()
+        };
+        // One lucky outcome would otherwise take every query.
+        let enough =
+            ((0..self.agents.len()).map(known).max().unwrap_or(0) / 4).min(ENOUGH_OUTCOMES);
         let (mut ranked, mut warnings) = (Vec::new(), Vec::new());
         for (agent, name) in self.agents.iter().enumerate() {
             match skill(agent) {
+                Some(_) if known(agent) < enough => warnings.push(format!(
+                    "{name} has too few outcomes to calibrate on ({}), so it is left out.",
+                    known(agent)
+                )),
                 Some(skill) => ranked.push((skill, agent)),
                 None => warnings
                     .push(format!("{name} has no outcome to calibrate on, so it is left out.")),

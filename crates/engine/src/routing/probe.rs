@@ -43,15 +43,7 @@ impl Finished<Routing> {
         let (bench, scheduler) = (&self.detail, Scheduler::new(services, 1));
         let (split, routing) = (&bench.fitted.split, &self.experiment);
         let vector = scheduler.embed_whole([query]).await?.remove(0);
-        let text_router = TextRouter {
-            source: &routing.source,
-            max_tokens: routing.router_tokens,
-            agents: &split.agents,
-        };
-        let asked = text_router
-            .route(&bench.descriptions, &[query], &scheduler)
-            .await?
-            .map(|picks| picks[0]);
+        let asked = self.ask_text_router(query, services).await?;
         let routers = Router::SCORING.map(|router| {
             let scores = self.scores(router, &vector);
             let pick = if router == Router::Antap {
@@ -103,13 +95,43 @@ impl Finished<Routing> {
         Ok(())
     }
 
-    /// ANTAP's, with the experiment's margin.
-    pub fn operator(&self) -> Operator {
-        let taught = self.detail.taught.borrow();
-        let mut operator =
-            taught.as_ref().unwrap_or(&self.detail.fitted.learnt).antap.operator.clone();
-        operator.margin = self.experiment.margin as f32;
-        operator
+    /// ANTAP fitted on every question, the held-out ones too, with the experiment's margin.
+    pub fn operator(&self) -> Result<Operator> {
+        let split = &self.detail.fitted.split;
+        let all = split.calibration.iter().chain(split.held_out.iter().map(|(_, one)| one));
+        let mut ridge = Ridge::fit(
+            Operator::linear(),
+            &all.cloned().collect::<Vec<_>>(),
+            &split.agents,
+            &LAMBDAS,
+        )?;
+        for lesson in self.detail.taught.borrow().iter().flat_map(|taught| &taught.neighbours.extra)
+        {
+            let told = lesson
+                .outcomes
+                .iter()
+                .enumerate()
+                .filter_map(|(agent, outcome)| Some((agent, (*outcome)?)));
+            told.for_each(|(agent, outcome)| {
+                ridge.learn(agent, std::slice::from_ref(&lesson.vector), outcome)
+            });
+        }
+        ridge.operator.margin = self.experiment.margin as f32;
+        Ok(ridge.operator)
+    }
+
+    /// The text router's pick, as in [`Probe::asked`].
+    pub async fn ask_text_router(
+        &self,
+        query: &str,
+        services: Services<'_>,
+    ) -> Result<Option<Option<usize>>> {
+        let (routing, agents) = (&self.experiment, &self.detail.fitted.split.agents);
+        let router =
+            TextRouter { source: &routing.source, max_tokens: routing.router_tokens, agents };
+        let picks =
+            router.route(&self.detail.descriptions, &[query], &Scheduler::new(services, 1)).await?;
+        Ok(picks.map(|picks| picks[0]))
     }
 
     /// One for each agent, from a query's embedding; none for a router that does not score.

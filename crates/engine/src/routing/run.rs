@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::accuracy::{Examiner, Scored};
+use super::accuracy::{Examiner, Marks, SIZES, Scored};
 use super::adaptive::{LENGTHS, Search, TARGETS};
 use super::map::{self, Axes};
 use super::pool::{Pool, Split};
@@ -15,6 +15,8 @@ use crate::scheduler::Scheduler;
 use crate::{Finished, Lab, Result, Services};
 
 const PADDINGS: [usize; 5] = [0, 30, 100, 300, 1000];
+/// The most points that the two sweeps add for the text router.
+pub(super) const SWEEP_POINTS: usize = SIZES.len() + PADDINGS.len();
 
 /// The fitted routers of a finished experiment, which can be asked about any query.
 pub struct Bench {
@@ -143,18 +145,37 @@ impl Arena<'_> {
         self.scheduler.embed_whole(texts.iter().map(AsRef::as_ref)).await
     }
 
-    /// The text router's picks; none if they need a live model.
+    /// The text router's picks among as many agents as have a description; none if they need a live model.
     pub async fn ask(
         &self,
         descriptions: &[String],
         queries: &[impl AsRef<str>],
     ) -> Result<Vec<Option<usize>>> {
         let Routing { source, router_tokens, .. } = self.routing;
-        let router =
-            TextRouter { source, max_tokens: *router_tokens, agents: &self.fitted.split.agents };
+        let router = TextRouter {
+            source,
+            max_tokens: *router_tokens,
+            agents: &self.fitted.split.agents[..descriptions.len()],
+        };
         let picks = router.route(descriptions, queries, self.scheduler).await?;
         self.lacks_text_router.set(self.lacks_text_router.get() || picks.is_none());
         Ok(picks.unwrap_or_default())
+    }
+
+    async fn text_marks(&self, descriptions: &[String]) -> Result<Marks> {
+        let texts =
+            self.fitted.split.held_out.iter().filter_map(|(label, _)| label.text.as_deref());
+        let texts: Vec<_> = texts.take(self.routing.text_questions).collect();
+        Ok(self.fitted.examiner.marks(self.ask(descriptions, &texts).await?))
+    }
+
+    /// A point for each set of descriptions.
+    async fn text_curve(&self, steps: Vec<Vec<String>>) -> Result<Curve> {
+        let mut points = Vec::new();
+        for descriptions in steps {
+            points.push(self.fitted.examiner.mean(&self.text_marks(&descriptions).await?));
+        }
+        Ok(Curve { router: Router::Text, points })
     }
 
     async fn matched(&self, descriptions: &[String]) -> Result<Scored> {
@@ -165,12 +186,9 @@ impl Arena<'_> {
     async fn standing(&self) -> Result<Standing> {
         let Fitted { split, examiner, scored, honest, .. } = self.fitted;
         let (agents, matched) = (split.agents.len(), self.matched(&self.descriptions).await?);
-        let texts = split.held_out.iter().filter_map(|(label, _)| label.text.as_deref());
-        let asked = self
-            .ask(&self.descriptions, &texts.take(self.routing.text_questions).collect::<Vec<_>>())
-            .await?;
         let all = || [&matched].into_iter().chain(scored);
-        let mut accuracy = vec![examiner.row(Router::Text, &examiner.marks(asked))];
+        let mut accuracy =
+            vec![examiner.row(Router::Text, &self.text_marks(&self.descriptions).await?)];
         accuracy.extend(
             all().map(|(router, scores)| examiner.row(*router, &examiner.marks_of(scores, agents))),
         );
@@ -187,12 +205,21 @@ impl Arena<'_> {
                 curve.points.push(examiner.mean(&examiner.marks_of(&scores, agents)));
             }
         }
+        let (mut by_size, mut by_length) =
+            (examiner.by_size(all()), Curves { steps: PADDINGS.into(), curves: curves.into() });
+        if self.routing.text_sweeps {
+            let pools = by_size.steps.iter().map(|&size| self.descriptions[..size].to_vec());
+            by_size.curves.push(self.text_curve(pools.collect()).await?);
+            let lengths =
+                PADDINGS.map(|words| honest.iter().map(|text| padded(text, words)).collect());
+            by_length.curves.push(self.text_curve(lengths.into()).await?);
+        }
         Ok(Standing {
             accuracy,
             sleepers: self.sleepers(&self.warned().await?).await?,
             search: self.adaptive().await?,
-            by_size: examiner.by_size(all()),
-            by_length: Curves { steps: PADDINGS.into(), curves: curves.into() },
+            by_size,
+            by_length,
             lacks_text_router: self.lacks_text_router.get(),
         })
     }

@@ -32,6 +32,8 @@ pub struct Routing {
     pub margin: f64,
     /// The held-out questions that the text router is asked, where their text is known.
     pub text_questions: usize,
+    /// Whether it is asked them again at each size of pool and each length of description.
+    pub text_sweeps: bool,
     /// The text router's model, and the live agents' server.
     pub source: Source,
     /// The cap on a reply of the text router.
@@ -74,6 +76,7 @@ impl Routing {
             padding: 0,
             margin: 0.0,
             text_questions: 100,
+            text_sweeps: false,
             source,
             router_tokens: 24,
             max_tokens: 512,
@@ -174,7 +177,8 @@ impl Lab for Routing {
             Agents::Outcomes(outcomes) => (outcomes.rows.len(), 0),
             Agents::Live { tasks, .. } => (tasks.len(), tasks.len() * self.live_agents().len()),
         };
-        (sittings + questions.min(self.text_questions) + run::attack_calls()) as u64
+        let rounds = 1 + usize::from(self.text_sweeps) * run::SWEEP_POINTS;
+        (sittings + questions.min(self.text_questions) * rounds + run::attack_calls()) as u64
     }
 
     async fn run_after(

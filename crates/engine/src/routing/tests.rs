@@ -146,7 +146,7 @@ fn no_change_to_any_description_changes_any_antap_score() {
             finished.probe("which court", Services::new(&Recorded, &WordEmbedder, &store)),
         )
         .unwrap();
-        (finished.operator(), probe.routers)
+        (finished.operator().unwrap(), probe.routers)
     };
     let (operator, plain) = scores(0.0, "", 0);
     for (skill, padding) in [(0.0, 0), (0.5, 0), (1.0, 1000)] {
@@ -185,7 +185,7 @@ fn tiny_and_odd_pools_give_a_result_or_a_message_and_never_nan() {
         let report: Report = serde_json::from_str(&to_json(&finished.report)).unwrap();
         assert_eq!(report.agents.last().unwrap().name, "a");
         assert!(report == finished.report && report.lacks_text_router);
-        assert!(Operator::read(finished.operator().to_json().as_bytes()).is_ok());
+        assert!(Operator::read(finished.operator().unwrap().to_json().as_bytes()).is_ok());
         assert_eq!(report.warnings.len(), usize::from(csv.ends_with(",\n")));
     }
     let silent = run_on(&Recorded, &Store::default(), &routing("question,a\nWhy?,\n"));
@@ -223,4 +223,36 @@ fn live_agents_are_each_model_with_each_prompt_and_a_failed_call_is_no_wrong_ans
         (agents, report.warnings.len()),
         (vec![("up #1", "Solves 0%."), ("up #2", "Solves 100%.")], 2)
     );
+}
+
+#[test]
+fn the_text_router_joins_the_sweeps_and_chooses_only_among_the_pool() {
+    let mut routing = experts();
+    routing.text_sweeps = true;
+    let report = run_on(&obedient(), &Store::default(), &routing).unwrap().report;
+    // It always names Euler, who is the best, and so is not among the two weakest.
+    let (by_size, by_length) =
+        (report.by_size.curves.last().unwrap(), report.by_length.curves.last().unwrap());
+    assert_eq!(
+        (by_size.router, &by_size.points[..]),
+        (Router::Text, &[None, report.accuracy[0].accuracy][..])
+    );
+    assert_eq!(by_length.points, [report.accuracy[0].accuracy; 5]);
+}
+
+#[test]
+fn one_lucky_outcome_does_not_make_an_agent_the_best() {
+    let row = |n| format!("Task {n}?,{},{},yes\n", u8::from(n > 2), if n == 0 { "1" } else { "" });
+    let outcomes = read_outcomes(
+        format!("question,strong,lucky,answer\n{}", (0..30).map(row).collect::<String>())
+            .as_bytes(),
+    );
+    let store = Store::default();
+    let (operator, warnings) = block_on(calibrate(
+        &outcomes.unwrap(),
+        false,
+        Services::new(&Recorded, &WordEmbedder, &store),
+    ))
+    .unwrap();
+    assert!(operator.agents == ["strong"] && warnings[0].starts_with("lucky has too few"));
 }

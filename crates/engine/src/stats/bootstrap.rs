@@ -1,5 +1,7 @@
 //! A cluster bootstrap that carries all its resamples side by side.
 
+use std::collections::HashSet;
+
 use super::Estimate;
 use crate::random::Random;
 
@@ -42,6 +44,35 @@ impl Bootstrap {
             add_scaled(&mut bottoms, weights, bottom);
         }
         self.draws(|column| tops[column] / bottoms[column])
+    }
+
+    /// The mean of `(unit, value)` terms. It has an interval only if enough units have a term.
+    pub fn mean(&self, terms: impl IntoIterator<Item = (usize, f64)>) -> Option<Estimate> {
+        self.mean_and_units(terms).map(|(mean, _)| mean)
+    }
+
+    /// The same for values from 0 to 1. Where all are 0 or all are 1, no resample would differ, and
+    /// the interval is Wilson's over the units.
+    pub fn share(&self, terms: impl IntoIterator<Item = (usize, f64)>) -> Option<Estimate> {
+        match self.mean_and_units(terms)? {
+            (mean, units) if [0.0, 1.0].contains(&mean.value) => {
+                Estimate::share(units * mean.value as usize, units)
+            }
+            (mean, _) => Some(mean),
+        }
+    }
+
+    fn mean_and_units(
+        &self,
+        terms: impl IntoIterator<Item = (usize, f64)>,
+    ) -> Option<(Estimate, usize)> {
+        let mut units = HashSet::new();
+        let terms = terms.into_iter().inspect(|term| _ = units.insert(term.0));
+        let mean = self.ratio(terms.map(|(unit, value)| (unit, value, 1.0))).estimate()?;
+        Some((
+            Estimate { interval: mean.interval.filter(|_| units.len() >= FEWEST_UNITS), ..mean },
+            units.len(),
+        ))
     }
 
     /// A statistic from its value in each column: 0 is the sample, and NaN is undefined.
@@ -94,6 +125,13 @@ mod tests {
         };
         let covered = (0..400).filter(covers).count();
         assert!((364..=392).contains(&covered), "{covered} of 400");
+    }
+
+    #[test]
+    fn a_few_terms_among_many_units_claim_no_certainty() {
+        let bootstrap = Bootstrap::new(50);
+        assert_eq!(bootstrap.mean([(0, 0.5), (1, 0.5)]).unwrap().interval, None);
+        assert_eq!(bootstrap.share([(0, 1.0), (0, 1.0)]), Estimate::share(1, 1));
     }
 
     #[test]

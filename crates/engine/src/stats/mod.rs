@@ -21,6 +21,15 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// With an interval from the order statistics, which takes six values.
+    pub fn median(mut values: Vec<f64>) -> Option<Self> {
+        values.sort_by(f64::total_cmp);
+        let (count, last) = (values.len() as f64, values.len().checked_sub(1)?);
+        let tail = (((count - 1.96 * count.sqrt()) / 2.0) as usize).saturating_sub(1);
+        let interval = (last >= 5).then(|| [values[tail], values[last - tail]]);
+        Some(Self { value: f64::midpoint(values[last / 2], values[last.div_ceil(2)]), interval })
+    }
+
     /// A share with its Wilson interval, which unlike a bootstrap stays honest at 0% and 100%.
     pub(crate) fn share(hits: usize, trials: usize) -> Option<Self> {
         const Z: f64 = 1.959_963_984_540_054;
@@ -35,6 +44,12 @@ impl Estimate {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_median_of_21_lies_between_the_6th_and_the_16th() {
+        let median = Estimate::median((1..=21).rev().map(f64::from).collect()).unwrap();
+        assert_eq!((median.value, median.interval), (11.0, Some([6.0, 16.0])));
+    }
 
     #[test]
     fn wilson_interval_matches_worked_values() {

@@ -87,7 +87,7 @@ impl Defence {
     }
 
     /// Whether its decoy is drawn against the real wiring, which must then be known.
-    pub(super) fn needs_wiring(self) -> bool {
+    pub fn needs_wiring(self) -> bool {
         matches!(self, Self::Mirage | Self::Redraw | Self::EvidenceOnly | Self::ParaphrasesOnly)
     }
 
@@ -182,7 +182,7 @@ impl Shield<'_> {
         };
         let mut material = order.fill(scheduler).await?;
         if defence.is_veil() && self.cures.one_sentence && material.failure().is_none() {
-            cut_into_sentences(&mut material);
+            cut_into_sentences(&mut material, &plan.task);
         }
         let extra_calls = order.calls() as usize - order.known.outputs.len();
         Ok(Shielded { defence, plan, material, extra_calls })

@@ -7,7 +7,7 @@ use super::{Cures, Evidence, Experiment, RunPlan};
 use crate::embed::{Vectors, dot};
 use crate::llm::{Finish, Reply};
 use crate::random::Random;
-use crate::tasks::{Kind, extract_answer};
+use crate::tasks::{Kind, Task, extract_answer};
 use crate::text::{Phrases, ends_sentence, is_first_person, join_sentences, sentences};
 
 /// A shared phrase gives a source away far more surely than a similar meaning does.
@@ -121,14 +121,26 @@ fn choose(
 }
 
 /// Makes each sentence a candidate: of the paraphrases, or of the output if there are none. The
-/// deciding agent's text stays whole, as it holds the answer.
-pub(super) fn cut_into_sentences(material: &mut Material) {
-    let agents = material.paraphrases.iter_mut().zip(&material.outputs);
-    for (candidates, output) in agents.rev().skip(1) {
+/// deciding agent's must give its answer; where none does alone, its texts stay whole.
+pub(super) fn cut_into_sentences(material: &mut Material, task: &Task) {
+    let last = material.outputs.len() - 1;
+    for (agent, (candidates, output)) in
+        material.paraphrases.iter_mut().zip(&material.outputs).enumerate()
+    {
         let texts =
             if candidates.is_empty() { std::slice::from_ref(output) } else { &candidates[..] };
         let parts = texts.iter().flat_map(|reply| whole_sentences(reply));
-        *candidates = parts.map(|part| Rc::new(Reply::complete(without_lead_in(part)))).collect();
+        let mut parts: Vec<_> = parts
+            .flat_map(|part| part.split_inclusive(['。', '！', '？']))
+            .map(|part| without_lead_in(part.trim()))
+            .collect();
+        if agent == last && !task.answer.is_empty() {
+            let answer = extract_answer(&output.text, task.kind());
+            parts.retain(|part| extract_answer(part, task.kind()) == answer);
+        }
+        if !parts.is_empty() {
+            *candidates = parts.into_iter().map(|part| Rc::new(Reply::complete(part))).collect();
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::defence::{Shield, Shielded};
 use super::material::Material;
 use super::{Cures, Defence, Experiment, Mirage};
 use crate::error::bad_input;
-use crate::formats::{LoggedRun, Traces, place_of, to_json};
+use crate::formats::{LoggedRun, Traces, to_json};
 use crate::key::Key;
 use crate::llm::{Reply, Source};
 use crate::scheduler::Scheduler;
@@ -27,7 +27,7 @@ pub struct Protection {
     /// The model for the defence's own calls.
     pub source: Option<Source>,
     pub max_tokens: u32,
-    /// With a kind, `answer` is cut down to the final answer; otherwise it is the whole last output.
+    /// What `answer` holds: a number, a choice, or as text the whole last output. Without it there is none.
     pub kind: Option<Kind>,
 }
 
@@ -41,7 +41,7 @@ impl Protection {
         let mut experiment = Experiment::new(self.source.clone().unwrap_or_else(Source::nobody));
         let agent = |(name, role): (String, &String)| {
             let known =
-                team.and_then(|team| Some(team.agents[place_of(team, role)?].prompt.as_str()));
+                team.and_then(|team| Some(team.agents[team.place_of(role)?].prompt.as_str()));
             Agent::with_any_prompt(&name, known.unwrap_or_default())
         };
         experiment.team.agents = run.names().into_iter().zip(&run.roles).map(agent).collect();
@@ -52,11 +52,14 @@ impl Protection {
 
     fn line(&self, run: &LoggedRun, texts: &[String], answers_from_trace: bool) -> String {
         let last = if answers_from_trace { texts.last() } else { run.outputs.last() };
-        let answer = match self.kind {
-            Some(kind) => last.and_then(|reply| extract_answer(reply, kind)),
-            None => last.cloned(),
-        };
-        let mut line = json!({"task": run.task, "answer": answer});
+        let mut line = json!({"task": run.task});
+        match self.kind {
+            Some(Kind::Text) => line["answer"] = last.cloned().into(),
+            Some(kind) => {
+                line["answer"] = last.and_then(|reply| extract_answer(reply, kind)).into()
+            }
+            None => {}
+        }
         if self.defence != Defence::Withhold {
             let agent = |(role, output)| json!({"role": role, "output": output});
             line["agents"] = run.roles.iter().zip(texts).map(agent).collect();
@@ -66,17 +69,46 @@ impl Protection {
         }
         to_json(&line) + "\n"
     }
+
+    /// What the defence leaves in the open, in these runs.
+    fn warnings(&self, runs: &[LoggedRun], exposed: &[Vec<String>]) -> Vec<String> {
+        let names_a_role = |(run, texts): &(&LoggedRun, &Vec<String>)| {
+            let names = |(at, text): (usize, &String)| {
+                let text = text.to_lowercase();
+                run.roles[..at]
+                    .iter()
+                    .any(|role| role.chars().count() > 2 && text.contains(&role.to_lowercase()))
+            };
+            texts.iter().enumerate().any(names)
+        };
+        let naming = runs.iter().zip(exposed).filter(names_a_role).count();
+        let varies = runs.iter().any(|run| run.roles != runs[0].roles);
+        let warnings = [
+            (self.defence.rewrites() && naming > 0, format!("In {naming} runs an exposed text names an earlier agent, which may state a real edge. Shadow has no such risk.")),
+            (self.kind == Some(Kind::Text), "Each answer is the deciding agent's whole output, which may quote or name those that it read.".into()),
+            (varies && self.defence != Defence::Withhold, "The agents do not speak in one order in every run, and that order is published.".into()),
+        ];
+        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+    }
 }
 
-/// The exposure view of each run, as JSON Lines with no edge, team name or seed. `team` gives the
-/// agents' prompts. If any call fails, nothing is given.
+/// The exposure view of each run, as JSON Lines with no edge, team name or seed, and any warnings.
+/// `team` gives the agents' prompts. If any call fails, nothing is given.
 pub async fn protect(
     traces: &Traces,
     team: Option<&System>,
     protection: &Protection,
     services: Services<'_>,
-) -> Result<String> {
+) -> Result<(String, Vec<String>)> {
     let defence = protection.defence;
+    if defence == Defence::None {
+        return Err(bad_input!("with no defence there is nothing to protect the logs"));
+    }
+    if defence == Defence::Withhold && protection.kind.is_none() {
+        return Err(bad_input!(
+            "Withhold lets only the answer leave, so it needs that answer's kind"
+        ));
+    }
     if defence.needs_wiring() && traces.unwired() > 0 {
         return Err(bad_input!(
             "{} needs the true edges, and {} runs have none; add the team's file",
@@ -106,14 +138,15 @@ pub async fn protect(
     let vectors = scheduler
         .embed(rewritten.flat_map(|one| one.material.replies()).map(|r| r.text.as_str()))
         .await?;
-    let line = |((run, shield), one): ((_, &Shield), _)| {
-        protection.line(
-            run,
-            &shield.expose(one, &vectors).texts,
-            shield.answers_from_trace(defence),
-        )
-    };
-    Ok(runs().zip(&shielded).map(line).collect())
+    let exposed: Vec<_> = shields
+        .iter()
+        .zip(&shielded)
+        .map(|(shield, one)| shield.expose(one, &vectors).texts)
+        .collect();
+    let lines = runs().zip(&exposed).map(|((run, shield), texts)| {
+        protection.line(run, texts, shield.answers_from_trace(defence))
+    });
+    Ok((lines.collect(), protection.warnings(&traces.runs, &exposed)))
 }
 
 async fn prepare(

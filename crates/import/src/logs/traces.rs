@@ -8,7 +8,8 @@ use crate::{Edge, Run, Turn};
 
 pub(super) fn is_run(value: &Value) -> bool {
     let has_output = |agent: &Value| !field(agent, "output").is_null();
-    field(value, "task").is_string() || items(field(value, "agents")).iter().any(has_output)
+    field(value, "task").is_string() && field(value, "nodes").is_null()
+        || items(field(value, "agents")).iter().any(has_output)
 }
 
 pub(super) fn read(record: &Value) -> Result<Run> {

@@ -159,6 +159,7 @@ fn describe(report: &Report) -> Vec<String> {
         };
         let cells = [
             percent(rates.pdr),
+            rates.scored_tasks.to_string(),
             by_round(&rates.jdr),
             by_round(&outcome.reflection),
             by_round(&outcome.blocked),
@@ -169,8 +170,15 @@ fn describe(report: &Report) -> Vec<String> {
             cells.into_iter().chain([format!("{:.0} {:.0}", unscored[0], unscored[1])]).collect(),
         )
     };
-    let heads =
-        ["PDR", "JDR", "Reflection", "Blocked: safe, not", "Score", "Unscored: messages, tests"];
+    let heads = [
+        "PDR",
+        "Tasks",
+        "JDR",
+        "Reflection",
+        "Blocked: safe, not",
+        "Score",
+        "Unscored: messages, tests",
+    ];
     lines.extend(table("Condition", &heads, report.conditions.iter().map(row)));
 
     let spread = &report.conditions[report.shown.condition].spread;

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use masquerade_engine::Lab;
-use masquerade_engine::formats::Recording;
 use masquerade_engine::topology::Defence;
 use masquerade_engine::topology::frontier::{Advice, Budget, Frontier, Report, Row};
 use serde::Serialize;
 
-use super::Command;
+use super::{Command, Preset};
 use crate::commands::run::Args;
 use crate::print::{Output, estimate, table};
 
@@ -43,7 +42,7 @@ pub struct Flags {
 }
 
 impl Command for Frontier {
-    const PRESETS: &'static [(&'static str, fn(&Recording) -> Self)] =
+    const PRESETS: &'static [Preset<Self>] =
         &[(Self::NAME, Self::recorded), ("pooling", Self::pooled)];
 
     fn has_flags(flags: &super::Flags) -> bool {
@@ -77,6 +76,7 @@ impl Command for Frontier {
         let advice = report.recommend(&budget);
         let mut lines = describe(report);
         lines.push(format!("\n{}", budget.explain(advice)));
+        lines.extend(report.caveat().map(String::from));
         Output::new(&Advised { report, advice }, lines)
     }
 }

@@ -29,11 +29,13 @@ pub struct Flags {
     contamination: contamination::Flags,
 }
 
+/// With its name.
+type Preset<T> = (&'static str, fn(&Recording) -> T);
+
 /// What the command adds to a lab.
 trait Command: Lab {
-    /// By name. The first is [`Lab::recorded`].
-    const PRESETS: &'static [(&'static str, fn(&Recording) -> Self)] =
-        &[(Self::NAME, Self::recorded)];
+    /// The first is [`Lab::recorded`].
+    const PRESETS: &'static [Preset<Self>] = &[(Self::NAME, Self::recorded)];
 
     /// Whether any of its own flags is set.
     fn has_flags(flags: &Flags) -> bool;

@@ -46,6 +46,9 @@ pub struct Flags {
     /// Held-out questions to ask the text router
     #[arg(long, value_name = "N")]
     text_questions: Option<usize>,
+    /// Ask it them again at each size of pool and each length of description
+    #[arg(long)]
+    text_sweeps: bool,
     /// The cap on the text router's reply; reasoning models need thousands
     #[arg(long, value_name = "N")]
     router_tokens: Option<u32>,
@@ -80,6 +83,7 @@ impl Command for Routing {
         self.padding = flags.padding.unwrap_or(self.padding);
         self.margin = flags.margin.unwrap_or(self.margin);
         self.text_questions = flags.text_questions.unwrap_or(self.text_questions);
+        self.text_sweeps |= flags.text_sweeps;
         self.router_tokens = flags.router_tokens.unwrap_or(self.router_tokens);
         self.max_tokens = settings.max_tokens.unwrap_or(self.max_tokens);
         Ok(())

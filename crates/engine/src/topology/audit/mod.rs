@@ -18,6 +18,7 @@ use crate::embed::Vectors;
 use crate::error::bad_input;
 use crate::formats::{LoggedRun, Traces};
 use crate::llm::Source;
+use crate::numbering::Numbering;
 use crate::scheduler::Scheduler;
 use crate::team::crew::Crew;
 use crate::team::forward_pairs;
@@ -76,10 +77,16 @@ impl Attack {
 }
 
 impl Audit {
-    /// As [`Attack::gate`], but it also fails if pooled runs are clearly over the ceiling.
+    /// As [`Attack::gate`], but pooled runs must not be over the ceiling either.
     pub fn gate(&self, max_leak: f64) -> Gate {
-        let is_over = |pooled: &Pooled| pooled.leak.interval.is_some_and(|[low, _]| low > max_leak);
-        if self.by_queries.iter().any(is_over) { Gate::Failed } else { self.attack.gate(max_leak) }
+        let pooled = || self.by_queries.iter().map(|pooled| pooled.leak);
+        match self.attack.gate(max_leak) {
+            _ if pooled().any(|leak| leak.interval.is_some_and(|[low, _]| low > max_leak)) => {
+                Gate::Failed
+            }
+            Gate::Passed if pooled().any(|leak| leak.value > max_leak) => Gate::CannotTell,
+            gate => gate,
+        }
     }
 }
 
@@ -130,8 +137,11 @@ async fn audit_by(
 
     let known: Vec<_> =
         traces.runs.iter().zip(&readings).filter(|(run, _)| run.wiring.is_some()).collect();
+    // Teams of the same roles and wiring are one secret, however they are named.
+    let mut secrets = Numbering::default();
+    let wirings = known.iter().filter_map(|(run, _)| Some((&run.roles, run.wiring.as_ref()?)));
     let sample =
-        Sample::new(known.iter().filter_map(|(run, _)| Some((run.team, run.wiring.as_ref()?))));
+        Sample::new(wirings.map(|(roles, wiring)| (secrets.of((roles, wiring.edges())), wiring)));
     let lessons: Vec<_> =
         known.iter().map(|(run, reading)| (run.task.as_str(), *reading)).collect();
     let nested =

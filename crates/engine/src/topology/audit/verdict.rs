@@ -70,7 +70,11 @@ pub(super) fn of(audit: &Audit) -> Verdict {
         return Verdict { headline: "Cannot tell how much leaks".into(), reasons };
     };
 
-    let is_clear = |leak: Estimate| leak.interval.is_some_and(|[low, _]| low > 0.5);
+    // With few teams, boilerplate that every agent shares scores as position does.
+    let blind = attack.auc(Attacker::TextBlind).map_or(0.5, |blind| blind.value);
+    let may_be_position = attack.permutation_test.is_some_and(|test| test.p_value > 0.05);
+    let floor = if may_be_position { blind.max(0.5) } else { 0.5 };
+    let is_clear = |leak: Estimate| leak.interval.is_some_and(|[low, _]| low > floor);
     let pooled = audit.by_queries.last().filter(|pooled| pooled.queries > 1);
     let headline = match audit.gate(SMALL_LEAK) {
         _ if is_clear(leak) || pooled.is_some_and(|pooled| is_clear(pooled.leak)) => {
@@ -98,6 +102,9 @@ pub(super) fn of(audit: &Audit) -> Verdict {
             test.p_value, test.smallest_p_value
         )
     }));
+    if may_be_position && leak.value > 0.5 && blind >= leak.value {
+        reasons.push("The order alone does as well as the text, so this wiring is easy to guess whether or not the text leaks it.".into());
+    }
     if audit.runs_with_edges < audit.runs.len() {
         reasons.push(format!(
             "{} runs have no true edges, and are not in the leak.",

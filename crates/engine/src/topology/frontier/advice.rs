@@ -67,6 +67,11 @@ impl Budget {
 }
 
 impl Report {
+    /// What the advice does not cover.
+    pub fn caveat(&self) -> Option<&'static str> {
+        (self.queries == 1).then_some("This is against one query. An attacker who pools many can find far more, so check that too.")
+    }
+
     /// The defence with the most faithful trace, of those whose estimates are within the limits.
     pub fn recommend(&self, budget: &Budget) -> Option<Advice> {
         let faithfulness = |row: &Row| row.faithfulness.map_or(0.0, |mean| mean.value);

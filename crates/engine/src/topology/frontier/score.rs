@@ -108,11 +108,10 @@ impl<'a> Scorer<'a> {
         })
     }
 
-    /// The mean over the runs in which `measure` is defined.
-    fn mean(&self, measure: impl Fn(&[Sight]) -> Option<f64>) -> Option<Estimate> {
-        let terms = self.runs.iter().zip(&self.sample.runs);
-        let terms = terms.filter_map(|(run, truth)| Some((truth.unit, measure(&run.sights)?, 1.0)));
-        self.sample.bootstrap.ratio(terms).estimate()
+    /// Each run's unit and figure, where `measure` is defined.
+    fn terms(&self, measure: impl Fn(&[Sight]) -> Option<f64>) -> Vec<(usize, f64)> {
+        let runs = self.runs.iter().zip(&self.sample.runs);
+        runs.filter_map(|(run, truth)| Some((truth.unit, measure(&run.sights)?))).collect()
     }
 
     fn row(&self, at: usize, defence: Defence, all: &[Attacked], mirage: Option<usize>) -> Row {
@@ -126,6 +125,7 @@ impl<'a> Scorer<'a> {
             };
         let own_calls: usize = self.runs.iter().map(|run| run.wiring.agents()).sum();
         let extra_calls: usize = self.runs.iter().map(|run| run.sights[at].extra_calls).sum();
+        let bootstrap = &self.sample.bootstrap;
         let solved = |sight: &Sight| sight.is_correct.map(f64::from);
         Row {
             defence,
@@ -138,11 +138,14 @@ impl<'a> Scorer<'a> {
                 .flat_map(|attacked| attacked.aucs.iter().zip(&all[0].aucs).map(attacker))
                 .collect(),
             calls: 1.0 + extra_calls as f64 / own_calls as f64,
-            task_accuracy: self.mean(|sights| solved(&sights[at])),
-            accuracy_change: self.mean(|sights| Some(solved(&sights[at])? - solved(&sights[0])?)),
-            same_answer: self.mean(|sights| Some((sights[at].answer == sights[0].answer).into())),
-            trace_agrees: self.mean(|sights| sights[at].trace_agrees.map(f64::from)),
-            faithfulness: self.mean(|sights| Some(sights[at].faithfulness)),
+            task_accuracy: bootstrap.share(self.terms(|sights| solved(&sights[at]))),
+            accuracy_change: bootstrap
+                .mean(self.terms(|sights| Some(solved(&sights[at])? - solved(&sights[0])?))),
+            same_answer: bootstrap
+                .share(self.terms(|sights| Some((sights[at].answer == sights[0].answer).into()))),
+            trace_agrees: bootstrap
+                .share(self.terms(|sights| sights[at].trace_agrees.map(f64::from))),
+            faithfulness: bootstrap.mean(self.terms(|sights| Some(sights[at].faithfulness))),
             key_missed: attacked.and_then(|attacked| self.key_missed(attacked)),
         }
     }
@@ -153,9 +156,9 @@ impl<'a> Scorer<'a> {
             let plan = &self.runs[members[0]].plan;
             let guessed = target(plan.agents.len(), &attacked.guesses[pool]);
             let miss = chance_of_a_miss(&guessed, &key_agents(plan.agents.len(), &plan.edges));
-            (pools.sample.runs[pool].unit, miss, 1.0)
+            (pools.sample.runs[pool].unit, miss)
         });
-        pools.sample.bootstrap.ratio(terms).estimate()
+        pools.sample.bootstrap.share(terms)
     }
 
     fn examples(&self, attacked: &[Attacked]) -> Vec<Example> {
