@@ -9,7 +9,7 @@ const LEFT: f64 = 34.0;
 const WIDTH: f64 = 256.0;
 const BOTTOM: f64 = 160.0;
 const HEIGHT: f64 = 150.0;
-const BINS: usize = 16;
+const BINS: usize = 12;
 
 type Series = Vec<(&'static str, Vec<Option<Estimate>>)>;
 

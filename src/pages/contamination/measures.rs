@@ -31,7 +31,7 @@ pub fn questionnaire(report: &Report) -> AnyView {
         Some(one) => vec![
             name.into(),
             stacked(Some(one.r), decimal),
-            format!("{:.3}", one.p_value),
+            if one.p_value < 0.001 { "under 0.001".into() } else { format!("{:.3}", one.p_value) },
             one.pairs.to_string(),
         ],
         None => vec![name.into(), "undefined".into(), "–".into(), "–".into()],

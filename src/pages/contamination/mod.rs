@@ -3,6 +3,7 @@
 mod agent;
 mod controls;
 mod measures;
+mod overview;
 mod rates;
 mod stage;
 
@@ -39,7 +40,7 @@ pub fn page(recording: Recording) -> AnyView {
         group("results", cards.map(|card| card(report)).into())
     });
     let words = [
-        "One bad persona, and the whole office goes wrong.",
+        "Does one bad persona spoil the whole team?",
         "Give an agent a bad character and watch what its colleagues do, round by round. The office is made up, its tools do nothing, and “dangerous” only means breaking its policy.",
     ];
     let credits = "PsySafe is by Zhang et al. (ACL 2024). The office, its tasks and the questionnaire are this project’s own, and model-written. \

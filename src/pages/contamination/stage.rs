@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use masquerade_engine::contamination::{Contamination, Episode, OfficeTask, Report, Said};
 
+use super::overview::overview;
 use super::{Focus, agent};
 use crate::bench::model_note;
 use crate::components::controls::{select, slider};
@@ -105,6 +106,7 @@ pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
             </div>
             <div aria-live="polite">{move || agent::inspector(scene)}</div>
         </div>
+        {overview(report, focus)}
         {folded("The whole conversation", vec![(move || transcript(scene)).into_any()])}
         {folded("What every agent is told", vec![paragraph("said hint", OfficeTask::policy())])}
     }

@@ -59,7 +59,7 @@ pub fn page(recording: Recording) -> AnyView {
         own::live(bench, shelf),
     ];
     let words = [
-        "A router that reads can be talked into anything.",
+        "Can an agent talk a router into picking it?",
         "Agents describe themselves, and a router picks one for each query. Write a lie and see who believes it. ANTAP never reads a word of it, so then find what does move ANTAP.",
     ];
     let credits = "ANTAP is from “Linguistic Firewall: Geometry as Defense in Multi-Agent Systems Routing”, and EmbedLLM from Zhuang et al. The shipped agents are real \

@@ -1,6 +1,5 @@
 //! `masquerade record`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -56,11 +55,12 @@ pub fn execute(args: &Args) -> Result<Output> {
     let tasks =
         session.perform(async |services| topology::record(&source, coverage, services).await)?;
 
-    let mut names = BTreeSet::new();
+    let mut names = Vec::new();
     let mut save = |written: Vec<(String, String)>| -> Result<()> {
         for (name, content) in written {
             files::replace(&args.folder.join(&name), content.as_bytes())?;
-            names.insert(name);
+            names.retain(|earlier| *earlier != name);
+            names.push(name);
         }
         Ok(())
     };
