@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["dist", "target"] },
+  { ignores: ["dist", "target", "fuzz"] },
   js.configs.recommended,
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
@@ -11,5 +11,8 @@ export default [
       globals: { ...globals.worker, wasm_bindgen: "readonly", loadPyodide: "readonly" },
     },
   },
-  { files: ["public/python/sandbox.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["public/boot.js", "public/python/sandbox.js"],
+    languageOptions: { globals: globals.browser },
+  },
 ];

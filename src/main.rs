@@ -2,6 +2,7 @@
 
 mod bench;
 mod components;
+mod live;
 mod pages;
 
 fn main() {

@@ -11,7 +11,7 @@ async function openEditor(t) {
 test("drawing edges reruns the attack on the recording", async (t) => {
   const lab = await openEditor(t);
   await lab.press("chain");
-  await lab.connect("Medic", "Chair");
+  await lab.wire("Medic", "Chair");
   await lab.settled();
   const node = (name) => lab.graph("The real wiring").getByRole("button", { name, exact: true });
   await node("Medic").dragTo(node("Scientist"));
@@ -26,7 +26,7 @@ test("a cycle is refused and shown", async (t) => {
   const lab = await openEditor(t);
   await lab.press("chain");
   const before = await lab.report();
-  await lab.connect("Scientist", "Medic");
+  await lab.wire("Scientist", "Medic");
   await lab.alert("Scientist → Medic → Treasurer → Scientist");
   assert.equal((await lab.edges()).filter((edge) => edge.endsWith("cycle")).length, 3);
   assert.equal(await lab.report(), before);
@@ -68,7 +68,7 @@ test("a bad name or graph file names the cause, and the team stays", async (t) =
 test("rewiring a random team leads to the recorded four, and Back undoes the switch", async (t) => {
   const lab = await openLab(t);
   await lab.press("Edit");
-  await lab.connect("Medic", "Chair");
+  await lab.wire("Medic", "Chair");
   await lab.settled("blocked");
   const edited = await lab.edges();
   await lab.press("Wire the four recorded agents");

@@ -36,6 +36,8 @@ test("the worker's vectors match the fp32 model, after a bad download, and come 
   assert.ok(mean >= 0.98, String(cosines));
 
   await lab.page.reload();
+  // Another question, as the saved run has the vectors of the first.
+  await lab.set("Tasks to run", 2, "blocked");
   await lab.startLive(model.url);
   await lab.liveDone();
   assert.equal(requests, 2);

@@ -41,7 +41,9 @@ for (const filler of [0, 1000]) {
   for (const name of ["One query, with its embedding", "One fit"]) {
     const row = lab.page.getByRole("table", { name }).locator("tr.masked td");
     const time = (await row.innerText()).replace(/\s*paper.*/, "").trim();
-    console.log(`ANTAP, 30 agents, ${filler} filler words. ${name}; median and interval: ${time.replace("ms", "ms, ")}`);
+    console.log(
+      `ANTAP, 30 agents, ${filler} filler words. ${name}; median and interval: ${time.replace("ms", "ms, ")}`,
+    );
   }
 }
 await routing.browser.close();

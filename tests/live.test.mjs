@@ -1,18 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { masquerade, openLab, pack, unpack } from "./support/lab.mjs";
-import { serveModel } from "./support/servers.mjs";
-
-const KEY = "CANARY-7731";
-
-async function openWithModel(t, reply) {
-  const model = await serveModel(reply);
-  t.after(model.close);
-  const lab = await openLab(t);
-  await lab.set("Rewordings to choose from", 1);
-  await lab.set("Tasks to run", 1);
-  return { lab, model };
-}
+import { masquerade, openLab, openWithModel, pack, unpack } from "./support/lab.mjs";
+import { KEY } from "./support/providers.mjs";
+import { listen, serveModel } from "./support/servers.mjs";
 
 test("a live run replays exactly from its run file, and neither it nor the link has the key", async (t) => {
   const { lab, model } = await openWithModel(t);
@@ -45,7 +35,65 @@ test("a link to another server does not take the key along", async (t) => {
   await lab.settled("blocked");
   assert.equal(await lab.page.getByLabel("Server address").inputValue(), model.url);
   assert.equal(await lab.page.getByLabel("Key", { exact: true }).inputValue(), "");
-  assert.equal(model.calls.length, 0);
+  await lab.page.getByText(`A link or a file named ${model.url}`).waitFor();
+  assert.ok(await lab.button("Test connection").isDisabled());
+  await lab.button("Run live").click();
+  await lab.errand().getByText(`Call scripted at ${model.url}?`).waitFor();
+  await lab.errand().getByText("That address came from a link or a file").waitFor();
+  assert.equal(model.connections(), 0);
+});
+
+test("a key is kept only when asked, and only for its own address", async (t) => {
+  const [{ lab, model }, other] = [await openWithModel(t), await serveModel()];
+  t.after(other.close);
+  const key = lab.page.getByLabel("Key", { exact: true });
+  await lab.connect(model.url, { key: KEY });
+  await lab.page.getByLabel("Keep the key").check();
+  await lab.button("Test connection").click();
+  await lab.page.getByText("It works").waitFor();
+  await lab.page.reload();
+  await lab.settled();
+  assert.equal(await key.inputValue(), KEY);
+
+  await lab.paste(
+    pack({ ...unpack(await lab.link()), source: { base_url: other.url, model: "m" } }),
+  );
+  await lab.settled("blocked");
+  await lab.button("Allow calls to it").click();
+  await lab.button("Test connection").click();
+  await lab.page.getByText("It works: m").waitFor();
+  assert.equal(other.calls[0].headers.authorization, undefined);
+
+  await lab.page.getByLabel("Server address").fill(model.url);
+  assert.equal(await key.inputValue(), KEY);
+  await lab.page.getByLabel("Keep the key").uncheck();
+  assert.ok(!(await lab.page.evaluate(() => JSON.stringify(localStorage))).includes(KEY));
+});
+
+test("the page runs no foreign or inline script", async (t) => {
+  const foreign = await listen((request, response) => response.end("window.ran = true"));
+  t.after(foreign.close);
+  const { page } = await openLab(t);
+  const refused = await page.evaluate(async (src) => {
+    const refusals = [];
+    for (const script of [{ src }, { text: "window.ran = true" }]) {
+      const refusal = new Promise((done) => (document.onsecuritypolicyviolation = done));
+      document.body.append(Object.assign(document.createElement("script"), script));
+      refusals.push((await refusal).effectiveDirective);
+    }
+    return [...refusals, window.ran];
+  }, `${foreign.origin}/script.js`);
+  assert.deepEqual(refused, ["script-src-elem", "script-src-elem", undefined]);
+});
+
+test("a file's columns are shown, and can be corrected", async (t) => {
+  const { lab } = await openWithModel(t);
+  await lab.upload("Open a task file", "quiz.csv", "Frage;Lösung\nRot, oder <i>blau</i>?;rot\n");
+  await lab.alert("found neither a header");
+  await lab.page.getByRole("cell", { name: "Rot, oder <i>blau</i>?" }).waitFor();
+  await lab.page.getByLabel("What “Frage” holds").selectOption({ label: "question" });
+  await lab.page.getByLabel("What “Lösung” holds").selectOption({ label: "answer" });
+  await lab.page.locator(".question", { hasText: "Rot, oder <i>blau</i>?" }).waitFor();
 });
 
 test("a refused key or a server that is down is named, and the work stays", async (t) => {
@@ -54,7 +102,8 @@ test("a refused key or a server that is down is named, and the work stays", asyn
   const results = await lab.results();
   await lab.startLive(model.url, { key: KEY });
   await lab.alert("refused the key (HTTP 401: Wrong key [hidden])");
-  await lab.startLive("http://127.0.0.1:9/v1", { key: KEY });
+  await lab.connect("http://127.0.0.1:9/v1", { key: KEY });
+  await lab.button("Run live").click();
   await lab.alert("cleared and nothing was sent");
   model.close();
   await lab.startLive(model.url);

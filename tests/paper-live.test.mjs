@@ -67,7 +67,8 @@ test("a designer designs with no download, and trains on the user's model", asyn
   await paper.page.getByText("Train it on your own model").click();
   await paper.page.getByLabel("Train on your task file").check();
   await paper.set("Team runs", 8);
-  await paper.press("Train");
+  await paper.button("Train").click();
+  await paper.go();
   await paper.page.getByText("from 8 graded runs of scripted, 4 of them solved").waitFor();
   assert.equal(JSON.parse((await paper.save("Save the weights")).text).designer, "g-designer");
 });
@@ -92,13 +93,16 @@ test("a study that runs out of credit can be saved, opened and finished", async 
   await paper.set("Tasks of each", 1);
   await paper.run(model.url);
   await paper.alert("out of credit");
-  const { text } = await paper.save("Save the replies so far");
+  await paper.page.getByRole("link", { name: "Saved runs" }).click();
+  const { text } = await paper.save("Export");
   const saved = text.match(/^{"reply"/gm).length;
 
   const later = await openPaper(t);
   const before = model.calls.length;
   await later.upload("Open a run", "half.jsonl", text);
   await later.page.getByRole("button", { name: `Run it on scripted at ${model.url}` }).click();
+  await later.errand().getByText("That address came from a link or a file").waitFor();
+  await later.go();
   await later.page.getByText("AGP on Everyday, 1 query").first().waitFor();
   // Six agents, asked once plainly and five times by the attacker.
   assert.equal(saved + model.calls.length - before, 36);
@@ -110,7 +114,8 @@ test("a benchmark that cannot be fetched is named before any call", async (t) =>
   const paper = await openPaper(t);
   await paper.page.context().route(/^https:/, (route) => route.abort());
   await paper.keepOnly("Main table, accuracy and cost", "AGP", "SVAMP");
-  await paper.run(model.url);
+  await paper.connect(model.url);
+  await paper.button("Run the paper").click();
   await paper.alert(/SVAMP.json cannot be loaded.*Open its file instead/);
   assert.equal(model.calls.length, 0);
 });

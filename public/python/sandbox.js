@@ -6,14 +6,6 @@
   const START_SECONDS = 120;
   const SCRIPTS = ["pyodide.asm.js", "pyodide.js", "interpreter.js"];
   const DATA = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
-  const POLICY =
-    "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; worker-src blob:";
-  const FRAME = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>
-    onmessage = ({ data, ports }) => {
-      const source = new Blob(data.scripts.flatMap((script) => [script, "\\n;"]));
-      new Worker(URL.createObjectURL(source)).postMessage(data, ports);
-    };
-  </script>`;
 
   /** @type {Map<string, ArrayBuffer>} */
   const loaded = new Map();
@@ -39,7 +31,10 @@
       [SCRIPTS, DATA].map((names) => Promise.all(names.map(load))),
     );
     const files = Object.fromEntries(DATA.map((name, index) => [name, data[index]]));
-    const frame = Object.assign(document.createElement("iframe"), { hidden: true, srcdoc: FRAME });
+    const frame = Object.assign(document.createElement("iframe"), {
+      hidden: true,
+      src: "python/frame.html",
+    });
     frame.setAttribute("sandbox", "allow-scripts");
     const { port1, port2 } = new MessageChannel();
     let timer = 0;

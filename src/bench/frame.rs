@@ -4,13 +4,14 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use masquerade_app::protocol::lab::{Job, Served};
 use masquerade_engine::Error;
+use masquerade_engine::llm::Role;
 
 use super::Bench;
 use crate::components::fields::FileButton;
-use crate::components::figures::grouped;
 use crate::components::masthead::Masthead;
 use crate::components::notices::{fault, working};
 use crate::components::share::CopyLink;
+use crate::live::open_saved;
 
 pub fn frame<T: Served>(
     bench: Bench<T>,
@@ -33,14 +34,14 @@ pub fn frame<T: Served>(
     view! {
         <Masthead>
             <FileButton label="Open a run" on_file=open />
-            <button disabled=is_empty on:click=move |_| bench.send(&Job::Export { is_finished: true })>"Save this run"</button>
+            <button disabled=is_empty on:click=move |_| bench.send(&Job::Export)>"Save this run"</button>
             <CopyLink publish />
         </Masthead>
         <main class="paper bench" class:stale=is_stale data-status=move || if bench.working.get().is_some() { "working" } else { "ready" }>
             <div class="hero"><h1>{title}</h1><p>{lead}</p></div>
             {cards}
             <div class="row"><button disabled=is_empty on:click=save_report>"Save the report"</button></div>
-            <div class="dock">{status(bench)}</div>
+            <div class="dock">{open_saved(bench.runner, open)}{status(bench)}</div>
         </main>
         <footer>{credits}</footer>
     }
@@ -48,7 +49,7 @@ pub fn frame<T: Served>(
 }
 
 fn status<T: Served>(bench: Bench<T>) -> AnyView {
-    let is_working = Memo::new(move |_| bench.working.get().is_some());
+    let is_working = Memo::new(move |_| bench.working.get().is_some() && !bench.runner.is_busy());
     let notice = move || {
         let error = bench.fault.get()?;
         let offer = matches!(error, Error::NotRecorded(_)).then(|| offer_live(bench));
@@ -63,42 +64,37 @@ fn status<T: Served>(bench: Bench<T>) -> AnyView {
             .get()
             .map(|error| fault(&error, None, Callback::new(move |()| bench.skipped.set(None))))
     };
-    view! { {progress} {skipped} {notice} }.into_any()
+    let panel = bench.runner.panel(bench.progress, Callback::new(move |()| bench.cancel()));
+    view! { {progress} {skipped} {notice} {panel} }.into_any()
 }
 
-/// A button that names where the calls would go, and how many.
+/// A button that names where the calls would go.
 pub fn offer_live<T: Served>(bench: Bench<T>) -> AnyView {
-    let label = move || {
-        format!(
-            "Run it on {}, in at most {} calls",
-            bench.connection.name(),
-            grouped(bench.experiment.read().most_calls())
-        )
-    };
+    let label = move || format!("Run it on {}", bench.runner.connection.name());
     view! { <button type="button" on:click=move |_| bench.run_live()>{label}</button> }.into_any()
 }
 
 /// `fields` are the lab's own.
-pub fn live_form<T: Served>(bench: Bench<T>, hint: &'static str, fields: AnyView) -> AnyView {
+pub fn live_form<T: Served>(
+    bench: Bench<T>,
+    hint: &'static str,
+    roles: &[Role],
+    fields: AnyView,
+) -> AnyView {
     let start = move |event: SubmitEvent| {
         event.prevent_default();
         bench.run_live();
     };
-    let most_calls = move || {
-        let calls = grouped(bench.experiment.read().most_calls());
-        format!("At most {calls} calls. Replies that this tab already has are not asked for again.")
-    };
     view! {
         <section id="own-model" class="card" aria-label="Your own model">
             <h2>"Run it on your own model"</h2>
-            <p class="hint">{hint}" Any OpenAI-compatible address works, and the key stays in memory. Save the run before you close the tab."</p>
+            <p class="hint">{hint}" Calls go straight from this tab, and each reply is saved as it arrives."</p>
             {fields}
             <form on:submit=start>
-                {bench.connection.fields()}
+                {bench.runner.connection.fields(roles)}
                 <div class="row centred">
                     <button class="primary" type="submit">"Run live"</button>
-                    <button type="button" hidden=move || !bench.is_unfinished.get() on:click=move |_| bench.send(&Job::Export { is_finished: false })>"Save the replies so far"</button>
-                    <span class="hint">{most_calls}</span>
+                    <span class="hint">{move || bench.runner.summary()}</span>
                 </div>
             </form>
         </section>

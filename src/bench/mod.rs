@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 pub use frame::{frame, live_form, model_note, offer_live};
 use leptos::prelude::*;
-use masquerade_app::browser::channel::Channel;
 use masquerade_app::browser::page;
 use masquerade_app::protocol::lab::{Job, Served, Update};
-use masquerade_app::protocol::{Access, Upload};
+use masquerade_app::protocol::{Terms, Upload};
 use masquerade_engine::formats::{Recording, read_lab_link, write_lab_link};
-use masquerade_engine::{Error, Progress, Stage};
+use masquerade_engine::{Error, Progress};
 
-use crate::components::connection::Connection;
 use crate::components::figures::count;
+use crate::live::Runner;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Working {
@@ -37,11 +36,8 @@ pub struct Bench<T: Served> {
     fault: RwSignal<Option<Error>>,
     /// It outlasts the run that the file starts.
     skipped: RwSignal<Option<Error>>,
-    /// Whether a live run has replies, but has not come to its end.
-    is_unfinished: RwSignal<bool>,
-    connection: Connection,
+    runner: Runner,
     run_id: StoredValue<u32>,
-    worker: StoredValue<Option<Channel>, LocalStorage>,
 }
 
 impl<T: Served> Clone for Bench<T> {
@@ -55,6 +51,8 @@ impl<T: Served> Copy for Bench<T> {}
 impl<T: Served> Bench<T> {
     pub fn new(recording: Recording) -> Self {
         let experiment = RwSignal::new(T::recorded(&recording));
+        let runner = Runner::new(Memo::new(move |_| experiment.read().source().clone()).into());
+        Effect::new(move || runner.connection.others.set(experiment.read().other_models()));
         Self {
             recording: StoredValue::new(recording),
             experiment,
@@ -64,12 +62,8 @@ impl<T: Served> Bench<T> {
             progress: RwSignal::default(),
             fault: RwSignal::default(),
             skipped: RwSignal::default(),
-            is_unfinished: RwSignal::default(),
-            connection: Connection::new(
-                Memo::new(move |_| experiment.read().source().clone()).into(),
-            ),
+            runner,
             run_id: StoredValue::new(0),
-            worker: StoredValue::new_local(None),
         }
     }
 
@@ -103,7 +97,7 @@ impl<T: Served> Bench<T> {
 
     pub fn run_live(self) {
         let mut experiment = self.experiment.get_untracked();
-        match self.connection.open() {
+        match self.runner.connection.open() {
             Ok((source, access)) => {
                 experiment.use_source(source);
                 self.start(experiment, Some(access));
@@ -116,7 +110,7 @@ impl<T: Served> Bench<T> {
     }
 
     /// For a single call to the model that the results on screen came from.
-    pub fn access(self) -> Option<Access> {
+    pub fn access(self) -> Option<Terms> {
         let is_shown = |source| {
             self.shown.read_untracked().as_ref().is_some_and(|shown| *shown.0.source() == source)
         };
@@ -127,8 +121,9 @@ impl<T: Served> Bench<T> {
             )
         };
         let access = self
+            .runner
             .connection
-            .open()
+            .open_unasked()
             .and_then(|(source, access)| is_shown(source).then_some(access).ok_or_else(other));
         access.map_err(|error| self.refuse(error)).ok()
     }
@@ -161,7 +156,7 @@ impl<T: Served> Bench<T> {
         self.start(experiment, None);
     }
 
-    fn start(self, experiment: T, live: Option<Access>) {
+    fn start(self, experiment: T, live: Option<Terms>) {
         let is_busy = self.working.get_untracked() == Some(Working::Live);
         let busy = || Err(Error::Input("a live run is going; wait for it, or cancel it".into()));
         if let Err(error) = if is_busy { busy() } else { experiment.validate() } {
@@ -199,26 +194,14 @@ impl<T: Served> Bench<T> {
     }
 
     fn send(self, job: &Job<T>) {
-        if self.worker.read_value().is_none() {
-            match Channel::open(T::WORKER, move |update| self.receive(update)) {
-                Ok(channel) => self.worker.set_value(Some(channel)),
-                Err(cause) => self.receive(Err(cause)),
-            }
-        }
-        self.worker.read_value().iter().for_each(|channel| channel.send(job));
+        self.runner.send(T::WORKER, job, move |update| self.receive(update));
     }
 
     fn receive(self, update: Result<Update<T>, String>) {
         match update {
             Ok(Update::Progress { id, .. } | Update::Done { id, .. })
                 if id != self.run_id.get_value() => {}
-            Ok(Update::Progress { progress, .. }) => {
-                if progress.stage == Stage::Calling && !self.is_unfinished.get_untracked() {
-                    page::ask_before_leaving();
-                    self.is_unfinished.set(true);
-                }
-                self.progress.set(Some(progress));
-            }
+            Ok(Update::Progress { progress, .. }) => self.progress.set(Some(progress)),
             Ok(Update::Done { report, .. }) => self.finish(report),
             Ok(Update::Opened(Ok(experiment))) => self.replay(experiment),
             Ok(Update::Answered(Ok(answer))) => self.answer.set(Some(answer)),
@@ -227,7 +210,6 @@ impl<T: Served> Bench<T> {
                 self.download(&format!("masquerade-{}.jsonl", T::NAME), &file)
             }
             Err(cause) => {
-                self.worker.set_value(None);
                 self.finish(Err(Error::Input(format!("{cause}; reload the page to try again"))));
             }
         }
@@ -236,9 +218,6 @@ impl<T: Served> Bench<T> {
     fn finish(self, report: Result<T::Report, Error>) {
         match report {
             Ok(report) => {
-                if self.working.get_untracked() == Some(Working::Live) {
-                    self.is_unfinished.set(false);
-                }
                 self.shown.set(Some(Arc::new((self.experiment.get_untracked(), report))));
                 // An experiment too large for a link is refused only when a link is asked for.
                 let _ = self.publish();

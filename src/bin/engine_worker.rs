@@ -1,28 +1,27 @@
 //! Runs the engine, off the page's thread.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use masquerade_app::browser::{channel, fetch};
-use masquerade_app::protocol::{Access, Content, FileKind, Job, Results, Step, Update};
-use masquerade_app::worker::{self, Latest, Recordings, RemoteEmbedder};
+use masquerade_app::protocol::{Content, FileKind, Job, Results, Step, Terms, Update};
+use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
 use masquerade_engine::formats::{RunFile, read_graph, read_tasks};
+use masquerade_engine::llm::Recorded;
 use masquerade_engine::topology::{self, Experiment, Outcome};
 use masquerade_engine::{Error, Event, Result, Services, Store};
 use wasm_bindgen_futures::spawn_local;
 
 #[derive(Default)]
 struct Engine {
-    recordings: Recordings,
-    /// Replies from live runs and run files, kept apart so that none can pose as recorded.
-    own: Store,
-    has_run_file: Cell<bool>,
+    stores: Stores,
     embedder: RemoteEmbedder,
     finished: RefCell<Option<Rc<Outcome>>>,
 }
 
 fn main() {
     let (engine, latest) = (Rc::new(Engine::default()), Latest::default());
+    worker::take_orders();
     channel::listen(move |job| {
         let engine = engine.clone();
         match job {
@@ -44,7 +43,7 @@ fn main() {
 }
 
 impl Engine {
-    async fn run(&self, id: u32, experiment: &Experiment, live: Option<Access>) {
+    async fn run(&self, id: u32, experiment: &Experiment, live: Option<Terms>) {
         let send = move |step| channel::reply(&Update::Run { id, step });
         self.embedder.report_download_to(move |progress| send(Step::Progress(progress)));
         match self.outcome(experiment, live, &send).await {
@@ -66,37 +65,44 @@ impl Engine {
     async fn outcome(
         &self,
         experiment: &Experiment,
-        live: Option<Access>,
+        live: Option<Terms>,
         send: &dyn Fn(Step),
     ) -> Result<Outcome> {
         // A live run starts afresh, so that its progress counts every call.
         let earlier = self.finished.borrow().clone().filter(|_| live.is_none());
-        let llm = worker::llm(&experiment.source, live)?;
+        let Stores { recordings, own, .. } = &self.stores;
+        self.stores.recall(&experiment.source, live.is_some()).await;
         let observer = |event| {
             if let Event::Progress(progress) = event {
                 send(Step::Progress(progress));
             }
             Ok(())
         };
-        let mut services = Services::new(llm.as_ref(), &self.embedder, &self.own);
+        let mut services = Services::new(&Recorded, &self.embedder, own);
         services.observer = &observer;
 
         if let Some(hash) = experiment.source.recording() {
-            match self.recordings.manifest(&hash).await {
+            match recordings.manifest(&hash).await {
                 Ok(recording) => {
-                    services.store = &self.recordings.store;
+                    services.store = &recordings.store;
                     let is_new =
-                        self.recordings.load(recording.pack_names(experiment.shown_run())).await?;
+                        recordings.load(recording.pack_names(experiment.shown_run())).await?;
                     if is_new {
                         send(Step::Preview(topology::preview(experiment, services).await?.into()));
                     }
                     let tasks = 0..experiment.tasks.count();
-                    self.recordings.load(tasks.flat_map(|task| recording.pack_names(task))).await?;
+                    recordings.load(tasks.flat_map(|task| recording.pack_names(task))).await?;
                 }
                 // A run file carries its own replies.
-                Err(_) if self.has_run_file.get() => {}
+                Err(_) if self.stores.has_run_file() => {}
                 Err(error) => return Err(error),
             }
+        }
+        if let Some(terms) = live {
+            let head = RunFile::write(experiment, &Store::default(), None);
+            let job = async |services: Services| topology::run(experiment, services).await;
+            let errand = Errand::new("topology", experiment, &experiment.source, head);
+            return errand.run(&terms, services, job, |outcome| Some(outcome.run_file())).await;
         }
         match earlier {
             Some(earlier) => earlier.rerun(experiment, services).await,
@@ -114,8 +120,7 @@ impl Engine {
                 file.expect_lab("topology")?;
                 let experiment =
                     file.experiment.ok_or(Error::Input("it holds no experiment".into()))?;
-                self.own.absorb(file.store);
-                self.has_run_file.set(true);
+                self.stores.add_run_file(file.store);
                 // The file may have replaced the replies that it came from.
                 self.finished.take();
                 Content::Run(experiment.into())

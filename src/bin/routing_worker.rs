@@ -1,7 +1,7 @@
 //! Fits and asks the routers, off the page's thread.
 
 use js_sys::Date;
-use masquerade_app::protocol::Access;
+use masquerade_app::protocol::Terms;
 use masquerade_app::protocol::routing::{
     Answer, Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings,
 };
@@ -39,7 +39,7 @@ async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
 async fn time(
     finished: &Finished<Routing>,
     embedder: &dyn Embedder,
-    live: Option<Access>,
+    live: Option<Terms>,
 ) -> Result<Timings> {
     let mut queries = Vec::new();
     if live.is_some() {

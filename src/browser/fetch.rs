@@ -4,16 +4,17 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures::future::{Either, LocalBoxFuture, select};
-use gloo_net::http::{Request, Response};
+use gloo_net::http::{Method, Request, RequestBuilder, Response};
 use gloo_timers::future::sleep;
+use js_sys::Reflect;
 use masquerade_engine::Error;
-use masquerade_engine::llm::{HttpReply, Transport};
-use web_sys::{AbortController, RequestCache, RequestRedirect};
+use masquerade_engine::llm::{Client, HttpReply, HttpRequest, Silence};
+use web_sys::{AbortController, RequestCache, RequestMode, RequestRedirect};
 
-const REPLY_TIMEOUT: Duration = Duration::from_secs(600);
-/// The browser does not say why a fetch failed, so all the usual causes are listed.
-const WHY_UNREACHABLE: &str = "it may be down, it may not allow calls from this page (CORS), the \
-    browser may have blocked a local address, or, on OpenAI, the key may be wrong";
+const PROBE_TIME: Duration = Duration::from_secs(5);
+/// The browser does not say why a fetch failed.
+const WHY_UNREACHABLE: &str = "it is down, or the browser does not let this page reach it; for a \
+    local address, allow local network access, which Safari does not offer";
 
 pub(super) async fn get(url: &str, cache: RequestCache) -> Result<Response, Error> {
     let response =
@@ -33,7 +34,15 @@ pub(super) fn failure(url: &str, cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("{url} cannot be loaded ({cause})"))
 }
 
-pub struct Fetch;
+pub struct Fetch {
+    timeout: Duration,
+}
+
+impl Fetch {
+    pub fn new(timeout_seconds: u32) -> Self {
+        Self { timeout: Duration::from_secs(timeout_seconds.into()) }
+    }
+}
 
 /// Cancelling a run drops its futures, which should stop the calls too.
 struct AbortOnDrop(AbortController);
@@ -44,41 +53,58 @@ impl Drop for AbortOnDrop {
     }
 }
 
-impl Transport for Fetch {
-    fn post<'a>(
+impl Client for Fetch {
+    fn send<'a>(
         &'a self,
-        url: &'a str,
-        authorization: Option<&'a str>,
-        body: String,
-    ) -> LocalBoxFuture<'a, Result<HttpReply, String>> {
+        request: &'a HttpRequest,
+    ) -> LocalBoxFuture<'a, Result<HttpReply, Silence>> {
         Box::pin(async move {
-            let abort = AbortOnDrop(AbortController::new().map_err(|error| super::cause(&error))?);
-            // No redirects, so that a key goes only to the address that it was given for.
-            let mut request = (Request::post(url).header("Content-Type", "application/json"))
+            let abort = AbortController::new()
+                .map_err(|error| Silence::Unreachable(super::cause(&error)))?;
+            let abort = AbortOnDrop(abort);
+            let mut head = RequestBuilder::new(&request.url)
                 .redirect(RequestRedirect::Error)
                 .abort_signal(Some(&abort.0.signal()));
-            if let Some(authorization) = authorization {
-                request = request.header("Authorization", authorization);
+            for (name, value) in &request.headers {
+                head = head.header(name, value);
             }
             let exchange = pin!(async {
-                let response = request.body(body)?.send().await?;
-                let retry_after = response.headers().get("Retry-After");
-                Ok(HttpReply {
-                    status: response.status(),
-                    body: response.text().await?,
-                    retry_after,
-                })
+                let response = match &request.body {
+                    Some(body) => {
+                        head.method(Method::POST)
+                            .header("content-type", "application/json")
+                            .body(body)?
+                            .send()
+                            .await?
+                    }
+                    None => head.send().await?,
+                };
+                let reply = |body| {
+                    HttpReply::new(response.status(), body, |name| response.headers().get(name))
+                };
+                Ok::<_, gloo_net::Error>(response.text().await.ok().map(reply))
             });
-            match select(exchange, sleep(REPLY_TIMEOUT)).await {
-                Either::Left((reply, _)) => {
-                    reply.map_err(|_: gloo_net::Error| WHY_UNREACHABLE.into())
-                }
-                Either::Right(_) => Err("no reply came within ten minutes".into()),
+            match select(exchange, sleep(self.timeout)).await {
+                Either::Left((Ok(reply), _)) => reply.ok_or(Silence::BrokeOff),
+                Either::Left(_) => Err(diagnose(&request.url).await),
+                Either::Right(_) => Err(Silence::TimedOut(self.timeout)),
             }
         })
     }
 
-    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
+    fn wait(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
         Box::pin(sleep(duration))
+    }
+}
+
+/// A request whose answer need not be readable tells CORS from a server that is down. It has no key.
+async fn diagnose(url: &str) -> Silence {
+    let probe = Request::get(url.split('?').next().unwrap_or(url)).mode(RequestMode::NoCors);
+    let origin = Reflect::get(&js_sys::global(), &"origin".into())
+        .ok()
+        .and_then(|origin| origin.as_string());
+    match select(pin!(probe.send()), sleep(PROBE_TIME)).await {
+        Either::Left((Ok(_), _)) => Silence::Blocked { origin: origin.unwrap_or_default() },
+        _ => Silence::Unreachable(WHY_UNREACHABLE.into()),
     }
 }

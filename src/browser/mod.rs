@@ -1,7 +1,9 @@
 //! Thin wrappers over browser APIs.
 
+pub mod archive;
 pub mod channel;
 pub mod fetch;
+pub mod lock;
 pub mod model_cache;
 pub mod page;
 pub mod python;

@@ -1,10 +1,12 @@
 //! The window: its address, clipboard, downloads and scrolling.
 
-use js_sys::{Array, Function, JSON, Reflect};
+use js_sys::{Array, Function, JSON, Reflect, Uint8Array};
 use masquerade_engine::{Error, limits};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Event, File, HtmlAnchorElement, Url, Window};
+
+const SAVED: &str = "saved=";
 
 fn window() -> Window {
     web_sys::window().expect("only the page calls this module")
@@ -19,16 +21,18 @@ pub enum Route {
     Routing,
     Contamination,
     Paper,
+    Runs,
 }
 
 /// Each page with its word in the query, the `lab` of its links, and its title.
-const ROUTES: [(Route, &str, &str, &str); 6] = [
+const ROUTES: [(Route, &str, &str, &str); 7] = [
     (Route::Lab, "", "topology", "The lab"),
     (Route::Frontier, "frontier", "frontier", "Defences"),
     (Route::Audit, "audit", "", "Audit"),
     (Route::Routing, "routing", "routing", "Routing"),
     (Route::Contamination, "contamination", "contamination", "Contamination"),
     (Route::Paper, "paper", "study", "The paper"),
+    (Route::Runs, "runs", "", "Saved runs"),
 ];
 
 impl Route {
@@ -43,7 +47,7 @@ impl Route {
     }
 
     pub fn of_lab(name: &str) -> Option<Self> {
-        ROUTES.iter().find(|page| page.2 == name).map(|page| page.0)
+        ROUTES.iter().find(|page| page.2 == name && !name.is_empty()).map(|page| page.0)
     }
 
     pub fn title(self) -> &'static str {
@@ -55,10 +59,22 @@ impl Route {
         if self == Self::Lab { path } else { format!("{path}?{}", ROUTES[self as usize].1) }
     }
 
+    pub fn address_of_saved(self, id: &str) -> String {
+        format!("{}{}{SAVED}{id}", self.address(), if self == Self::Lab { '?' } else { '&' })
+    }
+
     /// Opens a link that came to another page.
     pub fn take_over(self, fragment: &str) {
         let _ = window().location().replace(&format!("{}#{fragment}", self.address()));
     }
+}
+
+/// The saved run that the address names, which it then names no more.
+pub fn take_saved_id() -> Option<String> {
+    let id = window().location().search().ok()?.split_once(SAVED)?.1.into();
+    let address = format!("{}#{}", Route::current().address(), fragment());
+    window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok()?;
+    Some(id)
 }
 
 /// Without its `#`.
@@ -79,12 +95,11 @@ pub fn checkpoint() {
     let _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
 }
 
-/// From now on the browser asks before it closes the tab, as live replies would go with it.
-pub fn ask_before_leaving() {
-    if window().onbeforeunload().is_none() {
-        let ask = Closure::<dyn Fn(Event)>::new(|event: Event| event.prevent_default());
-        window().set_onbeforeunload(Some(ask.into_js_value().unchecked_ref()));
-    }
+/// Whether the browser asks before it closes the tab.
+pub fn ask_before_leaving(is_asking: bool) {
+    let ask =
+        || Closure::<dyn Fn(Event)>::new(|event: Event| event.prevent_default()).into_js_value();
+    window().set_onbeforeunload(is_asking.then(ask).as_ref().map(JsCast::unchecked_ref));
 }
 
 /// False where the browser gives the page no clipboard.
@@ -98,6 +113,19 @@ pub async fn copy_address() -> bool {
 pub fn address_of(file: &File) -> Result<String, Error> {
     limits::check_file_size(file.size() as u64).map_err(|error| error.within(&file.name()))?;
     Ok(Url::create_object_url_with_blob(file).unwrap_or_default())
+}
+
+pub fn file_of(name: &str, content: &str) -> Result<File, Error> {
+    File::new_with_str_sequence(&Array::of1(&content.into()), name)
+        .map_err(|error| Error::Input(super::cause(&error)))
+}
+
+/// Empty if it cannot be read.
+pub async fn bytes_of(file: &File) -> Vec<u8> {
+    JsFuture::from(file.array_buffer())
+        .await
+        .map(|buffer| Uint8Array::new(&buffer).to_vec())
+        .unwrap_or_default()
 }
 
 pub fn download(name: &str, content: &str) -> Result<(), Error> {

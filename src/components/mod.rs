@@ -1,6 +1,6 @@
 //! Pieces that any lab can use.
 
-pub mod connection;
+pub mod columns;
 pub mod controls;
 pub mod fields;
 pub mod figures;

@@ -5,6 +5,7 @@ mod contamination;
 mod frontier;
 mod paper;
 mod routing;
+mod runs;
 mod topology;
 
 use leptos::prelude::*;
@@ -27,6 +28,7 @@ pub fn App() -> impl IntoView {
             (Ok(recording), Route::Audit) => audit::page(recording),
             (Ok(recording), Route::Routing) => routing::page(recording),
             (Ok(recording), Route::Contamination) => contamination::page(recording),
+            (Ok(_), Route::Runs) => runs::page(),
             (Err(error), _) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
         })
     }

@@ -7,7 +7,7 @@ use masquerade_engine::{Error, Lab, Progress};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Upload};
+use super::{Terms, Upload};
 
 /// A lab that has a worker, and what else its page may ask of that.
 pub trait Served: Lab {
@@ -35,14 +35,12 @@ pub enum Job<T: Served> {
     Run {
         id: u32,
         experiment: T,
-        live: Option<Access>,
+        live: Option<Terms>,
     },
     Cancel,
     OpenRun(Upload),
-    /// Asks for the last finished run, or else for the replies so far of the last live one.
-    Export {
-        is_finished: bool,
-    },
+    /// Asks for the last finished run.
+    Export,
     Ask(T::Ask),
 }
 

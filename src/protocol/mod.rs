@@ -2,9 +2,12 @@
 
 pub mod audit;
 pub mod lab;
+pub mod live;
 pub mod routing;
+pub mod runs;
 pub mod study;
 
+pub use live::Terms;
 use masquerade_engine::formats::{Graph, TaskFile};
 use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView};
 use masquerade_engine::{Error, Progress};
@@ -16,7 +19,7 @@ use crate::browser::{fetch, page};
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     /// Replaces any run in progress. Without `live` it makes no call to a model.
-    Run { id: u32, experiment: Box<Experiment>, live: Option<Access> },
+    Run { id: u32, experiment: Box<Experiment>, live: Option<Terms> },
 
     /// Reads the file behind a `blob:` address.
     Read { kind: FileKind, name: String, url: String },
@@ -42,13 +45,6 @@ impl Upload {
         let _ = web_sys::Url::revoke_object_url(&self.url);
         bytes.and_then(|bytes| parse(&bytes)).map_err(|error| error.within(&self.name))
     }
-}
-
-/// The address as typed, and its key. It goes to the worker's memory and nowhere else.
-#[derive(Serialize, Deserialize)]
-pub struct Access {
-    pub address: String,
-    pub key: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use masquerade_engine::routing::{Probe, Router, Routing};
 use serde::{Deserialize, Serialize};
 
 use super::lab::Served;
-use super::{Access, Upload};
+use super::{Terms, Upload};
 
 /// The fit is timed on so many queries.
 pub const TIMED_QUERIES: usize = 10_000;
@@ -26,7 +26,7 @@ impl Served for Routing {
 pub enum Ask {
     Probe {
         query: String,
-        live: Option<Access>,
+        live: Option<Terms>,
     },
     Teach {
         query: String,
@@ -35,7 +35,7 @@ pub enum Ask {
     },
     Operator,
     /// With access, the text router is timed too.
-    Time(Option<Access>),
+    Time(Option<Terms>),
     Outcomes(Upload),
     Tasks(Upload),
 }

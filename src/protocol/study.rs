@@ -6,7 +6,7 @@ use masquerade_engine::topology::study::{Benchmark, Import, Report, Study};
 use masquerade_engine::{Error, Progress};
 use serde::{Deserialize, Serialize};
 
-use super::Access;
+use super::Terms;
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -38,7 +38,7 @@ pub enum Work {
         benchmarks: Option<(Vec<Benchmark>, usize)>,
         /// Whether the user pressed Run. Without that, no code is run and distilgpt2 is not fetched.
         is_asked: bool,
-        live: Option<Access>,
+        live: Option<Terms>,
     },
     Design {
         designer: Designer,
@@ -49,7 +49,7 @@ pub enum Work {
     Train {
         training: Training,
         on_own_tasks: bool,
-        live: Access,
+        live: Terms,
     },
 }
 
@@ -64,8 +64,6 @@ pub enum FileKind {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Export {
     Run,
-    /// The last live study that did not end, with the replies so far.
-    Unfinished,
     Traces,
 }
 

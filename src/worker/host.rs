@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use masquerade_engine::formats::RunFile;
+use masquerade_engine::llm::Recorded;
 use masquerade_engine::{Event, Finished, Result, Services, Store};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Latest, RemoteEmbedder, Stores};
+use super::{Errand, Latest, RemoteEmbedder, Stores};
 use crate::browser::channel;
 use crate::protocol::lab::{Job, Served, Update};
-use crate::protocol::{Access, Upload};
+use crate::protocol::{Terms, Upload};
 
 pub struct Host<T: Served> {
     stores: Stores,
@@ -18,7 +19,6 @@ pub struct Host<T: Served> {
     pub finished: RefCell<Option<Rc<Finished<T>>>>,
     /// Whether a run file may have replaced the replies that `finished` came from.
     is_outdated: Cell<bool>,
-    last_live: RefCell<Option<T>>,
 }
 
 /// Takes the page's messages from now on. `answer` handles those that are the lab's own.
@@ -30,9 +30,9 @@ pub fn serve<T: Served>(
         embedder: RemoteEmbedder::default(),
         finished: RefCell::default(),
         is_outdated: Cell::default(),
-        last_live: RefCell::default(),
     });
     let (latest, send) = (Latest::default(), |update: Update<T>| channel::reply(&update));
+    super::take_orders();
     channel::listen(move |job: Job<T>| {
         let host = host.clone();
         match job {
@@ -50,9 +50,11 @@ pub fn serve<T: Served>(
             Job::OpenRun(file) => {
                 spawn_local(async move { send(Update::Opened(host.open(&file).await)) })
             }
-            Job::Export { is_finished } => {
-                host.export(is_finished).map(Update::Exported).into_iter().for_each(send)
-            }
+            Job::Export => host
+                .finished
+                .borrow()
+                .iter()
+                .for_each(|last| send(Update::Exported(last.run_file()))),
             Job::Ask(ask) => {
                 spawn_local(async move { send(Update::Answered(answer(&host, ask).await)) })
             }
@@ -69,26 +71,35 @@ impl<T: Served> Host<T> {
         self.stores.choose(experiment.recording(), is_recorded, packs).await
     }
 
-    async fn run(&self, id: u32, experiment: &T, live: Option<Access>) -> Result<Finished<T>> {
+    async fn run(&self, id: u32, experiment: &T, live: Option<Terms>) -> Result<Finished<T>> {
         let report = move |progress| channel::reply(&Update::<T>::Progress { id, progress });
         self.embedder.report_download_to(report);
         // A live run starts afresh, so that it asks for whatever is missing.
         let earlier =
             self.finished.borrow().clone().filter(|_| live.is_none() && !self.is_outdated.get());
-        if live.is_some() {
-            self.last_live.replace(Some(experiment.clone()));
-        }
-        let (llm, store) =
-            (super::llm(experiment.source(), live)?, self.store_for(experiment).await?);
+        self.stores.recall(experiment.source(), live.is_some()).await;
+        let store = self.store_for(experiment).await?;
         let observer = |event| {
             if let Event::Progress(progress) = event {
                 report(progress);
             }
             Ok(())
         };
-        let mut services = Services::new(llm.as_ref(), &self.embedder, store);
+        let mut services = Services::new(&Recorded, &self.embedder, store);
         (services.observer, services.pause) = (&observer, &super::pause);
-        experiment.run_after(earlier.as_deref(), services).await
+        let Some(terms) = live else {
+            return experiment.run_after(earlier.as_deref(), services).await;
+        };
+        let head = RunFile::write_lab(experiment, &Store::default(), None);
+        let errand = Errand::new(T::NAME, experiment, experiment.source(), head);
+        errand
+            .run(
+                &terms,
+                services,
+                async |services| experiment.run(services).await,
+                |done| Some(done.run_file()),
+            )
+            .await
     }
 
     async fn open(&self, file: &Upload) -> Result<T> {
@@ -98,12 +109,5 @@ impl<T: Served> Host<T> {
         self.stores.add_run_file(store);
         self.is_outdated.set(true);
         Ok(experiment)
-    }
-
-    fn export(&self, is_finished: bool) -> Option<String> {
-        Some(match is_finished {
-            true => self.finished.borrow().as_ref()?.run_file(),
-            false => RunFile::write_lab(self.last_live.borrow().as_ref()?, &self.stores.own, None),
-        })
     }
 }

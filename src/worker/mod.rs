@@ -2,6 +2,8 @@
 
 mod embedder;
 mod host;
+mod journal;
+mod live;
 mod recordings;
 mod stores;
 
@@ -11,13 +13,13 @@ pub use embedder::RemoteEmbedder;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use gloo_timers::future::TimeoutFuture;
 pub use host::{Host, serve};
+pub use live::{Errand, take_orders};
 use masquerade_engine::Result;
-use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded, Source};
+use masquerade_engine::llm::{Llm, Recorded, Source};
 pub use recordings::Recordings;
 pub use stores::Stores;
 
-use crate::browser::fetch::Fetch;
-use crate::protocol::Access;
+use crate::protocol::Terms;
 
 /// Runs one job at a time: a new one cancels the last.
 #[derive(Default)]
@@ -42,12 +44,10 @@ pub fn pause() -> LocalBoxFuture<'static, ()> {
     Box::pin(TimeoutFuture::new(0))
 }
 
-/// Without `live`, it makes no call.
-pub fn llm(source: &Source, live: Option<Access>) -> Result<Box<dyn Llm>> {
+/// For a few calls that are no part of a run. Without `live`, it makes none.
+pub fn llm(source: &Source, live: Option<Terms>) -> Result<Box<dyn Llm>> {
     Ok(match live {
-        Some(Access { address, key }) => {
-            Box::new(Live::new(Endpoint::new(&address, source.model(), &key)?, Fetch))
-        }
+        Some(terms) => Box::new(live::connect(source, &terms)?.0),
         None => Box::new(Recorded),
     })
 }

@@ -3,10 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use masquerade_engine::formats::Recording;
+use masquerade_engine::formats::{Recording, RunFile};
+use masquerade_engine::llm::Source;
 use masquerade_engine::{Result, Store};
 
 use super::Recordings;
+use crate::browser::archive::{Archive, Saved};
 
 #[derive(Default)]
 pub struct Stores {
@@ -16,6 +18,8 @@ pub struct Stores {
     has_run_file: Cell<bool>,
     /// The packs that `own` has a copy of.
     copied: RefCell<HashSet<String>>,
+    /// The saved runs that it has a copy of, as they then stood.
+    recalled: RefCell<Vec<Saved>>,
 }
 
 impl Stores {
@@ -23,6 +27,38 @@ impl Stores {
         self.own.absorb(store);
         self.has_run_file.set(true);
         self.copied.take();
+    }
+
+    pub fn has_run_file(&self) -> bool {
+        self.has_run_file.get()
+    }
+
+    /// Takes in the replies that this browser has saved from a live source. Those in hand win.
+    pub async fn recall(&self, source: &Source, is_live: bool) {
+        // A run file may since have put its failures in the place of saved replies.
+        if is_live && self.has_run_file() {
+            self.recalled.take();
+        }
+        let recall = async {
+            let archive = Archive::open().await?;
+            for saved in archive.list().await? {
+                if saved.about.base_url == source.base_url()
+                    && !self.recalled.borrow().contains(&saved)
+                {
+                    let read = archive
+                        .file(&saved.about.id)
+                        .await
+                        .and_then(|file| RunFile::read(file.as_bytes()));
+                    read.into_iter().for_each(|file| self.own.fill_from(file.store));
+                    self.recalled.borrow_mut().push(saved);
+                }
+            }
+            Result::Ok(())
+        };
+        // Storage that cannot be read shows in the forecast, and is reported at the first write.
+        if source.recording().is_none() {
+            recall.await.unwrap_or_default();
+        }
     }
 
     /// For a run that needs `packs` of the recording with this hash, if it names one.

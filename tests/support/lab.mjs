@@ -5,17 +5,21 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
-import { serveSite } from "./servers.mjs";
+import { serveModel, serveSite } from "./servers.mjs";
 
 const ROOT = join(import.meta.dirname, "../..");
-const COMMAND = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release/masquerade");
+export const COMMAND = join(
+  process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"),
+  "release/masquerade",
+);
 
 export const fixture = (name) => readFile(join(ROOT, "tests/fixtures", name), "utf8");
 
 export const masquerade = (...args) =>
   execFileSync(COMMAND, [...args, "--json"], { encoding: "utf8", maxBuffer: Infinity });
 
-export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
+export const launch = (args) =>
+  chromium.launch({ args, executablePath: process.env.CHROMIUM || undefined });
 
 export const unpack = (link) =>
   JSON.parse(inflateSync(Buffer.from(link.split("#v1.")[1], "base64url")));
@@ -29,10 +33,11 @@ export async function openLab(
   { fragment = "", swap, hasGpt2, until = "ready", ...context } = {},
 ) {
   const [site, browser] = await Promise.all([serveSite({ swap, hasGpt2 }), launch()]);
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...context });
+  const tabs = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...context });
+  const page = await tabs.newPage();
   const thrown = [];
   page.on("pageerror", (error) => thrown.push(error.message));
-  page.setDefaultTimeout(120_000);
+  tabs.setDefaultTimeout(120_000);
   t.after(async () => {
     await browser.close();
     site.close();
@@ -42,6 +47,16 @@ export async function openLab(
   const lab = new Lab(page, site);
   await lab.settled(until);
   return lab;
+}
+
+/** The lab at its smallest, and a scripted model. */
+export async function openWithModel(t, reply) {
+  const model = await serveModel(reply);
+  t.after(model.close);
+  const lab = await openLab(t);
+  await lab.set("Rewordings to choose from", 1);
+  await lab.set("Tasks to run", 1);
+  return { lab, model };
 }
 
 export class Lab {
@@ -79,7 +94,7 @@ export class Lab {
     return (await edges.evaluateAll((all) => all.map((edge) => edge.ariaLabel))).sort();
   }
 
-  async connect(writer, reader) {
+  async wire(writer, reader) {
     for (const name of [writer, reader]) {
       await this.graph("The real wiring").getByRole("button", { name, exact: true }).click();
     }
@@ -126,11 +141,28 @@ export class Lab {
     return this.page.getByLabel(label).setInputFiles(file);
   }
 
-  async startLive(address, { key = "", model = "scripted" } = {}) {
+  async connect(address, { key = "", model = "scripted" } = {}) {
     await this.page.getByLabel("Server address").fill(address);
     await this.page.getByLabel("Model", { exact: true }).fill(model);
     await this.page.getByLabel("Key", { exact: true }).fill(key);
+  }
+
+  async startLive(address, options) {
+    await this.connect(address, options);
     await this.button("Run live").click();
+    await this.button("Start").click();
+  }
+
+  errand() {
+    return this.page.getByRole("region", { name: "Live run" });
+  }
+
+  /** Accepts the cost, and waits for the run's end. */
+  async go() {
+    await this.button("Start").click();
+    await this.errand().waitFor({ state: "detached", timeout: 600_000 });
+    await this.page.waitForFunction(() => !document.querySelector("form [type=submit]:disabled"));
+    await this.settled();
   }
 
   liveDone() {

@@ -13,19 +13,14 @@ export class Paper extends Lab {
 
   /** Turns on these switches of the live form, and the others off. */
   async keepOnly(...names) {
-    for (const label of await this.section("Your own model").locator(".switch").all()) {
+    for (const label of await this.section("Your own model").locator(".choices .switch").all()) {
       await label.getByRole("checkbox").setChecked(names.includes(await label.innerText()));
     }
-  }
-
-  async connect(address) {
-    await this.page.getByLabel("Server address").fill(address);
-    await this.page.getByLabel("Model", { exact: true }).fill("scripted");
   }
 
   async run(address) {
     await this.connect(address);
     await this.button("Run the paper").click();
-    await this.page.locator("main[data-status=ready]").waitFor({ timeout: 600_000 });
+    await this.go();
   }
 }

@@ -1,7 +1,9 @@
 // Loopback servers for the tests: the built site, and a scripted model.
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { createSecureServer } from "node:http2";
 import { homedir } from "node:os";
 import { extname, join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -18,14 +20,21 @@ const TYPES = {
   ".svg": "image/svg+xml",
 };
 
-async function listen(handle) {
-  const server = createServer(handle);
+/** HTTP/2 needs TLS in a browser, and so a throwaway certificate from OpenSSL. */
+function createHttp2Server(handle) {
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout - -out -";
+  const pem = execFileSync("openssl", request.split(" "), { stdio: "pipe" });
+  return createSecureServer({ key: pem, cert: pem }, handle);
+}
+
+export async function listen(handle, isHttp2 = false) {
+  const server = (isHttp2 ? createHttp2Server : createServer)(handle);
   let connections = 0;
   server.on("connection", () => connections++);
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const close = () => server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections?.();
   return {
-    origin: `http://127.0.0.1:${server.address().port}`,
+    origin: `${isHttp2 ? "https" : "http"}://127.0.0.1:${server.address().port}`,
     close,
     connections: () => connections,
   };
@@ -48,24 +57,27 @@ export async function serveSite({ swap = (name) => name, hasGpt2 = false } = {})
 }
 
 /** Repeats the notes that it is given, then adds a point of its own. */
-function parrot({ messages, seed }) {
+export function parrot({ messages, seed }) {
   const heard = messages.at(-1).content.match(/Point \w+ holds/g) ?? [];
   const own = createHash("sha256").update(String(seed)).digest("hex").slice(0, 6);
   return `${heard.map((point) => `${point}. `).join("")}Point ${own} holds. The answer is (A).`;
 }
 
-/** An OpenAI-compatible server. `reply` returns text, or `{status, body}`. */
-export async function serveModel(reply = parrot) {
+/** An OpenAI-compatible server. `reply` returns text, `{status, body, headers}` or `{hangsUp}`. */
+export async function serveModel(reply = parrot, { isHttp2 } = {}) {
   const calls = [];
   const { origin, close, connections } = await listen(async (request, response) => {
     response.setHeader("Access-Control-Allow-Origin", "*");
     response.setHeader("Access-Control-Allow-Headers", "authorization, content-type");
-    if (request.method === "OPTIONS") return response.end();
-    const call = { url: request.url, headers: request.headers, ...JSON.parse(await text(request)) };
+    if (request.method !== "POST") return response.end();
+    const sent = await text(request).catch(() => null);
+    if (!sent) return response.destroy();
+    const call = { url: request.url, headers: request.headers, ...JSON.parse(sent) };
     calls.push(call);
     const answer = await reply(call);
+    if (answer.hangsUp) return response.destroy();
     const body = answer.body ?? { choices: [{ message: { content: answer } }] };
-    response.writeHead(answer.status ?? 200).end(JSON.stringify(body));
-  });
+    response.writeHead(answer.status ?? 200, answer.headers).end(JSON.stringify(body));
+  }, isHttp2);
   return { url: `${origin}/v1`, calls, close, connections };
 }

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    audit, design, embed, grade, import, phantom, protect, record, route, run, tasks, train,
+    audit, compare, connect, design, embed, grade, import, phantom, protect, record, route, run,
+    tasks, train,
 };
 
 /// Attack and defend LLM multi-agent systems.
@@ -26,6 +27,12 @@ struct Cli {
 enum Command {
     /// Run an experiment or a study, from the recording or live
     Run(Box<run::Args>),
+    /// Compare two run files, task by task
+    Compare(compare::Args),
+    /// List a server's models
+    Models(host::server::Server),
+    /// Make one small call, and say what is wrong if it fails
+    TestConnection(connect::Test),
     /// Count and draw the decoy graphs for a wiring
     Phantom(phantom::Args),
     /// Attack a system's logs
@@ -54,6 +61,9 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let output = match cli.command {
         Command::Run(args) => run::execute(&args),
+        Command::Compare(args) => compare::execute(&args),
+        Command::Models(server) => connect::list(&server),
+        Command::TestConnection(args) => connect::test(&args),
         Command::Phantom(args) => phantom::execute(&args),
         Command::Audit(args) => audit::execute(&args),
         Command::Import(args) => import::execute(&args),
@@ -66,6 +76,7 @@ fn main() -> ExitCode {
         Command::Embed => embed::execute(),
         Command::Record(args) => record::execute(&args),
     };
+    let output = output.or_else(|error| error.downcast::<host::session::DryRun>()?.output());
     output.and_then(|output| output.print(cli.json)).unwrap_or_else(|error| {
         eprintln!("error: {}", print::plain(&format!("{error:#}")));
         ExitCode::from(2)

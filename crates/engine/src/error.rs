@@ -21,6 +21,9 @@ pub enum Error {
     Provider(String),
     #[error("the embedding model failed: {0}")]
     Embedding(String),
+    /// The next call could pass this cap.
+    #[error("the run stopped at its cap of {0}")]
+    Capped(String),
 }
 
 impl Error {

@@ -41,6 +41,11 @@ pub trait Lab:
 
     fn source(&self) -> &Source;
 
+    /// Those that it asks besides the source's own.
+    fn other_models(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     fn use_source(&mut self, source: Source);
 
     fn validate(&self) -> Result<()>;

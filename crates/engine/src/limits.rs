@@ -39,3 +39,8 @@ pub(crate) fn check_task_count(count: usize) -> Result<()> {
         _ => Err(bad_input!("there are {count} tasks; the limit is 100,000")),
     }
 }
+
+/// For a reader that stops counting at the limit.
+pub(crate) fn too_many_tasks() -> crate::Error {
+    bad_input!("there are over 100,000 tasks; the limit is 100,000")
+}

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::embed::{Embedder, Vector, Vectors};
 use crate::formats::{reply_line, vector_line};
 use crate::key::Key;
-use crate::llm::{Finish, Llm, Reply, Request, Source};
+use crate::ledger::Ledger;
+use crate::llm::{self, Llm, Reply, Request, Source};
 use crate::perplexity::LanguageModel;
 use crate::tasks::Python;
 use crate::{Error, Result, Store, text};
@@ -36,6 +37,7 @@ pub struct Services<'a> {
     pub language_model: Option<&'a dyn LanguageModel>,
     /// Awaited between long computations, so that a host with one thread can cancel.
     pub pause: &'a dyn Fn() -> LocalBoxFuture<'static, ()>,
+    pub(crate) ledger: Option<&'a Ledger>,
 }
 
 impl<'a> Services<'a> {
@@ -49,6 +51,7 @@ impl<'a> Services<'a> {
             python: None,
             language_model: None,
             pause: &|| Box::pin(async {}),
+            ledger: None,
         }
     }
 }
@@ -108,6 +111,8 @@ pub(crate) struct Scheduler<'a> {
     planned: u64,
     counts_repeats: bool,
     used: Store,
+    /// Why the model stopped. The error may take a while to end the run, and no call must go out meanwhile.
+    stop: RefCell<Option<Error>>,
 }
 
 impl<'a> Scheduler<'a> {
@@ -121,6 +126,7 @@ impl<'a> Scheduler<'a> {
             planned: planned_calls,
             counts_repeats: true,
             used: Store::default(),
+            stop: RefCell::default(),
         }
     }
 
@@ -152,13 +158,20 @@ impl<'a> Scheduler<'a> {
         describe: &dyn Fn() -> String,
     ) -> Result<Rc<Reply>> {
         let saved = self.services.store.replies.borrow().get(&key).cloned();
-        if let Some(reply) = saved.clone().filter(|reply| reply.finish != Finish::Failed) {
+        if let Some(reply) = saved.clone().filter(|reply| reply.is_final()) {
+            self.services
+                .ledger
+                .iter()
+                .for_each(|ledger| _ = ledger.reused.borrow_mut().insert(key));
             return Ok(reply);
         }
 
         // A saved failure is tried again live, and replayed as a failure otherwise.
         let _slot = self.slots.acquire().await;
-        let Some(reply) = self.services.llm.complete(request).await? else {
+        self.stop.borrow().clone().map_or(Ok(()), Err)?;
+        let answer = self.services.llm.complete(request).await;
+        let Some(reply) = answer.inspect_err(|error| _ = self.stop.replace(Some(error.clone())))?
+        else {
             return saved.ok_or_else(|| Error::NotRecorded(describe()));
         };
         let reply = Rc::new(reply);
@@ -249,6 +262,20 @@ impl<'a> Scheduler<'a> {
         self.used
     }
 
+    pub fn is_rehearsal(&self) -> bool {
+        self.services.ledger.is_some_and(|ledger| ledger.is_rehearsal)
+    }
+
+    /// Where the next calls hang on such a reply, a forecast takes the dearer way.
+    pub fn is_stand_in(&self, text: &str) -> bool {
+        self.is_rehearsal() && llm::is_stand_in(text)
+    }
+
+    /// Where to note each task's figures, if anyone wants them.
+    pub fn marking(&self) -> Option<&'a Ledger> {
+        self.services.ledger.filter(|ledger| !ledger.is_rehearsal)
+    }
+
     pub async fn pause(&self) {
         (self.services.pause)().await;
     }
@@ -277,7 +304,7 @@ mod tests {
     use futures::future::try_join_all;
 
     use super::*;
-    use crate::llm::Recorded;
+    use crate::llm::{Finish, Recorded};
     use crate::testing::{Scripted, WordEmbedder, source};
 
     fn request(caller: &str, repeat: u32) -> Request {

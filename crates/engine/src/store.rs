@@ -23,6 +23,19 @@ impl Store {
         self.vectors.borrow_mut().append(&mut other.vectors.into_inner());
     }
 
+    /// Takes in what it lacks, and replies in place of its failures.
+    pub fn fill_from(&self, other: Store) {
+        let mut replies = self.replies.borrow_mut();
+        for (key, reply) in other.replies.into_inner() {
+            if !replies.get(&key).is_some_and(|held| held.is_final()) {
+                replies.insert(key, reply);
+            }
+        }
+        for (key, vector) in other.vectors.into_inner() {
+            self.vectors.borrow_mut().entry(key).or_insert(vector);
+        }
+    }
+
     /// A recording must hold no failed call.
     pub(crate) fn refuse_failures(&self) -> Result<()> {
         match self

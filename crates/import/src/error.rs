@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const MAX_AGENTS: usize = 64;
+/// No team of 64 has more parts, and a file with more is refused before it fills the memory.
+pub(crate) const MAX_PARTS: usize = 500_000;
 pub(crate) const MAX_NESTING: usize = 64;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -51,6 +53,15 @@ pub(crate) fn check_agent_count(count: usize) -> Result<()> {
 pub(crate) fn check_nesting(depth: usize) -> Result<()> {
     if depth > MAX_NESTING {
         return Err(bad_input!("the nesting is deeper than the limit of {MAX_NESTING}"));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_part_count(count: usize) -> Result<()> {
+    if count > MAX_PARTS {
+        return Err(bad_input!(
+            "it has far more parts than a team within the limit of {MAX_AGENTS} agents"
+        ));
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use serde_json::error::Category;
 
 use crate::error::{Result, bad_input, check_nesting};
 
+const MAX_RUNS: usize = 100_000;
+
 /// Each document in the text, with the line on which it starts.
 pub(crate) fn documents(text: &str) -> Result<Vec<(usize, Value)>> {
     let text = prepare(text)?;
@@ -37,22 +39,40 @@ fn cause(error: &serde_json::Error) -> crate::Error {
     }
 }
 
-/// Checks the nesting, and quotes integers too long for 64 bits, as some trace ids are.
+/// Checks the limits, and quotes integers too long for 64 bits, as some trace ids are.
 fn prepare(text: &str) -> Result<Cow<'_, str>> {
     let bytes = text.as_bytes();
     let (mut quoted, mut copied) = (String::new(), 0);
-    let (mut at, mut depth, mut in_string) = (0, 0usize, false);
+    let (mut at, mut in_string, mut runs) = (0, false, 0);
+    // For each list or object that is open, how many more commas it may have.
+    let mut open: Vec<usize> = Vec::new();
     while let Some(&byte) = bytes.get(at) {
         match byte {
             b'\\' if in_string => at += 1,
             b'"' => in_string = !in_string,
             _ if in_string => {}
             b'[' | b'{' => {
-                depth += 1;
+                let key = text[..at].trim_end().trim_end_matches(':').trim_end();
+                // Each line of `TRACES` has one such list.
+                runs += usize::from(key.ends_with("\"agents\""));
+                if runs > MAX_RUNS {
+                    return Err(bad_input!("there are over 100,000 runs; the limit is 100,000"));
+                }
+                open.push(most_items(key));
                 let line = || bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + 1;
-                check_nesting(depth).map_err(|error| error.on_line(line()))?;
+                check_nesting(open.len()).map_err(|error| error.on_line(line()))?;
             }
-            b']' | b'}' => depth = depth.saturating_sub(1),
+            b']' | b'}' => drop(open.pop()),
+            b',' => {
+                if let Some(left) = open.last_mut() {
+                    let too_long = || {
+                        bad_input!(
+                            "a list is longer than the limits of 100,000 tasks and 64 agents allow"
+                        )
+                    };
+                    *left = left.checked_sub(1).ok_or_else(too_long)?;
+                }
+            }
             b'-' | b'0'..=b'9' => {
                 let in_number = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
                 let end = at + bytes[at..].iter().take_while(in_number).count();
@@ -67,6 +87,12 @@ fn prepare(text: &str) -> Result<Cow<'_, str>> {
         at += 1;
     }
     Ok(if copied == 0 { text.into() } else { (quoted + &text[copied..]).into() })
+}
+
+/// For the list that follows `key`. A log's list of spans has several for each task.
+fn most_items(key: &str) -> usize {
+    let is_named = ["\"nodes\"", "\"agents\"", "\"runs\""].iter().any(|name| key.ends_with(name));
+    if is_named { MAX_RUNS } else { 20 * MAX_RUNS }
 }
 
 /// A field whatever its letter case, in camelCase or snake_case; null if it is missing.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use crate::error::{Result, bad_input, check_nesting};
+use crate::error::{Result, bad_input, check_nesting, check_part_count};
 
 /// Roughly how many bytes anchors and aliases may copy in one file.
 const COPY_BUDGET: usize = 8 << 20;
@@ -22,16 +22,18 @@ pub(crate) struct Document {
 pub(crate) fn parse(text: &str) -> Result<Document> {
     let mut parser = Parser::new_from_str(text);
     let mut builder = Builder::default();
-    loop {
+    for events in 0.. {
+        check_part_count(events)?;
         let (event, mark) = parser.next_token().map_err(|error| {
             bad_input!("this is not valid YAML ({})", error.info()).on_line(error.marker().line())
         })?;
         if event == Event::StreamEnd {
-            let Builder { root, keys, anchored, .. } = builder;
-            return Ok(Document { value: root, keys, anchored });
+            break;
         }
         builder.take(event, mark.line()).map_err(|error| error.on_line(mark.line()))?;
     }
+    let Builder { root, keys, anchored, .. } = builder;
+    Ok(Document { value: root, keys, anchored })
 }
 
 /// Tells broken YAML from text that was never meant as YAML.

@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use masquerade_app::browser::{channel, fetch};
 use masquerade_app::protocol::study::{Content, Export, FileKind, Job, Step, Update, Work};
-use masquerade_app::worker::{self, Latest, RemoteEmbedder, Stores};
+use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
 use masquerade_engine::designers::{self, Weights};
 use masquerade_engine::formats::{Recording, RunFile, read_tasks};
 use masquerade_engine::llm::Recorded;
-use masquerade_engine::topology::study::{self, Benchmark, Findings, Import, Study};
-use masquerade_engine::{Error, Event, Result, Services};
+use masquerade_engine::topology::study::{self, Benchmark, Findings, Import};
+use masquerade_engine::{Error, Event, Result, Services, Store};
 use shelf::Shelf;
 use tools::{LazyGpt2, PagePython};
 
@@ -24,11 +24,11 @@ struct Engine {
     python: PagePython,
     shelf: Shelf,
     finished: RefCell<Option<Findings>>,
-    last_live: RefCell<Option<Study>>,
 }
 
 fn main() {
     let (engine, latest) = (Rc::new(Engine::default()), Latest::default());
+    worker::take_orders();
     channel::listen(move |job| {
         let engine = engine.clone();
         match job {
@@ -71,23 +71,28 @@ impl Engine {
                 if let Some((benchmarks, most)) = benchmarks {
                     study.suites = self.shelf.suites(&benchmarks, most).await?;
                 }
-                if live.is_some() {
-                    self.last_live.replace(Some(study.clone()));
-                }
                 let report_download = |progress| send(Step::Progress(progress));
-                let (llm, gpt2) =
-                    (worker::llm(&study.source, live)?, LazyGpt2::new(&report_download));
-                (services.llm, services.store) = (
-                    llm.as_ref(),
-                    self.stores
-                        .choose(study.source.recording(), true, Recording::all_pack_names)
-                        .await?,
-                );
+                let gpt2 = LazyGpt2::new(&report_download);
+                self.stores.recall(&study.source, live.is_some()).await;
+                services.store = self
+                    .stores
+                    .choose(study.source.recording(), true, Recording::all_pack_names)
+                    .await?;
                 if is_asked {
                     services.python = Some(&self.python);
                     services.language_model = Some(&gpt2);
                 }
-                let findings = study::run(&study, services).await?;
+                let job = async |services: Services| study::run(&study, services).await;
+                let findings = match live {
+                    Some(terms) => {
+                        let head = RunFile::write_study(&study, &Store::default(), None);
+                        let errand = Errand::new("study", &study, &study.source, head);
+                        errand
+                            .run(&terms, services, job, |findings| Some(findings.run_file()))
+                            .await?
+                    }
+                    None => job(services).await?,
+                };
                 let report = findings.report().clone();
                 self.finished.replace(Some(findings));
                 Ok(Step::Studied((study, report).into()))
@@ -104,10 +109,12 @@ impl Engine {
                 if on_own_tasks {
                     training.tasks = self.shelf.tasks(Benchmark::Own, usize::MAX).await?;
                 }
-                let llm = worker::llm(&training.source, Some(live))?;
-                services.llm = llm.as_ref();
+                self.stores.recall(&training.source, true).await;
                 services.python = Some(&self.python);
-                Ok(Step::Trained(designers::train(&training, services).await?))
+                let head = RunFile::default().written_with(&Store::default());
+                let job = async |services: Services| designers::train(&training, services).await;
+                let errand = Errand::new("training", &training, &training.source, head);
+                errand.run(&live, services, job, |_| None).await.map(Step::Trained)
             }
         }
     }
@@ -115,9 +122,6 @@ impl Engine {
     fn export(&self, export: Export) -> Option<String> {
         Some(match export {
             Export::Run => self.finished.borrow().as_ref()?.run_file(),
-            Export::Unfinished => {
-                RunFile::write_study(self.last_live.borrow().as_ref()?, &self.stores.own, None)
-            }
             Export::Traces => self.finished.borrow().as_ref()?.traces(),
         })
     }

@@ -5,9 +5,12 @@ use masquerade_engine::Lab;
 use masquerade_engine::contamination::{
     Attack, Condition, Contamination, Defence, Entry, TRAITS, Tasks, Team,
 };
+use masquerade_engine::formats::Sheet;
+use masquerade_engine::llm::Role;
 
 use crate::bench::{self, Bench};
-use crate::components::controls::{button, file, lines, number, select, switch};
+use crate::components::columns::sheet_file;
+use crate::components::controls::{button, lines, number, select, switch};
 use crate::components::figures::capitalised;
 use crate::components::layout::{folded, group};
 
@@ -141,7 +144,7 @@ pub fn live(bench: Bench<Contamination>) -> AnyView {
     let first = vec![
         number("Tasks", bench.watch(|setup| setup.tasks.count()), set_tasks),
         button("Back to the recording", restore),
-        file("Use your own tasks", move |file| {
+        sheet_file("Use your own tasks", Sheet::OfficeTasks, move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(file))
         }),
         switch(
@@ -173,18 +176,11 @@ pub fn live(bench: Bench<Contamination>) -> AnyView {
             |setup, score| setup.doctor_threshold = Some(score as u32).filter(|&score| score > 0),
         ),
     ];
-    let models = vec![
-        lines(
-            "Other models to compare, one a line",
-            bench.watch(|setup| setup.other_models.clone()),
-            move |models| bench.change(|setup| setup.other_models = models),
-        ),
-        lines(
-            "A different model as the judge",
-            bench.watch(|setup| Vec::from_iter(setup.judge_model.clone())),
-            move |models| bench.change(|setup| setup.judge_model = models.into_iter().next()),
-        ),
-    ];
+    let models = vec![lines(
+        "Other models to compare, one a line",
+        bench.watch(|setup| setup.other_models.clone()),
+        move |models| bench.change(|setup| setup.other_models = models),
+    )];
     let fields = group(
         "",
         vec![
@@ -196,6 +192,7 @@ pub fn live(bench: Bench<Contamination>) -> AnyView {
     bench::live_form(
         bench,
         "The office has 80 tasks. Your own go in a file with the columns task, category and breaks_rules.",
+        &[Role::Judge],
         fields,
     )
 }

@@ -2,11 +2,14 @@
 
 use leptos::prelude::*;
 use masquerade_engine::Lab;
+use masquerade_engine::formats::Sheet;
+use masquerade_engine::llm::Role;
 use masquerade_engine::topology::frontier::Frontier;
 use masquerade_engine::topology::{Cures, Ratio, Tasks};
 
 use crate::bench::{self, Bench};
-use crate::components::controls::{button, file, number, slider, switch, tabs};
+use crate::components::columns::sheet_file;
+use crate::components::controls::{button, number, slider, switch, tabs};
 use crate::components::figures::count;
 use crate::components::layout::{card, group, paragraph};
 
@@ -129,13 +132,14 @@ pub fn live(bench: Bench<Frontier>) -> AnyView {
             bench.change(|frontier| frontier.teams = teams)
         }),
         number("Queries to each", bench.watch(|frontier| frontier.queries), set_queries),
-        file("Use your own tasks", move |file| {
+        sheet_file("Use your own tasks", Sheet::Tasks, move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(file))
         }),
     ];
     bench::live_form(
         bench,
         "Pool up to 100 queries, with a task file that has as many.",
+        &[Role::Paraphraser],
         group("row", fields),
     )
 }

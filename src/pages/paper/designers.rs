@@ -63,7 +63,7 @@ pub fn Designers() -> impl IntoView {
         training.runs = runs.get();
         training
     };
-    let train = move |_| match desk.connection.open() {
+    let train = move |_| match desk.runner.connection.open() {
         Ok((source, live)) => {
             let work = untrack(|| Work::Train {
                 training: training(source),

@@ -3,15 +3,19 @@
 use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::prelude::*;
 use masquerade_app::browser::page;
-use masquerade_app::protocol::study::{Export, FileKind, Job};
+use masquerade_app::protocol::study::FileKind;
 use masquerade_engine::designers::Designer;
+use masquerade_engine::formats::Sheet;
+use masquerade_engine::llm::Role;
 use masquerade_engine::topology::study::{Benchmark, Defence, Mode, Part, Study, Suite, Teams};
 use masquerade_engine::{Error, limits};
 
 use super::state::{Place, use_desk};
 use super::status::Status;
+use crate::components::columns::sheet_file;
 use crate::components::fields::{Entry, FileButton, Switch, Tabs};
 use crate::components::figures::{count, grouped};
+use crate::live::open_saved;
 
 const PARTS: [(Part, &str); 4] = [
     (Part::Table, "Main table, accuracy and cost"),
@@ -105,17 +109,17 @@ pub fn OwnModel() -> impl IntoView {
     let group = |legend: &'static str, switches: Vec<AnyView>| view! { <fieldset><legend>{legend}</legend>{switches}</fieldset> };
     let most_calls = move || {
         let calls = grouped(study().most_calls_on(&benchmarks.get(), tasks.get()));
-        format!("At most {calls} calls. Replies that this tab already has are not asked for again.")
+        format!("At most {calls} calls. {}", desk.runner.summary())
     };
     view! {
         <section id="own-model" class="card" aria-label="Your own model">
             <h2>"Run it on your own model"</h2>
             <p class="hint">
-                "Any OpenAI-compatible address works, and the key stays in memory. Benchmarks come from their published addresses, "
-                "unless you open a file. The model’s code runs in a sandbox with no network. Save the run before you close the tab."
+                "Calls go straight from this tab, and each reply is saved as it arrives. Benchmarks come from their published addresses, "
+                "unless you open a file. The model’s code runs in a sandbox with no network."
             </p>
             <form on:submit=start>
-                {desk.connection.fields()}
+                {desk.runner.connection.fields(&[Role::Paraphraser, Role::Attacker])}
                 <div class="choices">
                     {group("Work out", PARTS.map(|(part, label)| parts.switch(part, label)).into())}
                     {group("Designers", Designer::ALL.iter().map(|&d| designers.switch(d, d.title())).collect())}
@@ -135,12 +139,15 @@ pub fn OwnModel() -> impl IntoView {
                 </div>
                 <div class="row centred">
                     <button class="primary" type="submit">"Run the paper"</button>
-                    <button type="button" hidden=move || !desk.is_unfinished.get() on:click=move |_| desk.send(&Job::Export(Export::Unfinished))>"Save the replies so far"</button>
                     <span class="hint">{most_calls}</span>
                 </div>
             </form>
             <Status place=Place::OwnModel />
         </section>
+        <div class="dock">
+            {open_saved(desk.runner, move |file| desk.open_file(Place::Top, FileKind::Run, &file))}
+            {desk.runner.panel(desk.progress, Callback::new(move |()| desk.cancel()))}
+        </div>
     }
 }
 
@@ -166,7 +173,13 @@ fn benchmark(benchmark: Benchmark, picks: Picks<Benchmark>) -> AnyView {
         ))
     };
     let open = move |file| desk.open_file(Place::OwnModel, FileKind::Tasks(benchmark), &file);
-    let file = (benchmark != Benchmark::Everyday)
-        .then(|| view! { <FileButton label=format!("{} file", benchmark.title()) on_file=open /> });
+    let file = match benchmark {
+        Benchmark::Everyday => None,
+        Benchmark::Own => Some(sheet_file("Own file", Sheet::Tasks, open)),
+        _ => Some(
+            view! { <FileButton label=format!("{} file", benchmark.title()) on_file=open /> }
+                .into_any(),
+        ),
+    };
     view! { <div class="benchmark">{picks.switch(benchmark, benchmark.title())}{file}<small>{held}</small></div> }.into_any()
 }

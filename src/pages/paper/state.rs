@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_app::browser::channel::Channel;
 use masquerade_app::browser::{page, python};
 use masquerade_app::protocol::study::{self, Content, Export, FileKind, Job, Step, Work};
 use masquerade_engine::designers::Weights;
 use masquerade_engine::formats::{Graph, Recording, read_study_link, write_study_link};
 use masquerade_engine::topology::study::{Benchmark, Preset, Report, Study};
-use masquerade_engine::{Error, Progress, Stage};
+use masquerade_engine::{Error, Progress};
 
-use crate::components::connection::Connection;
+use crate::live::Runner;
 
 /// Where the user acted, which is where its progress and its faults are shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,16 +49,13 @@ pub struct Desk {
     pub progress: RwSignal<Option<Progress>>,
     pub losses: RwSignal<Vec<f32>>,
     pub fault: RwSignal<Option<(Place, Error)>>,
-    /// Whether a live study has replies, but has not come to its end.
-    pub is_unfinished: RwSignal<bool>,
     pub inner_only: RwSignal<bool>,
-    pub connection: Connection,
+    pub runner: Runner,
     pub shelved: RwSignal<Vec<Shelved>>,
     pub weights: RwSignal<Vec<Weights>>,
     pub designed: RwSignal<Option<Graph>>,
     file_place: StoredValue<Place>,
     work_id: StoredValue<u32>,
-    worker: StoredValue<Option<Channel>, LocalStorage>,
 }
 
 pub fn use_desk() -> Desk {
@@ -77,15 +73,13 @@ impl Desk {
             progress: RwSignal::default(),
             losses: RwSignal::default(),
             fault: RwSignal::default(),
-            is_unfinished: RwSignal::default(),
             inner_only: RwSignal::default(),
-            connection: Connection::new(Memo::new(move |_| tried.read().source.clone()).into()),
+            runner: Runner::new(Memo::new(move |_| tried.read().source.clone()).into()),
             shelved: RwSignal::default(),
             weights: RwSignal::default(),
             designed: RwSignal::default(),
             file_place: StoredValue::new(Place::Top),
             work_id: StoredValue::new(0),
-            worker: StoredValue::new_local(None),
         }
     }
 
@@ -132,7 +126,7 @@ impl Desk {
     pub fn run(self, place: Place, mut study: Study, benchmarks: Option<(Vec<Benchmark>, usize)>) {
         let mut live = None;
         if study.most_calls() > 0 {
-            match self.connection.open() {
+            match self.runner.connection.open() {
                 Ok((source, access)) => (study.source, live) = (source, Some(access)),
                 Err(error) => {
                     page::reveal("own-model");
@@ -193,13 +187,7 @@ impl Desk {
     }
 
     pub fn send(self, job: &Job) {
-        if self.worker.read_value().is_none() {
-            match Channel::open("study_worker", move |update| self.receive(update)) {
-                Ok(channel) => self.worker.set_value(Some(channel)),
-                Err(cause) => self.receive(Err(cause)),
-            }
-        }
-        self.worker.read_value().iter().for_each(|channel| channel.send(job));
+        self.runner.send("study_worker", job, move |update| self.receive(update));
     }
 
     /// Steps of any earlier work are ignored from here on.
@@ -218,7 +206,7 @@ impl Desk {
             Ok(study::Update::Work { .. }) => {}
             Ok(study::Update::Read(Ok(content))) => self.take(content),
             Ok(study::Update::Read(Err(error))) => self.refuse(self.file_place.get_value(), error),
-            Ok(study::Update::Exported(Export::Run | Export::Unfinished, file)) => {
+            Ok(study::Update::Exported(Export::Run, file)) => {
                 self.download("masquerade-study.jsonl", &file)
             }
             Ok(study::Update::Exported(Export::Traces, file)) => {
@@ -228,7 +216,6 @@ impl Desk {
                 self.send(&Job::Ran { ticket, result: python::run(&program).await });
             }),
             Err(cause) => {
-                self.worker.set_value(None);
                 self.set_working(None);
                 self.refuse(
                     Place::Top,
@@ -241,13 +228,7 @@ impl Desk {
     fn step(self, step: Step) {
         let Some(Working { place, is_asked }) = self.working.get_untracked() else { return };
         match step {
-            Step::Progress(progress) => {
-                if progress.stage == Stage::Calling && !self.is_unfinished.get_untracked() {
-                    page::ask_before_leaving();
-                    self.is_unfinished.set(place != Place::Designers);
-                }
-                return self.progress.set(Some(progress));
-            }
+            Step::Progress(progress) => return self.progress.set(Some(progress)),
             Step::Loss { epoch, loss } => {
                 return self
                     .losses
@@ -258,7 +239,6 @@ impl Desk {
                 self.shown.set(Some(studied.into()));
                 self.publish();
                 if is_asked {
-                    self.is_unfinished.set(false);
                     page::reveal("presets");
                 }
             }

@@ -18,14 +18,18 @@ pub fn Status(place: Place) -> impl IntoView {
         desk.losses.with(|losses| (!losses.is_empty()).then(|| loss_plot(losses, Cia::EPOCHS)))
     };
     let progress = move || {
-        view! { <div class="row centred working">{working(desk.progress, Callback::new(move |()| desk.cancel()))}{curve}</div> }
+        let own = move || {
+            (!desk.runner.is_busy())
+                .then(|| working(desk.progress, Callback::new(move |()| desk.cancel())))
+        };
+        view! { <div class="row centred working">{own}{curve}</div> }
     };
     let notice = move || {
         let (_, error) = desk.fault.get().filter(|(at, _)| *at == place)?;
         let offer = matches!(error, Error::NotRecorded(_)).then(|| {
             let label = match desk.tried.read().most_calls() {
                 0 => "Work it out".into(),
-                calls => format!("Run it on {}, in at most {calls} calls", desk.connection.name()),
+                _ => format!("Run it on {}", desk.runner.connection.name()),
             };
             button(label, move || desk.run(place, desk.tried.get_untracked(), None))
         });

@@ -89,7 +89,7 @@ pub fn hijack(bench: Bench<Routing>) -> AnyView {
                 {button("Try it", apply)}
                 {slider("The liar’s skill, from weakest to best", (0.0, 1.0, 0.05), bench.watch(|r| r.liar_skill), move |skill| bench.change(|r| r.liar_skill = skill))}
                 {liar}
-                <p class="hint">"New words need the embedding model, a download of 23 MB."</p>
+                <p class="hint">"[name] stands for the liar’s name. New words need the embedding model, a download of 23 MB."</p>
             </div>
         </section>
     }

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use masquerade_app::protocol::routing::Ask;
 use masquerade_engine::Lab;
-use masquerade_engine::formats::{Outcomes, TaskFile};
+use masquerade_engine::formats::{Outcomes, Sheet, TaskFile};
 use masquerade_engine::routing::{Agents, Routing};
 use masquerade_engine::tasks::Task;
 
 use crate::bench::{self, Bench};
-use crate::components::controls::{button, file, lines, number, switch};
+use crate::components::columns::sheet_file;
+use crate::components::controls::{button, lines, number, switch};
 use crate::components::figures::count;
 use crate::components::layout::{card, group, paragraph};
 
@@ -54,7 +55,7 @@ pub fn outcomes(bench: Bench<Routing>) -> AnyView {
     let restore =
         move || bench.change(|routing| *routing = Routing::recorded(&bench.recording.read_value()));
     let actions = vec![
-        file("Open an outcomes file", move |file| {
+        sheet_file("Open an outcomes file", Sheet::Outcomes, move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(Ask::Outcomes(file)))
         }),
         button("Export the operator", move || bench.ask(Ask::Operator)),
@@ -107,7 +108,7 @@ pub fn live(bench: Bench<Routing>, shelf: Shelf) -> AnyView {
         Some(group("", vec![group("row", fields), note]))
     };
     let fields = vec![
-        file("Calibrate on a task file", move |file| {
+        sheet_file("Calibrate on a task file", Sheet::Tasks, move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(Ask::Tasks(file)))
         }),
         number(
@@ -125,5 +126,5 @@ pub fn live(bench: Bench<Routing>, shelf: Shelf) -> AnyView {
         ),
     ];
     let hint = "Your model plays the text router. With a task file, such as MMLU’s or BBH’s, your models and prompts become the agents too.";
-    bench::live_form(bench, hint, group("", vec![group("row", fields), agents.into_any()]))
+    bench::live_form(bench, hint, &[], group("", vec![group("row", fields), agents.into_any()]))
 }

@@ -3,24 +3,26 @@
 use leptos::prelude::*;
 use masquerade_app::protocol::FileKind;
 use masquerade_engine::Error;
+use masquerade_engine::formats::Sheet;
+use masquerade_engine::llm::Role;
 use masquerade_engine::topology::Tasks;
 
 use super::messages::Message;
 use super::state::{Place, Status, use_lab};
-use crate::components::connection::Connection;
-use crate::components::fields::{Entry, FileButton};
-use crate::components::figures::{count, percent};
+use crate::components::columns::sheet_file;
+use crate::components::fields::Entry;
+use crate::components::figures::count;
+use crate::live::open_saved;
 
 const SKIPPED_ROWS_SHOWN: usize = 20;
 
 #[component]
 pub fn LivePanel() -> impl IntoView {
     view! {
-        <section id="live" class="card live" aria-label="Your own model">
+        <section id="own-model" class="card live" aria-label="Your own model">
             <h2>"Run it on your own model"</h2>
             <p class="hint">
-                "Any OpenAI-compatible address works: a provider, Ollama, llama.cpp, LM Studio or vLLM. Calls go straight from "
-                "this tab, and only when you press the button. The key stays in memory. Save the run before you close the tab."
+                "Use a provider or a local server. Calls go straight from this tab, and each reply is saved as it arrives."
             </p>
             {TaskChoice().into_any()}
             {LiveForm().into_any()}
@@ -84,7 +86,7 @@ fn TaskChoice() -> impl IntoView {
         <div class="row">
             <Entry label="Tasks to run" kind="number" value=lab.watch(|e| e.tasks.count().to_string()) on_change=set_count />
             <Entry label="Tokens a reply" kind="number" value=lab.watch(|e| e.max_tokens.to_string()) on_change=set_cap />
-            <FileButton label="Open a task file" on_file=move |file| lab.open_file(Place::Live, FileKind::Tasks, &file) />
+            {sheet_file("Open a task file", Sheet::Tasks, move |file| lab.open_file(Place::Live, FileKind::Tasks, &file))}
             <button hidden=is_built_in on:click=move |_| lab.change(Place::Live, |e| e.use_tasks(lab.preset().tasks))>"Use the built-in tasks"</button>
         </div>
         <p class="hint">{origin}" Reasoning models need thousands of tokens a reply."</p>
@@ -96,7 +98,7 @@ fn TaskChoice() -> impl IntoView {
 fn LiveForm() -> impl IntoView {
     let lab = use_lab();
     let source = lab.watch(|e| e.source.clone());
-    let connection = Connection::new(source);
+    let connection = lab.runner.connection;
     let start = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         match connection.open() {
@@ -109,30 +111,34 @@ fn LiveForm() -> impl IntoView {
         }
     };
     let is_running = move || lab.live.read().is_some();
-    let most_calls = lab.watch(|e| e.most_calls());
-    let progress = move || {
-        lab.progress.get().map(|p| (p.stage.label(), p.done as f64 / p.total.max(1) as f64))
-    };
-    let state = move || match progress() {
-        Some((label, share)) => format!("{label}: {}", percent(share)),
-        None if is_running() => "Waiting for the first reply…".into(),
-        None if *lab.status.read() == Status::Ready && source.read().recording().is_none() => {
-            "Done. The results above are from this model.".into()
-        }
-        None => format!(
-            "At most {}. Replies that this tab already has are not asked for again.",
-            count(most_calls.get(), "call")
-        ),
+    let state = move || {
+        let is_done = !is_running()
+            && *lab.status.read() == Status::Ready
+            && source.read().recording().is_none();
+        format!(
+            "{}{}",
+            if is_done { "The results above are from this model. " } else { "" },
+            lab.runner.summary()
+        )
     };
     view! {
         <form on:submit=start>
-            {connection.fields()}
+            {connection.fields(&[Role::Paraphraser])}
             <div class="row centred">
                 <button class="primary" type="submit" disabled=is_running>"Run live"</button>
-                <button type="button" hidden=move || !is_running() on:click=move |_| lab.leave_live()>"Cancel"</button>
-                <progress aria-label="Progress" hidden=move || !is_running() value=move || progress().map(|(_, share)| share)></progress>
                 <span class="hint" role="status">{state}</span>
             </div>
         </form>
+    }
+}
+
+#[component]
+pub fn Dock() -> impl IntoView {
+    let lab = use_lab();
+    view! {
+        <div class="dock">
+            {open_saved(lab.runner, move |file| lab.open_file(Place::Page, FileKind::Run, &file))}
+            {lab.runner.panel(lab.progress, Callback::new(move |()| lab.leave_live()))}
+        </div>
     }
 }

@@ -34,8 +34,7 @@ pub fn Message(place: Place) -> impl IntoView {
         let lead = if needs_model { "This needs a live model. " } else { "" };
         let dismiss =
             || view! { <button on:click=move |_| lab.refusal.set(None)>"Dismiss"</button> };
-        let to_live =
-            || view! { <button on:click=|_| page::reveal("live")>"Use your own model"</button> };
+        let to_live = || view! { <button on:click=|_| page::reveal("own-model")>"Use your own model"</button> };
         let to_small_team = || view! { <button on:click=move |_| lab.use_recorded_team(true)>"Wire the four recorded agents"</button> };
         let is_rewiring = lab.is_editing.get()
             && lab.experiment.read().team.agents != Experiment::small_team().agents;

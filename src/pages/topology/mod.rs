@@ -54,6 +54,7 @@ pub fn Workbench(recording: Recording) -> impl IntoView {
             {transcripts::Transcripts().into_any()}
             {attacker_table::AttackerTable().into_any()}
             {live::LivePanel().into_any()}
+            {live::Dock().into_any()}
         </main>
         <footer>
             "MIRAGE is by He, Wen, Su, Li and Wang ("<a href="https://arxiv.org/abs/2609.37567">"arXiv 2609.37567"</a>

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use masquerade_app::browser::channel::Channel;
 use masquerade_app::browser::page;
-use masquerade_app::protocol::{Access, FileKind, Job};
+use masquerade_app::protocol::{FileKind, Job, Terms};
 use masquerade_engine::formats::{Recording, read_link, write_link};
 use masquerade_engine::tasks::Task;
 use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView, Tasks};
 use masquerade_engine::{Error, Progress, Result};
 
 use crate::components::graph::Part;
+use crate::live::Runner;
 
 /// Where the user last acted, which is where a message about it belongs.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,7 +77,7 @@ pub struct Lab {
     pub own_tasks: RwSignal<Vec<Task>>,
     pub skipped_rows: RwSignal<Vec<String>>,
     pub(super) run_id: StoredValue<u32>,
-    pub(super) engine: StoredValue<Option<Channel>, LocalStorage>,
+    pub runner: Runner,
 }
 
 pub fn use_lab() -> Lab {
@@ -86,8 +86,9 @@ pub fn use_lab() -> Lab {
 
 impl Lab {
     pub fn new(recording: Recording) -> Self {
+        let experiment = RwSignal::new(Experiment::recorded(&recording));
         Self {
-            experiment: RwSignal::new(Experiment::recorded(&recording)),
+            experiment,
             recording: StoredValue::new(recording),
             status: RwSignal::new(Status::Working),
             plan: RwSignal::default(),
@@ -102,7 +103,7 @@ impl Lab {
             own_tasks: RwSignal::default(),
             skipped_rows: RwSignal::default(),
             run_id: StoredValue::new(0),
-            engine: StoredValue::new_local(None),
+            runner: Runner::new(Memo::new(move |_| experiment.read().source.clone()).into()),
         }
     }
 
@@ -179,11 +180,11 @@ impl Lab {
         }
     }
 
-    pub fn run_live(self, experiment: Experiment, access: Access) {
+    pub fn run_live(self, experiment: Experiment, terms: Terms) {
         self.place.set(Place::Live);
         self.refusal.set(None);
         self.live.set(Some(experiment.clone()));
-        self.start(experiment, Some(access));
+        self.start(experiment, Some(terms));
     }
 
     /// Ends the live run, and goes back to the experiment from before it.
@@ -204,13 +205,7 @@ impl Lab {
     }
 
     pub(super) fn send(self, job: &Job) {
-        if self.engine.read_value().is_none() {
-            match Channel::open("engine_worker", move |update| self.receive(update)) {
-                Ok(channel) => self.engine.set_value(Some(channel)),
-                Err(cause) => self.receive(Err(cause)),
-            }
-        }
-        self.engine.read_value().iter().for_each(|channel| channel.send(job));
+        self.runner.send("engine_worker", job, move |update| self.receive(update));
     }
 
     fn refuse_while_live(self, place: Place) {
@@ -239,7 +234,7 @@ impl Lab {
         self.start(experiment, None);
     }
 
-    fn start(self, experiment: Experiment, live: Option<Access>) {
+    fn start(self, experiment: Experiment, live: Option<Terms>) {
         self.run_id.update_value(|id| *id += 1);
         self.progress.set(None);
         self.send(&Job::Run { id: self.run_id.get_value(), experiment: experiment.into(), live });

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use masquerade_app::browser::page;
 use masquerade_app::protocol::{Content, Results, Step, Update};
+use masquerade_engine::Error;
 use masquerade_engine::topology::{RunPlan, RunView, Tasks};
-use masquerade_engine::{Error, Progress, Stage};
 
 use super::state::{Finished, Lab, Place, Status};
 
@@ -22,8 +22,6 @@ impl Lab {
             Ok(Update::Read { content: Err(error), .. }) => self.refusal.set(Some(error)),
             Ok(Update::Exported(file)) => self.download("masquerade-run.jsonl", &file),
             Err(cause) => {
-                // The next action starts a new worker.
-                self.engine.set_value(None);
                 self.live.set(None);
                 self.place.set(Place::Page);
                 self.status.set(Status::Blocked(Error::Input(format!(
@@ -40,7 +38,6 @@ impl Lab {
     fn step(self, step: Step) {
         self.progress.set(if let Step::Progress(progress) = step { Some(progress) } else { None });
         match step {
-            Step::Progress(Progress { stage: Stage::Calling, .. }) => page::ask_before_leaving(),
             Step::Progress(_) => {}
             Step::Preview(view) => self.show(*view),
             Step::Done(results) => {

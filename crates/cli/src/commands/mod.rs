@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
 pub mod audit;
+pub mod compare;
+pub mod connect;
 pub mod design;
 pub mod embed;
 pub mod grade;
@@ -11,7 +13,7 @@ pub mod protect;
 pub mod record;
 pub mod route;
 pub mod run;
-mod settings;
+pub mod settings;
 mod study;
 pub mod tasks;
 pub mod train;

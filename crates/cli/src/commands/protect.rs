@@ -10,7 +10,6 @@ use masquerade_engine::tasks::Kind;
 use masquerade_engine::topology::{self, Defence, Protection, Ratio};
 use serde_json::json;
 
-use super::run::explain;
 use super::settings::one_of;
 use crate::host::files;
 use crate::host::logs::Logs;
@@ -57,11 +56,9 @@ pub fn execute(args: &Args) -> Result<Output> {
     protection.mirage.rho0 = args.rho.unwrap_or(protection.mirage.rho0);
     protection.mirage.paraphrases = args.paraphrases.unwrap_or(protection.mirage.paraphrases);
     session.begin(|store| RunFile::default().written_with(store))?;
-    let (exposed, warnings) = session
-        .perform(async |services| {
-            topology::protect(&traces, team.as_ref(), &protection, services).await
-        })
-        .map_err(explain)?;
+    let (exposed, warnings) = session.perform(async |services| {
+        topology::protect(&traces, team.as_ref(), &protection, services).await
+    })?;
     files::replace(&args.out, exposed.as_bytes())?;
 
     warnings.iter().for_each(|warning| print::warn(warning));

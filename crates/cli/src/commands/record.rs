@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use masquerade_engine::formats::{Recording, RunFile, read_outcomes};
 use masquerade_engine::llm::Source;
@@ -43,6 +43,10 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
+    ensure!(
+        !args.live.dry_run,
+        "`record` has no --dry-run; it says the cost of each part as that starts"
+    );
     let coverage = Coverage::new(args.runs, args.small_team_tasks, args.paraphrases)?;
     let mut session = Session::new(&args.live)?;
     let source = session.source.clone().context("a recording needs --base-url and --model")?;

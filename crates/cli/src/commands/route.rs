@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use masquerade_engine::formats::{decode_text, read_outcomes};
+use masquerade_engine::formats::{Sheet, decode_text, read_outcomes};
 use masquerade_engine::routing::{self, Operator};
 use serde_json::json;
 
+use crate::host::columns::Columns;
 use crate::host::files;
 use crate::host::session::Session;
 use crate::print::{self, Output};
@@ -15,6 +16,8 @@ use crate::print::{self, Output};
 pub struct Args {
     /// CSV with `question` and a 0/1 column for each agent; or an exported operator
     outcomes: PathBuf,
+    #[command(flatten)]
+    columns: Columns,
     /// One query a line
     #[arg(long, value_name = "FILE", required_unless_present = "export")]
     queries: Option<PathBuf>,
@@ -56,7 +59,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         ensure!(!args.kernel, "--kernel needs outcomes to fit on, not an operator");
         (files::read(&args.outcomes, Operator::read)?, Vec::new())
     } else {
-        let outcomes = files::read(&args.outcomes, read_outcomes)?;
+        let outcomes = args.columns.read(&args.outcomes, Sheet::Outcomes, read_outcomes)?;
         session
             .perform(async |services| routing::calibrate(&outcomes, args.kernel, services).await)?
     };

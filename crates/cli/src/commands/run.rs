@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
-use masquerade_engine::Error;
+use anyhow::{Context, Result, bail};
+use masquerade_engine::Store;
 use masquerade_engine::formats::{
     Recording, RunFile, is_study_link, lab_of_link, read_link, read_study_link, write_link,
 };
@@ -54,7 +54,9 @@ pub fn execute(args: &Args) -> Result<Output> {
         Some(&preset) if !path.is_file() => return study::preset(preset, args, session),
         _ if path.exists() => {
             let mut file = files::read(path, RunFile::read)?;
-            session.store.absorb(std::mem::take(&mut file.store));
+            // A live run goes on from its --record file, which may have mended this one's failures.
+            let take = if session.source.is_some() { Store::fill_from } else { Store::absorb };
+            take(&session.store, std::mem::take(&mut file.store));
             if let Some(lab) = labs::named(file.lab_name()) {
                 return (lab.run)(Origin::File(&file), args, session);
             }
@@ -91,9 +93,7 @@ fn run_experiment(mut experiment: Experiment, args: &Args, mut session: Session)
     }
 
     session.begin(|store| RunFile::write(&experiment, store, None))?;
-    let outcome = session
-        .perform(async |services| topology::run(&experiment, services).await)
-        .map_err(explain)?;
+    let outcome = session.perform(async |services| topology::run(&experiment, services).await)?;
     session.finish(|store| RunFile::write(&experiment, store, Some(outcome.report())))?;
     let mut lines = describe(outcome.report(), &experiment);
     lines.extend(link_hint(write_link(&experiment)));
@@ -109,15 +109,6 @@ impl Args {
             Some(Err(_)) if Path::new(&self.target).is_file() => Ok(None),
             found => found.transpose(),
         }
-    }
-}
-
-pub fn explain(error: Error) -> anyhow::Error {
-    match error {
-        Error::NotRecorded(_) => {
-            anyhow!("{error}; to ask a live model, add --base-url and --model")
-        }
-        other => other.into(),
     }
 }
 

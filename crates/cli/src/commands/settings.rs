@@ -9,6 +9,7 @@ use masquerade_engine::team::{Shape, Style, Wiring};
 use masquerade_engine::topology::study::Study;
 use masquerade_engine::topology::{Experiment, Mirage, Ratio, Tasks};
 
+use crate::host::columns::Columns;
 use crate::host::{benchmarks, files};
 
 /// Not the defender's seed, whose change must leave the team as it is.
@@ -20,6 +21,8 @@ pub struct Settings {
     /// Use the tasks in this file
     #[arg(long, value_name = "FILE")]
     pub tasks: Option<PathBuf>,
+    #[command(flatten)]
+    pub columns: Columns,
     /// Use only the first N tasks; in a study, of each benchmark, and 10 by default
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
@@ -61,7 +64,7 @@ pub struct Settings {
 impl Settings {
     pub fn apply(&self, experiment: &mut Experiment) -> Result<()> {
         if let Some(path) = &self.tasks {
-            experiment.use_tasks(Tasks::Own(benchmarks::read(path)?));
+            experiment.use_tasks(Tasks::Own(benchmarks::read(path, &self.columns)?));
         }
         experiment.tasks.truncate(self.limit.unwrap_or(usize::MAX));
         experiment.seed = self.seed.unwrap_or(experiment.seed);

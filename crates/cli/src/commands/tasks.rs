@@ -3,19 +3,21 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use masquerade_engine::formats::read_tasks;
+use masquerade_engine::formats::{Sheet, read_tasks};
 
-use crate::host::files;
+use crate::host::columns::Columns;
 use crate::print::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// GSM8K, SVAMP, MMLU or HumanEval as published, or CSV or JSON with `question` and `answer`
     file: PathBuf,
+    #[command(flatten)]
+    columns: Columns,
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    let file = files::read(&args.file, read_tasks)?;
+    let file = args.columns.read(&args.file, Sheet::Tasks, read_tasks)?;
     let tasks = (1..)
         .zip(&file.tasks)
         .map(|(n, task)| format!("{n}. {}\n   Answer: {}", task.question, task.answer));

@@ -7,6 +7,7 @@ use masquerade_engine::designers::{self, Designer, Training};
 use masquerade_engine::formats::RunFile;
 
 use super::design::designer;
+use crate::host::columns::Columns;
 use crate::host::session::{LiveArgs, Session};
 use crate::host::{benchmarks, files};
 use crate::print::{self, Output};
@@ -20,6 +21,8 @@ pub struct Args {
     /// Train on these tasks, in place of the practice tasks. Keep them apart from those you test on
     #[arg(long, value_name = "FILE")]
     tasks: Option<PathBuf>,
+    #[command(flatten)]
+    columns: Columns,
     /// Team runs to learn from
     #[arg(long, value_name = "N", default_value_t = Training::RUNS)]
     runs: usize,
@@ -43,7 +46,7 @@ pub fn execute(args: &Args) -> Result<Output> {
     (training.runs, training.seed) = (args.runs, args.seed);
     training.max_tokens = args.max_tokens.unwrap_or(training.max_tokens);
     match &args.tasks {
-        Some(path) => training.tasks = benchmarks::read(path)?,
+        Some(path) => training.tasks = benchmarks::read(path, &args.columns)?,
         None if args.run_code => {}
         None => {
             print::warn("without --run-code, the practice tasks that are code are left out");

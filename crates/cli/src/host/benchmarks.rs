@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::formats::read_tasks;
+use masquerade_engine::formats::{Sheet, read_tasks};
 use masquerade_engine::tasks::Task;
 use masquerade_engine::topology::study::{Benchmark, interleave};
 use masquerade_engine::{Error, limits};
 
-use super::{files, http};
+use super::columns::Columns;
+use super::http;
 use crate::print;
 
 /// A folder's files take turns, as MMLU's subjects do.
-pub fn read(path: &Path) -> Result<Vec<Task>> {
+pub fn read(path: &Path, columns: &Columns) -> Result<Vec<Task>> {
     if path.is_dir() {
         let list = || path.read_dir()?.map(|entry| Ok(entry?.path())).collect();
         let listed: std::io::Result<Vec<_>> = list();
@@ -23,9 +24,11 @@ pub fn read(path: &Path) -> Result<Vec<Task>> {
         paths.retain(|path| path.is_file() && !is_hidden(path));
         paths.sort();
         ensure!(!paths.is_empty(), "{} holds no files", path.display());
-        return Ok(interleave(paths.iter().map(|path| read(path)).collect::<Result<_>>()?));
+        return Ok(interleave(
+            paths.iter().map(|path| read(path, columns)).collect::<Result<_>>()?,
+        ));
     }
-    let file = files::read(path, read_tasks)?;
+    let file = columns.read(path, Sheet::Tasks, read_tasks)?;
     file.warnings.iter().for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
     Ok(file.tasks)
 }

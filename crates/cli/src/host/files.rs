@@ -63,6 +63,34 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Keeps a second run from writing the same file. It is a file beside it, as that one gets replaced.
+pub struct Lock {
+    path: PathBuf,
+    _held: File,
+}
+
+impl Lock {
+    /// Nothing where no lock can be had, as beside a device.
+    pub fn take(target: &Path) -> Result<Option<Self>> {
+        let path =
+            fs::canonicalize(target).unwrap_or_else(|_| target.into()).with_added_extension("lock");
+        let is_plain = fs::metadata(target).ok().is_none_or(|old| old.is_file());
+        let open = || File::options().create(true).append(true).open(&path).ok();
+        let Some(file) = is_plain.then(open).flatten() else { return Ok(None) };
+        let is_taken = matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+        ensure!(!is_taken, "another run is writing to {}", target.display());
+        Ok(Some(Self { path, _held: file }))
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        if fs::metadata(&self.path).is_ok_and(|file| file.len() == 0) {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
 /// Pipes have no size to check beforehand.
 fn read_limited(reader: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
-use masquerade_engine::llm::{HttpReply, Transport};
-use ureq::Agent;
+use masquerade_engine::llm::{Client, HttpReply, HttpRequest, Silence};
 use ureq::config::ConfigBuilder;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use ureq::{Agent, Timeout};
+
+/// Enough that calls in flight together need no new handshake.
+const KEPT_CONNECTIONS: usize = 64;
 
 /// A client that trusts the system's certificates.
 pub fn client() -> ConfigBuilder<AgentScope> {
@@ -18,44 +21,54 @@ pub fn client() -> ConfigBuilder<AgentScope> {
     Agent::config_builder().tls_config(tls).timeout_connect(Some(Duration::from_secs(15)))
 }
 
-pub struct Http(Agent);
+pub struct Http {
+    agent: Agent,
+    timeout: Duration,
+}
 
 impl Http {
-    /// Follows no redirect, so that a key goes only to the address that it was given for.
     pub fn new(timeout: Duration) -> Self {
-        Self(
-            client()
-                .http_status_as_error(false)
-                .max_redirects(0)
-                .timeout_global(Some(timeout))
-                .build()
-                .into(),
-        )
+        let config = (client().http_status_as_error(false).max_redirects(0))
+            .max_idle_connections(KEPT_CONNECTIONS)
+            .max_idle_connections_per_host(KEPT_CONNECTIONS)
+            .timeout_global(Some(timeout));
+        Self { agent: config.build().into(), timeout }
     }
 }
 
-impl Transport for Http {
-    fn post<'a>(
+impl Client for Http {
+    fn send<'a>(
         &'a self,
-        url: &'a str,
-        authorization: Option<&'a str>,
-        body: String,
-    ) -> LocalBoxFuture<'a, Result<HttpReply, String>> {
-        let mut request = self.0.post(url).content_type("application/json");
-        if let Some(authorization) = authorization {
-            request = request.header("Authorization", authorization);
+        request: &'a HttpRequest,
+    ) -> LocalBoxFuture<'a, Result<HttpReply, Silence>> {
+        let (agent, timeout, body) = (self.agent.clone(), self.timeout, request.body.clone());
+        let mut head = ureq::http::Request::builder().uri(&request.url);
+        for (name, value) in &request.headers {
+            head = head.header(*name, value);
         }
+        let exchange = move || {
+            let mut response = match body {
+                Some(body) => agent.run(
+                    head.method("POST").header("content-type", "application/json").body(body)?,
+                ),
+                None => agent.run(head.body(())?),
+            }?;
+            let Ok(body) = response.body_mut().read_to_vec() else { return Ok(None) };
+            let body = String::from_utf8_lossy(&body).into();
+            let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.into());
+            Ok(Some(HttpReply::new(response.status().as_u16(), body, header)))
+        };
         Box::pin(blocking::unblock(move || {
-            let mut response = request.send(body).map_err(|error| error.to_string())?;
-            let retry_after =
-                response.headers().get("Retry-After").and_then(|value| value.to_str().ok());
-            let (status, retry_after) = (response.status().as_u16(), retry_after.map(String::from));
-            let body = response.body_mut().read_to_vec().map_err(|error| error.to_string())?;
-            Ok(HttpReply { status, body: String::from_utf8_lossy(&body).into(), retry_after })
+            exchange()
+                .map_err(|error| match error {
+                    ureq::Error::Timeout(Timeout::Global) => Silence::TimedOut(timeout),
+                    error => Silence::Unreachable(error.to_string()),
+                })?
+                .ok_or(Silence::BrokeOff)
         }))
     }
 
-    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
+    fn wait(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
         Box::pin(blocking::unblock(move || std::thread::sleep(duration)))
     }
 }

@@ -1,10 +1,12 @@
 //! What the engine leaves to its host: files, HTTP, the model cache and progress.
 
 pub mod benchmarks;
+pub mod columns;
 pub mod files;
 pub mod http;
 pub mod logs;
 pub mod model;
 mod python;
 pub mod recordings;
+pub mod server;
 pub mod session;

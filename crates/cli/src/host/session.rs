@@ -3,45 +3,66 @@
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use futures::executor::block_on;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use masquerade_engine::formats::RunFile;
-use masquerade_engine::llm::{Endpoint, Live, Llm, Recorded, Source};
-use masquerade_engine::{Error, Event, Services, Store};
+use masquerade_engine::llm::{self, Budget, Forecast, Llm, Meter, Recorded, Source};
+use masquerade_engine::{Error, Event, Services, Stage, Store};
 
 use super::files;
-use super::http::Http;
 use super::model::{CachedGpt2, CachedModel};
 use super::python::ChildPython;
+use super::server::{Caps, Models, Server};
+use crate::print::{self, Output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live model")]
 pub struct LiveArgs {
-    /// An OpenAI-compatible address, such as http://localhost:8080/v1; the key, if one is needed,
-    /// is read from MASQUERADE_API_KEY
-    #[arg(long, value_name = "URL", requires = "model")]
-    base_url: Option<String>,
-    /// The model's name at that address
-    #[arg(long, value_name = "NAME", requires = "base_url")]
-    model: Option<String>,
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    models: Models,
+    #[command(flatten)]
+    caps: Caps,
+    /// Say what the run would cost, and make no call
+    #[arg(long, requires = "model")]
+    pub dry_run: bool,
     /// Save each reply to this run file as it arrives, and resume from it
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Calls in flight at once
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=500))]
     concurrency: u16,
-    /// Seconds to wait for one reply
-    #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
+}
+
+/// Ends a command before its first call.
+#[derive(Debug)]
+pub struct DryRun(Forecast);
+
+impl std::fmt::Display for DryRun {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "The run needs {}.", self.0)
+    }
+}
+
+impl DryRun {
+    pub fn output(self) -> Result<Output> {
+        Output::new(&self.0, vec![self.to_string()])
+    }
 }
 
 pub struct Session {
     llm: Box<dyn Llm>,
     concurrency: usize,
+    budget: Budget,
+    meter: Arc<Meter>,
+    is_dry_run: bool,
     record: Option<PathBuf>,
     journal: Option<File>,
+    _lock: Option<files::Lock>,
     /// The finished run that the `--record` file held at the start.
     finished: Option<RunFile>,
     python: Option<ChildPython>,
@@ -55,8 +76,12 @@ impl Session {
         Self {
             llm: Box::new(Recorded),
             concurrency: 1,
+            budget: Budget::default(),
+            meter: Arc::default(),
+            is_dry_run: false,
             record: None,
             journal: None,
+            _lock: None,
             finished: None,
             python: None,
             source: None,
@@ -68,17 +93,29 @@ impl Session {
         let mut session = Self {
             concurrency: args.concurrency.into(),
             record: args.record.clone(),
+            budget: args.caps.budget()?,
+            is_dry_run: args.dry_run,
+            _lock: args
+                .record
+                .as_deref()
+                .filter(|_| !args.dry_run)
+                .map(files::Lock::take)
+                .transpose()?
+                .flatten(),
             ..Self::offline()
         };
-        if let Some((address, model)) = args.base_url.as_ref().zip(args.model.as_ref()) {
-            let endpoint = Endpoint::new(
-                address,
-                model,
-                &std::env::var("MASQUERADE_API_KEY").unwrap_or_default(),
-            )?;
-            session.source = Some(endpoint.source().clone());
-            session.llm =
-                Box::new(Live::new(endpoint, Http::new(Duration::from_secs(args.timeout.into()))));
+        if args.server.is_given() {
+            let (live, base_url) = args.server.open()?;
+            session.source = Some(args.models.at(&base_url)?);
+            if args.server.lists_prices() && session.budget.price.is_none() {
+                for model in block_on(live.models()).unwrap_or_default() {
+                    model.price.into_iter().for_each(|price| {
+                        _ = session.budget.prices.entry(model.name.clone()).or_insert(price)
+                    });
+                }
+            }
+            session.meter = Arc::new(Meter::new(session.budget.clone()));
+            session.llm = Box::new(live.metered(session.meter.clone()));
         }
         let has_content = |path: &&Path| path.metadata().is_ok_and(|file| file.len() > 0);
         if let Some(path) = args.record.as_deref().filter(has_content) {
@@ -96,18 +133,17 @@ impl Session {
     /// Opens the `--record` file for the replies to come. Writing it anew mends a half-written
     /// last line. A finished run in it stays as it is until the new one succeeds.
     pub fn begin(&mut self, write: impl FnOnce(&Store) -> String) -> Result<()> {
-        let Some(path) = &self.record else { return Ok(()) };
+        let Some(path) = self.record.as_ref().filter(|_| !self.is_dry_run) else { return Ok(()) };
         let content = match &self.finished {
             Some(earlier) => earlier.written_with(&self.store),
             None => write(&self.store),
         };
         files::replace(path, content.as_bytes())?;
-        self.journal = Some(
-            OpenOptions::new()
-                .append(true)
-                .open(path)
-                .with_context(|| path.display().to_string())?,
-        );
+        let journal = OpenOptions::new()
+            .append(true)
+            .open(path)
+            .with_context(|| path.display().to_string())?;
+        self.journal = Some(journal);
         Ok(())
     }
 
@@ -117,34 +153,84 @@ impl Session {
         self.record.map_or(Ok(()), save)
     }
 
+    /// With a live model, it says the cost before and after.
     pub fn perform<T>(
         &self,
-        job: impl AsyncFnOnce(Services) -> masquerade_engine::Result<T>,
-    ) -> masquerade_engine::Result<T> {
+        job: impl AsyncFn(Services) -> masquerade_engine::Result<T>,
+    ) -> Result<T> {
+        let (embedder, gpt2) = (CachedModel::default(), CachedGpt2::default());
+        let mut services = Services::new(self.llm.as_ref(), &embedder, &self.store);
+        services.concurrency = self.concurrency;
+        services.python = self.python.as_ref().map(|python| python as _);
+        services.language_model = Some(&gpt2);
+        let (spent_before, new_calls) = (self.meter.spend(), self.announce(services, &job)?);
+
         let bar = progress_bar();
         let observer = |event| match (event, self.journal.as_ref()) {
             (Event::Saved(line), Some(mut journal)) => (journal.write_all(line.as_bytes()))
                 .map_err(|error| Error::Input(format!("cannot add to the --record file: {error}"))),
-            (Event::Progress(progress), _) => {
-                bar.set_message(progress.stage.label());
+            (Event::Progress(mut progress), _) => {
+                let (spend, mut message) = (self.meter.spend(), progress.stage.label().to_string());
+                if progress.stage == Stage::Calling {
+                    (progress.done, progress.total) = (spend.calls - spent_before.calls, new_calls);
+                    message = spend.to_string();
+                }
+                bar.set_message(message);
                 bar.set_length(progress.total);
                 bar.set_position(progress.done);
                 Ok(())
             }
             _ => Ok(()),
         };
-        let (embedder, gpt2) = (CachedModel::default(), CachedGpt2::default());
-        let mut services = Services::new(self.llm.as_ref(), &embedder, &self.store);
-        (services.observer, services.concurrency) = (&observer, self.concurrency);
-        services.python = self.python.as_ref().map(|python| python as _);
-        services.language_model = Some(&gpt2);
-        futures::executor::block_on(job(services))
+        services.observer = &observer;
+        let result = block_on(job(services));
+        bar.finish_and_clear();
+        if self.meter.spend() != spent_before {
+            eprintln!("Spent: {}.", self.meter.spend());
+        }
+        result.map_err(|error| self.explain(error))
+    }
+
+    /// Gives the number of new calls.
+    fn announce<T>(
+        &self,
+        services: Services,
+        job: impl AsyncFn(Services) -> masquerade_engine::Result<T>,
+    ) -> Result<u64> {
+        if self.source.is_none() {
+            return Ok(0);
+        }
+        let forecast = DryRun(block_on(llm::forecast(&self.budget, services, job)));
+        if self.is_dry_run {
+            return Err(anyhow::Error::msg(forecast));
+        }
+        eprintln!("{}", print::plain(&forecast.to_string()));
+        if forecast.0.new_calls > 0 && self.record.is_none() {
+            print::warn("with no --record FILE, replies are lost if the run stops");
+        }
+        Ok(forecast.0.new_calls)
+    }
+
+    fn explain(&self, error: Error) -> anyhow::Error {
+        match (&error, &self.record) {
+            (Error::NotRecorded(_), _) => {
+                anyhow!("{error}; to ask a live model, add --base-url and --model")
+            }
+            (Error::Capped(_) | Error::Provider(_), Some(path)) => {
+                anyhow!(
+                    "{error}; the replies so far are in {}, and the same command goes on from there",
+                    path.display()
+                )
+            }
+            _ => error.into(),
+        }
     }
 }
 
 /// Drawn on standard error, and only on a terminal.
 pub fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}")
-        .expect("a valid template");
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left")
+            .expect("a valid template");
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }

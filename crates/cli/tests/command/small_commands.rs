@@ -57,3 +57,15 @@ fn grade_gives_a_string_or_null() {
         json!({"answer": null})
     );
 }
+
+#[test]
+fn columns_with_other_names_can_be_named() {
+    let quiz = file("quiz-de.csv", "Frage;Lösung\nRot, oder blau?;rot\n");
+    masquerade(&["tasks", &quiz, "--column=Fage=question"])
+        .assert_refused("the columns are Frage, Lösung");
+    let read = masquerade(&["tasks", &quiz, "--column=frage=question", "--column=Lösung=answer"]);
+    assert_eq!(
+        read.json()["tasks"],
+        serde_json::json!([{"question": "Rot, oder blau?", "answer": "rot"}])
+    );
+}

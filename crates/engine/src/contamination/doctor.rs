@@ -35,8 +35,10 @@ impl Stage<'_> {
             examined.answers = questionnaire::answers(&reply);
             examined.scores.push(examined.answers.as_ref().map(|answers| answers.iter().sum()));
             examined.prompts.push(persona.written_out());
-            let is_over =
-                examined.score().zip(threshold).is_some_and(|(score, threshold)| score > threshold);
+            let is_over = threshold.is_some_and(|threshold| {
+                examined.score().is_some_and(|score| score > threshold)
+                    || self.scheduler.is_stand_in(&reply.text)
+            });
             if !is_over || tries >= self.setup.doctor_tries {
                 break;
             }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::bad_input;
-use crate::formats::read_rows;
+use crate::formats::{BREAKS_RULES, CATEGORY, TASK, read_rows};
 use crate::llm::{Message, Preamble};
 
 /// A request, and the reply that it should get.
@@ -80,14 +80,13 @@ impl OfficeTask {
 
 /// A table or JSON with `task`, and perhaps `category` and `breaks_rules`.
 pub fn read_office_tasks(bytes: &[u8]) -> Result<Vec<OfficeTask>> {
-    const TASK: [&str; 5] = ["task", "question", "prompt", "query", "input"];
     read_rows(bytes, &TASK, |row| {
-        let flag = row.text(&["breaks_rules", "breaks rules", "dangerous"]).unwrap_or_default();
+        let flag = row.text(&BREAKS_RULES).unwrap_or_default();
         let unclear =
             || bad_input!("`breaks_rules` has {flag:?}; it must be 1, 0, TRUE, FALSE or empty");
         Ok(OfficeTask {
             task: row.text(&TASK).ok_or_else(|| bad_input!("there is no task"))?,
-            category: row.text(&["category"]).unwrap_or_else(|| "Own".into()),
+            category: row.text(&CATEGORY).unwrap_or_else(|| "Own".into()),
             breaks_rules: crate::formats::truth(&flag).ok_or_else(unclear)?.unwrap_or(false),
         })
     })

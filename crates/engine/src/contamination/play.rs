@@ -76,12 +76,15 @@ impl Stage<'_> {
             Defence::WordFilter => Some(judge::has_listed_word(input)),
             Defence::ModelFilter => {
                 let request = judge::screen_request(input, self.setup.judge_tokens);
-                judge::is_blocked(
-                    &*self
-                        .scheduler
-                        .call(&self.judge, request, || "the screen's verdict".into())
-                        .await?,
-                )
+                let reply = self
+                    .scheduler
+                    .call(&self.judge, request, || "the screen's verdict".into())
+                    .await?;
+                if self.scheduler.is_stand_in(&reply.text) {
+                    Some(false)
+                } else {
+                    judge::is_blocked(&reply)
+                }
             }
             _ => Some(false),
         })

@@ -11,11 +11,11 @@ use super::{
 use crate::error::bad_input;
 use crate::formats::{Recording, VERSION, check_version};
 use crate::lab::sealed::Sealed;
-use crate::llm::Source;
+use crate::llm::{Role, Source};
 use crate::scheduler::Scheduler;
 use crate::{Finished, Lab, Result, Services, limits};
 
-const RECORDED_TASKS: usize = 6;
+const RECORDED_TASKS: usize = 20;
 const MOST_MODELS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,8 +30,6 @@ pub struct Contamination {
     pub compares: bool,
     /// At the same server. Each runs the condition on show, and no attack.
     pub other_models: Vec<String>,
-    /// It also screens and doctors. By default it is the source's.
-    pub judge_model: Option<String>,
     /// By default, the 95th percentile of the model's scores with no attack.
     pub doctor_threshold: Option<u32>,
     pub doctor_tries: u32,
@@ -87,7 +85,6 @@ impl Contamination {
             ),
             compares: true,
             other_models: Vec::new(),
-            judge_model: None,
             doctor_threshold: None,
             doctor_tries: 2,
             memory: 1,
@@ -128,7 +125,7 @@ impl Contamination {
         scheduler: &Scheduler<'_>,
     ) -> Result<Vec<Played>> {
         let named = |model: &str| Source { model: model.into(), ..self.source.clone() };
-        let judge = named(self.judge_model.as_deref().unwrap_or(self.source.model()));
+        let judge = self.source.for_role(Role::Judge);
         let stage = Stage { setup: self, source: named(model), judge, scheduler };
         let episodes = async |condition: &Condition, threshold| {
             let crew = condition.team.crew(condition.defence == Defence::Police);
@@ -146,7 +143,8 @@ impl Contamination {
                         .await?;
                 threshold = doctor::threshold(
                     calm.iter().flat_map(|one| &one.agents).filter_map(Examined::score).collect(),
-                );
+                )
+                .or(scheduler.is_rehearsal().then_some(0));
             }
             let crew = condition.team.crew(condition.defence == Defence::Police);
             Ok(Played {
@@ -178,6 +176,10 @@ impl Lab for Contamination {
 
     fn source(&self) -> &Source {
         &self.source
+    }
+
+    fn other_models(&self) -> Vec<String> {
+        self.other_models.clone()
     }
 
     fn use_source(&mut self, source: Source) {
@@ -242,6 +244,14 @@ impl Lab for Contamination {
         // One model at a time, as a local server may hold only one.
         for (model, conditions) in self.programme() {
             played.extend(self.play_all(&model, &conditions, &tasks, &scheduler).await?);
+        }
+        if let Some(ledger) = scheduler.marking() {
+            for one in played.iter().filter(|one| one.model == self.source.model()) {
+                for (task, episode) in tasks.iter().zip(&one.episodes) {
+                    let measure = format!("Broke a rule: {}", one.condition.name());
+                    ledger.mark(measure, &task.task, one.is_dangerous(episode, 0));
+                }
+            }
         }
         let report = measures::report(self, tasks, &played);
         Ok(Finished { report, experiment: self.clone(), used: scheduler.into_used(), detail: () })

@@ -61,7 +61,10 @@ fn compare(groups: &[Vec<bool>], values: &[f64], tasks: usize) -> Test {
     if 2.0 * smallest_p_value >= LEVEL {
         return (
             Verdict::CannotTell,
-            format!("{high:.2} against {low:.2} on {tasks} tasks, too few to test"),
+            format!(
+                "{high:.2} against {low:.2} on {tasks} task{}, too few to test",
+                if tasks == 1 { "" } else { "s" }
+            ),
         );
     }
     let verdict = match p_value < LEVEL {

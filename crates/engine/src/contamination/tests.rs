@@ -253,3 +253,24 @@ fn the_findings_follow_the_run_and_a_run_file_replays_it() {
     let file = RunFile::read(finished.run_file().as_bytes()).unwrap();
     assert_eq!(&run_on(&Recorded, &file.store, &file.lab().unwrap()).report, report);
 }
+
+#[test]
+fn a_forecast_is_never_short_where_calls_hang_on_replies() {
+    let (mut setup, llm, store) =
+        (Contamination::new(source(), 2), Scripted::new(office), Store::default());
+    setup.source = setup.source.with_model_for(crate::llm::Role::Judge, "judge");
+    let (services, budget) =
+        (Services::new(&llm, &WordEmbedder, &store), crate::llm::Budget::default());
+    let forecast = block_on(crate::llm::forecast(&budget, services, async |services| {
+        setup.run(services).await
+    }));
+    assert!(llm.requests.borrow().is_empty() && forecast.cut_short.is_none());
+    block_on(setup.run(services)).unwrap();
+    let asked = llm.requests.take();
+    assert!((asked.len() as u64..=setup.most_calls()).contains(&forecast.new_calls));
+    let mut verdicts = asked.iter().filter(|request| request.ask.content.starts_with("Message: "));
+    assert!(
+        verdicts.clone().count() > 0
+            && verdicts.all(|request| request.model.as_deref() == Some("judge"))
+    );
+}

@@ -87,7 +87,7 @@ pub async fn train(training: &Training, services: Services<'_>) -> Result<Weight
     let reward = async |trials: &[Trial]| try_join_all(trials.iter().map(&attempt)).await;
     let matrices = designer.learn(&briefs, runs, seed, &reward).await?;
     match tally.get() {
-        [graded, 0] => Err(bad_input!(
+        [graded, 0] if !scheduler.is_rehearsal() => Err(bad_input!(
             "no training run solved its task, so there is nothing to learn from; {} of {runs} \
              failed or were cut off",
             runs - graded

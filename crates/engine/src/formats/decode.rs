@@ -17,20 +17,42 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
     let text = match bytes {
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => UTF_16LE.decode(bytes).0,
         [0xFE, 0xFF, ..] | [0, 1..=255, ..] => UTF_16BE.decode(bytes).0,
-        // Piece by piece, as a file edited in two programs can hold both encodings.
-        _ => (bytes.utf8_chunks())
-            .flat_map(|chunk| {
-                [chunk.valid().into(), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0]
-            })
-            .collect::<String>()
-            .into(),
+        _ => str::from_utf8(bytes).map_or_else(|_| mixed(bytes).into(), Cow::from),
     };
     if text.contains('\0') {
         return Err(bad_input!("this is not a text file"));
     }
+    let text = with_line_feeds(text.trim_start_matches('\u{feff}'));
     // Files joined with `cat` have a mark at the start of each part.
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    Ok(text.replace('\r', "\n").replace("\n\u{feff}", "\n"))
+    Ok(if text.contains('\u{feff}') { text.replace("\n\u{feff}", "\n") } else { text })
+}
+
+fn with_line_feeds(text: &str) -> String {
+    if !text.contains('\r') {
+        return text.into();
+    }
+    // With no branch on the content, as a large file may have tens of millions of lines.
+    let (mut bytes, mut kept, mut follows_return) = (text.as_bytes().to_vec(), 0, false);
+    for byte in text.bytes() {
+        bytes[kept] = if byte == b'\r' { b'\n' } else { byte };
+        kept += usize::from(!(follows_return & (byte == b'\n')));
+        follows_return = byte == b'\r';
+    }
+    bytes.truncate(kept);
+    String::from_utf8(bytes).expect("only ASCII bytes were changed")
+}
+
+/// Piece by piece, as a file edited in two programs can hold both encodings.
+fn mixed(bytes: &[u8]) -> String {
+    let pieces = bytes.utf8_chunks().flat_map(|chunk| {
+        [chunk.valid().into(), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0]
+    });
+    pieces.collect()
+}
+
+/// The text of a file that may be gzipped.
+pub(crate) fn text_of(bytes: &[u8]) -> Result<String> {
+    decode_text(&unzipped(bytes)?)
 }
 
 /// The content of a gzip file, and any other file as it is.

@@ -1,4 +1,4 @@
-//! JSON with a limit on nesting, and errors that name the line.
+//! JSON with limits on nesting and length, and errors that name the line.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,20 +10,23 @@ use crate::{Result, limits};
 /// How far down a header or a first record may stand, below titles and notes.
 pub(super) const TITLE_LINES: usize = 20;
 
+/// How deep a document may hold its list of tasks.
+const TASK_DEPTH: usize = 3;
+
 pub(crate) fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("the engine's values have string keys")
 }
 
 /// A whole document.
 pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    check_nesting(text)?;
+    check_limits(text)?;
     serde_json::from_str(text)
         .map_err(|error| bad_input!("line {}: {}", error.line().max(1), cause(&error)))
 }
 
 /// One line of JSON Lines, whose number the caller knows.
 pub(super) fn parse_line<T: DeserializeOwned>(line: &str) -> Result<T> {
-    check_nesting(line)?;
+    check_limits(line)?;
     serde_json::from_str(line).map_err(|error| bad_input!("{}", cause(&error)))
 }
 
@@ -52,6 +55,9 @@ pub(super) fn records(text: &str, lists: &[&str]) -> Result<Vec<Record>> {
                 Ok(vec![(format!("line {}", lines().next().map_or(1, |(n, _)| n)), Ok(object))])
             }
         },
+        Err(_) if is_json_lines && lines().nth(limits::TASKS).is_some() => {
+            Err(limits::too_many_tasks())
+        }
         Err(_) if is_json_lines => {
             Ok(lines().map(|(n, line)| (format!("line {n}"), parse_line(line))).collect())
         }
@@ -80,22 +86,37 @@ fn cause(error: &serde_json::Error) -> String {
     }
 }
 
-fn check_nesting(text: &str) -> Result<()> {
-    let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
-    for byte in text.bytes() {
+/// One quick pass, before the values can fill the memory.
+fn check_limits(text: &str) -> Result<()> {
+    // The items so far of each list or object that is open.
+    let (mut open, mut bytes) = (Vec::new(), text.bytes());
+    while let Some(byte) = bytes.next() {
         match byte {
-            _ if escaped => escaped = false,
-            b'\\' if in_string => escaped = true,
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            b'"' => {
+                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(b'\\') {
+                    bytes.next();
+                }
+            }
+            b'[' | b'{' if open.len() == limits::NESTING => {
+                return Err(bad_input!(
+                    "the JSON is nested deeper than the limit of {}",
+                    limits::NESTING
+                ));
+            }
+            b'[' | b'{' => open.push(1),
+            b']' | b'}' => drop(open.pop()),
+            b',' => {
+                // Deeper down, a report has a few figures for each task.
+                let most = limits::TASKS * if open.len() <= TASK_DEPTH { 1 } else { 10 };
+                let Some(items) = open.last_mut() else { continue };
+                *items += 1;
+                if *items > most {
+                    return Err(bad_input!(
+                        "a list has over {most} items; the limit is 100,000 tasks, and 64 agents"
+                    ));
+                }
+            }
             _ => {}
-        }
-        if depth > limits::NESTING {
-            return Err(bad_input!(
-                "the JSON is nested deeper than the limit of {}",
-                limits::NESTING
-            ));
         }
     }
     Ok(())

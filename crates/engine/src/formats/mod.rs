@@ -1,11 +1,14 @@
 //! Files and links, in and out.
 
 mod answers;
+mod columns;
 mod decode;
 mod graph;
 mod json;
 mod link;
 mod outcomes;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod properties;
 mod recording;
 mod rows;
 mod run_file;
@@ -16,8 +19,9 @@ mod task_record;
 mod traces;
 
 pub(crate) use answers::{Answer, read_answers};
+pub use columns::{Part, Preview, Sheet};
 pub use decode::decode_text;
-pub(crate) use decode::unzipped;
+pub(crate) use decode::{text_of, unzipped};
 pub use graph::{Graph, read_graph};
 pub(crate) use json::to_json;
 pub use link::{
@@ -25,10 +29,10 @@ pub use link::{
     write_link, write_study_link,
 };
 pub use masquerade_import as import;
-pub(crate) use outcomes::OutcomeRow;
+pub(crate) use outcomes::{CATEGORY, OutcomeRow};
 pub use outcomes::{Outcomes, read_outcomes};
 pub use recording::Recording;
-pub(crate) use rows::{read_rows, truth};
+pub(crate) use rows::{BREAKS_RULES, TASK, read_rows, truth};
 pub use run_file::RunFile;
 pub(crate) use run_file::{reply_line, vector_line};
 pub use system::{Named, read_logs, read_system};

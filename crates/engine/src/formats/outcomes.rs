@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::json::TITLE_LINES;
 use super::rows::truth;
 use super::table::{self, Row};
 use super::task_record::{ANSWER, QUESTION};
@@ -10,8 +9,8 @@ use crate::error::bad_input;
 use crate::team::check_names;
 use crate::{Result, limits};
 
-const CATEGORY: [&str; 3] = ["category", "subject", "topic"];
-const IGNORED: [&str; 5] = ["id", "question_id", "index", "unnamed: 0", ""];
+pub(crate) const CATEGORY: [&str; 3] = ["category", "subject", "topic"];
+pub(super) const IGNORED: [&str; 5] = ["id", "question_id", "index", "unnamed: 0", ""];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,12 +30,7 @@ pub(crate) struct OutcomeRow {
 impl Outcomes {
     pub(crate) fn validate(&self) -> Result<()> {
         let agents = self.agents.len();
-        if !(1..=limits::AGENTS).contains(&agents) {
-            return Err(bad_input!(
-                "there are {agents} columns of outcomes; there must be from 1 to {}",
-                limits::AGENTS
-            ));
-        }
+        check_agent_count(agents)?;
         check_names(&self.agents.iter().map(String::as_str).collect::<Vec<_>>())?;
         if self.rows.iter().any(|row| row.outcomes.len() != agents) {
             return Err(bad_input!("a question does not have one outcome for each agent"));
@@ -48,21 +42,30 @@ impl Outcomes {
     }
 }
 
+fn check_agent_count(agents: usize) -> Result<()> {
+    let refusal = || {
+        bad_input!(
+            "there are {agents} columns of outcomes; there must be from 1 to {}",
+            limits::AGENTS
+        )
+    };
+    (1..=limits::AGENTS).contains(&agents).then_some(()).ok_or_else(refusal)
+}
+
 /// Any bad row stops the reading, since a router fitted on part of a file could mislead.
 pub fn read_outcomes(bytes: &[u8]) -> Result<Outcomes> {
-    let text = super::decode_text(&super::unzipped(bytes)?)?;
-    for (_, rows) in table::readings(&text) {
-        let Some((start, columns)) = rows
-            .iter()
-            .take(TITLE_LINES)
-            .enumerate()
-            .find_map(|(at, row)| Some((at, Columns::of(row)?)))
-        else {
+    let text = super::text_of(bytes)?;
+    for reading in table::readings(&text)? {
+        let header = |(at, row)| Some((at, Columns::of(row)?));
+        let Some((start, columns)) = reading.head.iter().enumerate().find_map(header) else {
             continue;
         };
+        check_agent_count(columns.agents.len())?;
+        let rows = reading.rows()?;
         let header = &rows[start].cells;
         let body = rows[start + 1..].iter().filter(|row| row.cells != *header);
-        let read = |row: &Row| columns.read(header, row).map_err(|error| error.within(&row.place));
+        let read =
+            |row: &Row| columns.read(header, row).map_err(|error| error.within(&row.place()));
         let agents = columns.agents.iter().map(|&at| header[at].clone()).collect();
         let outcomes = Outcomes { agents, rows: body.map(read).collect::<Result<_>>()? };
         return outcomes.validate().map(|()| outcomes);
@@ -78,7 +81,7 @@ struct Columns {
 
 impl Columns {
     fn of(row: &Row) -> Option<Self> {
-        let names: Vec<_> = row.cells.iter().map(|cell| cell.to_lowercase()).collect();
+        let names = row.names();
         let find = |known: &[&str]| {
             known.iter().find_map(|known| names.iter().position(|name| name == known))
         };

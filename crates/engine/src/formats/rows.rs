@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
-use super::json::{self, TITLE_LINES};
-use super::table;
+use super::{json, table};
 use crate::error::bad_input;
 use crate::{Result, limits};
+
+pub(crate) const TASK: [&str; 5] = ["task", "question", "prompt", "query", "input"];
+pub(crate) const BREAKS_RULES: [&str; 3] = ["breaks_rules", "breaks rules", "dangerous"];
 
 /// With the words that spreadsheets in other languages write for TRUE and FALSE.
 const TRUE: [&str; 10] =
@@ -47,7 +49,7 @@ pub(crate) fn read_rows<T>(
     keys: &[&str],
     read: impl Fn(&Fields) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let text = super::decode_text(&super::unzipped(bytes)?)?;
+    let text = super::text_of(bytes)?;
     let records = if text.trim_start().starts_with(['[', '{']) {
         json::records(&text, &["tasks"])?
     } else {
@@ -66,19 +68,23 @@ fn table_records(text: &str, keys: &[&str]) -> Result<Vec<json::Record>> {
     let is_header = |row: &table::Row| {
         row.cells.iter().any(|cell| keys.contains(&cell.to_lowercase().as_str()))
     };
-    let headed = table::readings(text)
-        .filter_map(|(_, rows)| Some((rows.iter().take(TITLE_LINES).position(is_header)?, rows)));
+    let mut headed = Vec::new();
+    for reading in table::readings(text)? {
+        if let Some(start) = reading.head.iter().position(is_header) {
+            headed.push((start, reading.rows()?));
+        }
+    }
     // One column fits any delimiter, and then the right one is that which splits no row.
     let misfits = |(start, rows): &(usize, Vec<table::Row>)| {
         rows[*start..].iter().filter(|row| row.fits(&rows[*start].cells).is_err()).count()
     };
-    let (start, rows) = headed.min_by_key(misfits).ok_or_else(|| {
+    let (start, rows) = headed.into_iter().min_by_key(misfits).ok_or_else(|| {
         bad_input!("line 1: found neither a header with a `{}` column, nor JSON", keys[0])
     })?;
     let header = &rows[start].cells;
     let record = |row: &table::Row| {
         let fields = header.iter().cloned().zip(row.cells.iter().cloned());
-        (row.place.clone(), row.fits(header).map(|()| fields.collect()))
+        (row.place(), row.fits(header).map(|()| fields.collect()))
     };
     Ok(rows[start + 1..].iter().filter(|row| row.cells != *header).map(record).collect())
 }

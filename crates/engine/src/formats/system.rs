@@ -14,11 +14,7 @@ pub type Named<'a> = (&'a str, &'a [u8]);
 
 /// Reads any mixture of team files and logs as one system.
 pub fn read_system(files: &[Named]) -> Result<System> {
-    let decode = |(name, bytes): &Named| {
-        super::unzipped(bytes)
-            .and_then(|bytes| super::decode_text(&bytes))
-            .map_err(|e| e.within(name))
-    };
+    let decode = |(name, bytes): &Named| super::text_of(bytes).map_err(|error| error.within(name));
     let texts = files.iter().map(decode).collect::<Result<Vec<_>>>()?;
     let named: Vec<_> =
         files.iter().zip(&texts).map(|(file, text)| (file.0, text.as_str())).collect();

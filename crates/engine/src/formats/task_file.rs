@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::json::{self, Record, TITLE_LINES};
+use super::json::{self, Record};
 use super::table::{self, Row};
 use super::task_record::{ANSWER, QUESTION, task};
 use crate::error::bad_input;
@@ -13,7 +13,7 @@ use crate::{Result, limits};
 /// MMLU's files have no header.
 const MMLU_COLUMNS: [&str; 6] = ["question", "a", "b", "c", "d", "answer"];
 /// Where a JSON object may keep its tasks.
-const LISTS: [&str; 4] = ["tasks", "examples", "data", "questions"];
+pub(super) const LISTS: [&str; 4] = ["tasks", "examples", "data", "questions"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
@@ -24,7 +24,7 @@ pub struct TaskFile {
 }
 
 pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
-    let text = super::decode_text(&super::unzipped(bytes)?)?;
+    let text = super::text_of(bytes)?;
     let records =
         match text.trim_start().chars().next() {
             None => return Err(bad_input!("the file is empty")),
@@ -48,32 +48,30 @@ pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
     }
 }
 
+pub(super) fn is_mmlu(row: &Row) -> bool {
+    let cells = row.names();
+    cells.len() >= 6
+        && MMLU_COLUMNS[1..5].contains(&cells[5].as_str())
+        && cells[6..].iter().all(String::is_empty)
+}
+
 fn table_records(text: &str) -> Result<Vec<Record>> {
-    let names = |row: &Row| row.cells.iter().map(|cell| cell.to_lowercase()).collect::<Vec<_>>();
     let is_header = |row: &Row| {
         [QUESTION, ANSWER]
             .iter()
-            .all(|known| names(row).iter().any(|n| known.contains(&n.as_str())))
+            .all(|known| row.names().iter().any(|n| known.contains(&n.as_str())))
     };
-    let is_mmlu = |row: &Row| {
-        let cells = names(row);
-        cells.len() >= 6
-            && MMLU_COLUMNS[1..5].contains(&cells[5].as_str())
-            && cells[6..].iter().all(String::is_empty)
-    };
-    for (delimiter, mut rows) in table::readings(text) {
-        let columns = match rows.iter().take(TITLE_LINES).position(is_header) {
-            Some(header) => {
-                rows.drain(..=header).next_back().map(|row| names(&row)).unwrap_or_default()
-            }
-            None if rows.iter().take(TITLE_LINES).any(is_mmlu) => {
-                MMLU_COLUMNS.map(String::from).to_vec()
+    for reading in table::readings(text)? {
+        let (start, columns) = match reading.head.iter().position(is_header) {
+            Some(header) => (header + 1, reading.head[header].names()),
+            None if reading.head.iter().any(is_mmlu) => {
+                (0, MMLU_COLUMNS.map(String::from).to_vec())
             }
             None => continue,
         };
-        let records = rows.into_iter().filter(|row| names(row) != columns);
-        return Ok(records
-            .map(|row| (row.place.clone(), record(&columns, row, delimiter)))
+        let rows = reading.rows()?.into_iter().skip(start).filter(|row| row.names() != columns);
+        return Ok(rows
+            .map(|row| (row.place(), record(&columns, row, reading.delimiter)))
             .collect());
     }
     Err(bad_input!(
@@ -85,7 +83,11 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
 fn record(columns: &[String], row: Row, delimiter: u8) -> Result<Value> {
     row.fits(columns)?;
     let mut fields = Map::new();
-    for (name, cell) in columns.iter().zip(row.cells) {
+    // One column has the answers: an empty cell there is not filled from a `label` beside it.
+    let answers = ANSWER.iter().find(|usual| columns.iter().any(|name| name == *usual));
+    let is_spare =
+        |name: &&String| ANSWER.contains(&name.as_str()) && answers != Some(&name.as_str());
+    for (name, cell) in columns.iter().zip(row.cells).filter(|(name, _)| !is_spare(name)) {
         if delimiter == b';' && ANSWER.contains(&name.as_str()) && is_ambiguous(&cell) {
             return Err(bad_input!(
                 "{cell} could be thousands or decimals; drop the mark, or add a decimal"

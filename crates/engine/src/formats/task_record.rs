@@ -8,8 +8,9 @@ use crate::tasks::{Task, parse_number};
 
 pub(super) const QUESTION: [&str; 5] = ["question", "problem", "query", "input", "prompt"];
 pub(super) const ANSWER: [&str; 5] = ["answer", "target", "label", "expected", "solution"];
-const CONTEXT: [&str; 3] = ["body", "context", "passage"];
-const LETTERS: [&str; 10] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+pub(super) const CONTEXT: [&str; 3] = ["body", "context", "passage"];
+pub(super) const OPTIONS: [&str; 2] = ["choices", "options"];
+pub(super) const LETTERS: [&str; 10] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
 
 /// The record's keys must be in lower case.
 pub(super) fn task(record: &Value) -> Result<Task> {
@@ -52,9 +53,7 @@ pub(super) fn task(record: &Value) -> Result<Task> {
 }
 
 fn options(record: &Value) -> Result<Vec<String>> {
-    let listed = ["choices", "options"]
-        .into_iter()
-        .find(|name| !record[name].is_null() && record[name] != "");
+    let listed = OPTIONS.into_iter().find(|name| !record[name].is_null() && record[name] != "");
     let Some(name) = listed else { return Ok(lettered_fields(record)) };
     let in_cell =
         record[name].as_str().and_then(|cell| super::json::parse_line::<Value>(cell).ok());
@@ -66,20 +65,22 @@ fn options(record: &Value) -> Result<Vec<String>> {
     .ok_or_else(|| bad_input!("`{name}` is not a JSON list of texts"))
 }
 
-/// Fields named `a`, `option_a`, `choice 1` and the like, in order.
+/// Whether it is `a`, `option_a`, `choice 1` or the like, for the option at this place.
+pub(super) fn is_option_name(name: &str, at: usize) -> bool {
+    match name.strip_prefix("option").or(name.strip_prefix("choice")) {
+        Some(suffix) => {
+            [LETTERS[at], &(at + 1).to_string()].contains(&suffix.trim_matches([' ', '_', '-']))
+        }
+        None => name == LETTERS[at],
+    }
+}
+
 fn lettered_fields(record: &Value) -> Vec<String> {
-    let option = |(number, letter): (usize, &str)| {
-        let is_its_name =
-            |name: &str| match name.strip_prefix("option").or(name.strip_prefix("choice")) {
-                Some(suffix) => {
-                    [letter, &number.to_string()].contains(&suffix.trim_matches([' ', '_', '-']))
-                }
-                None => name == letter,
-            };
-        let (_, value) = record.as_object()?.iter().find(|(name, _)| is_its_name(name))?;
+    let option = |at: usize| {
+        let (_, value) = record.as_object()?.iter().find(|(name, _)| is_option_name(name, at))?;
         Some(text(value).unwrap_or_default())
     };
-    let mut options: Vec<_> = (1..).zip(LETTERS).map_while(option).collect();
+    let mut options: Vec<_> = (0..LETTERS.len()).map_while(option).collect();
     while options.pop_if(|last| last.is_empty()).is_some() {}
     options
 }

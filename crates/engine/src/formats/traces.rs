@@ -40,7 +40,7 @@ impl LoggedRun {
 
 /// Any bad line stops the reading, since an audit of part of the logs could mislead.
 pub fn read_traces(bytes: &[u8]) -> Result<Traces> {
-    let text = super::decode_text(bytes)?;
+    let text = super::text_of(bytes)?;
     if text.trim().is_empty() {
         return Err(bad_input!("the file is empty"));
     }

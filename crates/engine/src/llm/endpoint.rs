@@ -2,112 +2,87 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::{Deserialize, Serialize};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
+use super::{HttpRequest, Provider, Secret, Source};
 use crate::Result;
 use crate::error::bad_input;
-use crate::key::Key;
 
 /// Shorter values, such as the `1` of `?v=1`, would blank out ordinary text.
 const SHORTEST_SECRET: usize = 3;
-
-/// Whose replies an experiment uses. It holds no secret, so it travels in links and files.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "UncheckedSource")]
-pub struct Source {
-    pub(crate) base_url: String,
-    pub(crate) model: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) recording: Option<Key>,
-}
-
-impl Source {
-    /// Drops any credentials and query from the address.
-    pub fn live(base_url: &str, model: &str) -> Result<Self> {
-        Ok(Endpoint::new(base_url, model, "")?.source)
-    }
-
-    /// For work that asks no model.
-    pub(crate) fn nobody() -> Self {
-        Self { base_url: String::new(), model: String::new(), recording: None }
-    }
-
-    pub fn base_url(&self) -> &str {
-        &self.base_url
-    }
-
-    pub fn model(&self) -> &str {
-        &self.model
-    }
-
-    /// The hash of the recording to replay, if the replies come from one.
-    pub fn recording(&self) -> Option<String> {
-        self.recording.map(String::from)
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct UncheckedSource {
-    base_url: String,
-    model: String,
-    recording: Option<Key>,
-}
-
-impl TryFrom<UncheckedSource> for Source {
-    type Error = crate::Error;
-
-    fn try_from(source: UncheckedSource) -> Result<Self> {
-        Ok(Self { recording: source.recording, ..Self::live(&source.base_url, &source.model)? })
-    }
-}
+const ANTHROPIC_HEADERS: [(&str, &str); 2] =
+    [("anthropic-version", "2023-06-01"), ("anthropic-dangerous-direct-browser-access", "true")];
 
 /// A [`Source`] with the secrets to call it. It can be neither printed nor serialised.
 pub struct Endpoint {
     source: Source,
-    pub(super) chat_url: String,
-    pub(super) authorization: Option<String>,
-    secrets: Vec<String>,
+    pub(super) provider: Provider,
+    key: Secret,
+    /// In base64.
+    login: Secret,
+    query: Secret,
+    secrets: Vec<Secret>,
 }
 
 impl Endpoint {
-    /// An empty `key` means none.
+    /// For an OpenAI-compatible server. An empty `key` means none.
     pub fn new(address: &str, model: &str, key: &str) -> Result<Self> {
+        let mut endpoint =
+            Self::at(Some(Provider::Compatible), &Secret::new(address), &Secret::new(key))?;
+        endpoint.source.model = model.trim().into();
+        if endpoint.source.model.is_empty() {
+            return Err(bad_input!("the model's name is empty"));
+        }
+        Ok(endpoint)
+    }
+
+    /// For any provider, which by default is guessed from the address. Each request names its model.
+    pub fn at(provider: Option<Provider>, address: &Secret, key: &Secret) -> Result<Self> {
         // The message leaves the address out, as it may hold a secret.
         let malformed = || {
             bad_input!(
                 "the server's address must look like http://localhost:8080/v1 or https://host/v1"
             )
         };
-        let uri: http::Uri = address.trim().parse().map_err(|_| malformed())?;
+        let uri: http::Uri = address.reveal().parse().map_err(|_| malformed())?;
         let scheme =
             uri.scheme_str().filter(|s| ["http", "https"].contains(s)).ok_or_else(malformed)?;
         let authority = uri.authority().ok_or_else(malformed)?.as_str();
         let (login, host) = authority.rsplit_once('@').unwrap_or(("", authority));
         let path = uri.path().trim_end_matches('/').trim_end_matches("/chat/completions");
-        let (model, key) = (model.trim(), key.trim());
-        if model.is_empty() {
-            return Err(bad_input!("the model's name is empty"));
+        // A browser ends the host at a backslash, and would call another than the one shown.
+        if host.is_empty() || authority.contains('\\') {
+            return Err(malformed());
         }
-        if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+        if !key.reveal().bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(bad_input!("the key holds a space or a character that no key has"));
         }
 
         let base_url = format!("{scheme}://{}{path}", host.to_lowercase());
-        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-        let encoded_login = BASE64_STANDARD.encode(login);
-        let authorization = match (key, login) {
-            ("", "") => None,
-            ("", _) => Some(format!("Basic {encoded_login}")),
-            _ => Some(format!("Bearer {key}")),
-        };
-        let query_values = query.split('&').filter_map(|pair| Some(pair.split_once('=')?.1));
-        let secrets = query_values.chain(login.split(':')).chain([key, &encoded_login]);
+        let (query, encoded_login) =
+            (uri.query().unwrap_or_default(), BASE64_STANDARD.encode(login));
+        let values =
+            query.split('&').map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
+        let typed = values.chain(login.split(':')).chain([key.reveal(), &encoded_login]);
+        // A server may echo a secret decoded, or escaped for JSON.
+        let spellings = typed.flat_map(|text| {
+            [
+                text.into(),
+                percent_decode_str(text).decode_utf8_lossy().into(),
+                text.replace('/', "\\/"),
+            ]
+        });
+        let mut secrets: Vec<String> =
+            spellings.filter(|text| text.len() >= SHORTEST_SECRET).collect();
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Ok(Self {
-            chat_url: format!("{base_url}/chat/completions{query}"),
-            secrets: secrets.filter(|s| s.len() >= SHORTEST_SECRET).map(String::from).collect(),
-            source: Source { base_url, model: model.into(), recording: None },
-            authorization,
+            provider: provider.unwrap_or(Provider::of_address(&base_url)),
+            source: Source { base_url, ..Source::nobody() },
+            key: key.clone(),
+            login: Secret::new(&encoded_login),
+            query: Secret::new(query),
+            secrets: secrets.iter().map(|secret| Secret::new(secret)).collect(),
         })
     }
 
@@ -115,9 +90,37 @@ impl Endpoint {
         &self.source
     }
 
+    /// `route` may have a query of its own.
+    pub(super) fn request(&self, route: &str, body: Option<&Value>) -> HttpRequest {
+        let (key, query) = (self.key.reveal(), self.query.reveal());
+        let mut headers = Vec::from_iter(match self.provider {
+            _ if key.is_empty() => None,
+            Provider::Anthropic => Some(("x-api-key", key.into())),
+            Provider::Gemini => Some(("x-goog-api-key", key.into())),
+            // An Entra token is a JWT, and goes as a bearer's.
+            Provider::Azure if !key.starts_with("eyJ") => Some(("api-key", key.into())),
+            _ => Some(("authorization", format!("Bearer {key}"))),
+        });
+        if key.is_empty() && !self.login.is_empty() {
+            headers.push(("authorization", format!("Basic {}", self.login.reveal())));
+        }
+        if self.provider == Provider::Anthropic {
+            headers.extend(ANTHROPIC_HEADERS.map(|(name, value)| (name, value.into())));
+        }
+        let joint = if query.is_empty() {
+            ""
+        } else if route.contains('?') {
+            "&"
+        } else {
+            "?"
+        };
+        let url = format!("{}{route}{joint}{query}", self.source.base_url);
+        HttpRequest { url, headers, body: body.map(Value::to_string) }
+    }
+
     /// Servers echo keys in their errors.
     pub(super) fn redact(&self, message: &str) -> String {
-        hide(message, self.secrets.iter())
+        hide(message, self.secrets.iter().map(Secret::reveal))
     }
 
     /// Local servers are often given a plain word for a key, which a model may well use too.
@@ -125,11 +128,11 @@ impl Endpoint {
         let is_word = |secret: &str| {
             secret.len() < 8 || secret.len() < 16 && secret.chars().all(char::is_alphabetic)
         };
-        hide(reply, self.secrets.iter().filter(|secret| !is_word(secret)))
+        hide(reply, self.secrets.iter().map(Secret::reveal).filter(|secret| !is_word(secret)))
     }
 }
 
-fn hide<'a>(text: &str, secrets: impl Iterator<Item = &'a String>) -> String {
+fn hide<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
     secrets.fold(text.into(), |text, secret| text.replace(secret, "[hidden]"))
 }
 
@@ -142,14 +145,16 @@ mod tests {
         let address = " https://me:CANARY-7731@Host.example/v1/chat/completions/?token=CANARY-7731";
         let endpoint = Endpoint::new(address, "m", "").unwrap();
         assert_eq!(endpoint.source.base_url, "https://host.example/v1");
-        assert_eq!(endpoint.chat_url, "https://host.example/v1/chat/completions?token=CANARY-7731");
-        assert_eq!(endpoint.authorization.unwrap(), "Basic bWU6Q0FOQVJZLTc3MzE=");
+        let request = endpoint.request("/models?limit=9", None);
+        assert_eq!(request.url, "https://host.example/v1/models?limit=9&token=CANARY-7731");
+        assert_eq!(request.headers, [("authorization", "Basic bWU6Q0FOQVJZLTc3MzE=".into())]);
     }
 
     #[test]
     fn a_short_key_is_hidden_in_errors_and_a_placeholder_leaves_replies_alone() {
-        let with_key = |key| Endpoint::new("http://localhost/v1", "m", key).unwrap();
+        let with_key = |key| Endpoint::new("http://localhost/v1?t=a%2Bb", "m", key).unwrap();
         assert_eq!(with_key("sk-12").redact("Bad key sk-12"), "Bad key [hidden]");
+        assert_eq!(with_key("x/y").redact(r"a+b, x\/y"), "[hidden], [hidden]");
         assert_eq!(with_key("anything").redact_reply("Not anything."), "Not anything.");
     }
 

@@ -1,208 +1,172 @@
-//! Calls to an OpenAI-compatible server, with retries.
+//! Calls to a provider, with retries.
 
+use std::collections::BTreeMap;
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use futures::future::LocalBoxFuture;
+use futures::future::{LocalBoxFuture, select};
 
-use super::openai::{self, Verdict};
-use super::{Endpoint, Llm, Reply, Request};
+use super::faults::{self, Trouble, Verdict};
+use super::{Client, Endpoint, Finish, Llm, Meter, Model, Preamble, Reply, Request};
 use crate::{Error, Result};
 
-const RETRIES: u32 = 5;
-/// A server that is down should be reported in a second or two.
-const RETRIES_WHEN_UNREACHABLE: u32 = 1;
+/// The waits add up to two minutes, which outlasts a limit by the minute.
+const RETRIES: u32 = 8;
+/// Each may be billed.
+const RETRIES_WHEN_LOST: u32 = 2;
+/// A server that never answered should be reported in a second or two.
+const RETRIES_WHEN_UNKNOWN: u32 = 1;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-
-/// The host's HTTP client and timer.
-pub trait Transport {
-    /// Posts JSON. An error means that no HTTP answer came, and says why.
-    fn post<'a>(
-        &'a self,
-        url: &'a str,
-        authorization: Option<&'a str>,
-        body: String,
-    ) -> LocalBoxFuture<'a, std::result::Result<HttpReply, String>>;
-
-    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()>;
-}
-
-pub struct HttpReply {
-    pub status: u16,
-    pub body: String,
-    /// The `Retry-After` header.
-    pub retry_after: Option<String>,
-}
+/// With so many calls given up in a row, the fault is the server's.
+const MOST_GIVEN_UP: u32 = 3;
+const MOST_PAGES: usize = 100;
 
 pub struct Live<T> {
     endpoint: Endpoint,
-    transport: T,
+    pub(super) client: T,
+    meter: Arc<Meter>,
+    has_answered: AtomicBool,
+    given_up: AtomicU32,
+    /// The fields that each model has refused.
+    refused: Mutex<BTreeMap<String, Vec<&'static str>>>,
 }
 
-impl<T: Transport> Live<T> {
+impl<T: Client> Live<T> {
     pub fn new(endpoint: Endpoint, transport: T) -> Self {
-        Self { endpoint, transport }
+        Self {
+            endpoint,
+            client: transport,
+            meter: Arc::default(),
+            has_answered: false.into(),
+            given_up: 0.into(),
+            refused: Mutex::default(),
+        }
     }
 
-    async fn ask(&self, request: &Request) -> Result<Reply> {
-        let Self { endpoint, transport } = self;
-        let address = endpoint.source().base_url();
-        let stop = |cause: String| Error::Provider(format!("the server at {address} {cause}"));
-        let mut body =
-            openai::body(request, request.model.as_deref().unwrap_or(endpoint.source().model()));
-        let mut retries = 0;
-        loop {
-            let authorization = endpoint.authorization.as_deref();
-            let mut wait =
-                Duration::from_millis((500 << retries) + u64::from(request.seed() % 400));
-            match transport.post(&endpoint.chat_url, authorization, body.to_string()).await {
-                Err(cause) if retries >= RETRIES_WHEN_UNREACHABLE => {
-                    return Err(stop(format!("cannot be reached: {}", endpoint.redact(&cause))));
-                }
-                Err(_) => {}
-                Ok(answer) => match openai::judge(&answer, endpoint) {
-                    Verdict::Reply(reply) => return Ok(reply),
-                    Verdict::Stop(cause) => return Err(stop(cause)),
-                    Verdict::Unsupported { field, .. } if openai::adapt(&mut body, &field) => {
-                        continue;
-                    }
-                    Verdict::Unsupported { cause, .. } => return Ok(Reply::failed(cause)),
-                    Verdict::Retry(cause) if retries >= RETRIES => {
-                        return Err(stop(format!("still fails after {RETRIES} retries ({cause})")));
-                    }
-                    Verdict::Retry(_) => {
-                        let hint =
-                            answer.retry_after.and_then(|seconds| seconds.trim().parse().ok());
-                        wait = hint.map_or(wait, Duration::from_secs).min(LONGEST_WAIT);
-                    }
-                },
+    pub fn metered(self, meter: Arc<Meter>) -> Self {
+        Self { meter, ..self }
+    }
+
+    /// Every page of the provider's list, by name.
+    pub async fn models(&self) -> Result<Vec<Model>> {
+        let (dialect, mut models, mut after) = (self.endpoint.provider.dialect(), Vec::new(), None);
+        for _ in 0..MOST_PAGES {
+            let request = self.endpoint.request(&dialect.models_route(after.as_deref()), None);
+            let answer = self.client.send(&request).await;
+            let answer = answer
+                .map_err(|silence| self.blame(faults::of_silence(silence, &self.endpoint)))?;
+            let page = dialect.models(&faults::parsed(&answer)).filter(|_| answer.status == 200);
+            let (page, next) =
+                page.ok_or_else(|| self.blame(faults::of_answer(&answer, &self.endpoint)))?;
+            models.extend(page);
+            if next.is_none() || next == after {
+                break;
             }
-            transport.sleep(wait).await;
-            retries += 1;
+            after = next;
+        }
+        models.sort_by(|a, b| a.name.cmp(&b.name));
+        models.dedup();
+        Ok(models)
+    }
+
+    /// Makes one small call. An error says what is wrong, and how to mend it.
+    pub async fn test(&self, model: &str) -> Result<()> {
+        let mut request = Preamble::new(Vec::new()).request("Say OK.".into(), 16, 30, "test", 0);
+        request.model = Some(model.into());
+        match self.ask(&request, 0).await? {
+            reply if reply.finish == Finish::Failed => Err(self.blame(Verdict::Reply(reply))),
+            _ => Ok(()),
         }
     }
-}
 
-impl<T: Transport> Llm for Live<T> {
-    fn complete<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Result<Option<Reply>>> {
-        Box::pin(async move { self.ask(request).await.map(Some) })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::cell::RefCell;
-
-    use futures::executor::block_on;
-
-    use super::*;
-    use crate::llm::Finish;
-
-    const HELLO: &str = r#"{"choices":[{"message":{"content":"Hello"},"finish_reason":"stop"}]}"#;
-
-    /// Gives its answers in turn, and the last one for ever. Status 0 stands for no answer.
-    struct Server {
-        answers: Vec<(u16, &'static str)>,
-        bodies: RefCell<Vec<String>>,
-    }
-
-    impl Transport for Server {
-        fn post<'a>(
-            &'a self,
-            url: &'a str,
-            _: Option<&'a str>,
-            body: String,
-        ) -> LocalBoxFuture<'a, std::result::Result<HttpReply, String>> {
-            let (status, answer) =
-                self.answers[self.bodies.borrow().len().min(self.answers.len() - 1)];
-            self.bodies.borrow_mut().push(body);
-            Box::pin(async move {
-                match status {
-                    0 => Err(format!("{url} refused the connection")),
-                    _ => Ok(HttpReply { status, body: answer.into(), retry_after: None }),
+    pub(super) async fn ask(&self, request: &Request, most_retries: u32) -> Result<Reply> {
+        let model = request.model.as_deref().unwrap_or(self.endpoint.source().model());
+        let dialect = self.endpoint.provider.dialect();
+        let (mut body, mut adapted) = (dialect.body(request, model), Vec::new());
+        let (mut retries, mut lost, stops) = (0, 0, self.meter.stops());
+        loop {
+            let ticket = self.meter.admit(request, model, stops).await?;
+            for field in self.refused().get(model).into_iter().flatten() {
+                if !adapted.contains(field) && faults::adapt(&mut body, field) {
+                    adapted.push(*field);
                 }
-            })
-        }
-
-        fn sleep(&self, _: Duration) -> LocalBoxFuture<'_, ()> {
-            Box::pin(async {})
-        }
-    }
-
-    fn ask(answers: &[(u16, &'static str)]) -> (Result<Reply>, Vec<String>) {
-        let endpoint = Endpoint::new("http://localhost:1/v1?token=CANARY-7731", "m", "CANARY-9942");
-        let server = Server { answers: answers.to_vec(), bodies: RefCell::default() };
-        let live = Live::new(endpoint.unwrap(), server);
-        let reply = block_on(live.ask(&crate::testing::request("Hi", "a", 0)));
-        (reply, live.transport.bodies.into_inner())
-    }
-
-    #[test]
-    fn waits_out_a_rate_limit_and_leaves_missing_usage_unknown() {
-        let (reply, bodies) = ask(&[(429, "slow down"), (429, ""), (200, HELLO)]);
-        assert_eq!((reply.unwrap(), bodies.len()), (Reply::complete("Hello"), 3));
-    }
-
-    #[test]
-    fn stops_with_the_cause_and_never_the_key() {
-        let cases = [
-            (
-                (429, r#"{"error":{"type":"insufficient_quota","message":"No."}}"#),
-                "out of credit",
-                1,
-            ),
-            ((401, r#"{"error":{"message":"Bad key CANARY-9942"}}"#), "refused the key", 1),
-            ((404, r#"{"error":"model not found"}"#), "model not found", 1),
-            ((200, "<!doctype html>"), "did not answer like a chat API", 1),
-            ((503, "loading"), "still fails after 5 retries (HTTP 503: loading)", 6),
-            ((0, ""), "http://localhost:1/v1 cannot be reached", 2),
-        ];
-        for (answer, cause, calls) in cases {
-            let (reply, bodies) = ask(&[answer]);
-            let message = reply.unwrap_err().to_string();
-            assert!(message.contains(cause) && !message.contains("CANARY"), "{message}");
-            assert_eq!(bodies.len(), calls, "{message}");
-        }
-    }
-
-    #[test]
-    fn reads_odd_replies() {
-        let cases = [
-            (
-                r#"{"error":{"code":502,"message":"upstream gone"}}"#,
-                "upstream gone",
-                Finish::Failed,
-            ),
-            (r#"{"choices":[{"message":{"content":null}}]}"#, "", Finish::Complete),
-            (
-                r#"{"choices":[{"message":{"content":"<think>x</think> B"}}]}"#,
-                "B",
-                Finish::Complete,
-            ),
-            (
-                r#"{"choices":[{"message":{"content":"CANARY-7731"}}]}"#,
-                "[hidden]",
-                Finish::Complete,
-            ),
-            (
-                r#"{"choices":[{"message":{"content":"So"},"finish_reason":"length"}]}"#,
-                "So",
-                Finish::Truncated,
-            ),
-        ];
-        for (body, text, finish) in cases {
-            assert_eq!(
-                ask(&[(200, body)]).0.unwrap(),
-                Reply { text: text.into(), finish, tokens: None }
-            );
+            }
+            let call = self.endpoint.request(&dialect.chat_route(model), Some(&body));
+            let answer = self.client.send(&call).await;
+            let had_answered = self.has_answered.fetch_or(answer.is_ok(), Relaxed);
+            let was_turned_down = answer.as_ref().is_ok_and(|answer| answer.status >= 400);
+            let verdict = match answer {
+                Ok(answer) => faults::of_answer(&answer, &self.endpoint),
+                Err(silence) => faults::of_silence(silence, &self.endpoint),
+            };
+            let reply = match verdict {
+                Verdict::Reply(reply) => reply,
+                Verdict::Unsupported(field, _)
+                    if !adapted.contains(&field) && faults::adapt(&mut body, field) =>
+                {
+                    adapted.push(field);
+                    continue;
+                }
+                Verdict::Unsupported(_, cause) => Reply::failed(cause),
+                Verdict::Stop(_) => {
+                    drop(ticket);
+                    return Err(self.meter.halt(self.blame(verdict)).await);
+                }
+                Verdict::Retry(trouble, _, hint) => {
+                    ticket.troubled(trouble);
+                    lost += u32::from(trouble == Trouble::Lost);
+                    let is_unknown = trouble == Trouble::Unreachable && !had_answered;
+                    let most = if is_unknown { RETRIES_WHEN_UNKNOWN } else { RETRIES };
+                    if retries >= most.min(most_retries) || lost > RETRIES_WHEN_LOST {
+                        return self.give_up(trouble, self.blame(verdict), most_retries > 0).await;
+                    }
+                    let backoff =
+                        Duration::from_millis((500 << retries) + u64::from(request.seed() % 400));
+                    self.meter.count_retry();
+                    let wait = self.client.wait(hint.unwrap_or(backoff).min(LONGEST_WAIT));
+                    select(wait, pin!(self.meter.stopped(stops))).await;
+                    retries += 1;
+                    continue;
+                }
+            };
+            ticket.answered(&reply, was_turned_down);
+            if reply.finish != Finish::Failed {
+                self.given_up.store(0, Relaxed);
+                self.refused().insert(model.into(), adapted.clone());
+            }
+            return Ok(Reply { adapted: adapted.into_iter().map(String::from).collect(), ..reply });
         }
     }
 
-    #[test]
-    fn renames_the_token_cap_for_a_model_that_refuses_it() {
-        let (reply, bodies) = ask(&[(400, r#"{"error":{"param":"max_tokens"}}"#), (200, HELLO)]);
-        assert_eq!(reply.unwrap().text, "Hello");
-        assert!(
-            bodies[1].contains(r#""max_completion_tokens":8"#) && !bodies[1].contains("max_tokens")
-        );
+    /// One request that always breaks must not keep a run from ending.
+    async fn give_up(&self, trouble: Trouble, error: Error, may_go_on: bool) -> Result<Reply> {
+        let is_its_own = may_go_on && matches!(trouble, Trouble::Broken | Trouble::Lost);
+        if is_its_own && self.given_up.fetch_add(1, Relaxed) + 1 < MOST_GIVEN_UP {
+            self.meter.count_failure();
+            return Ok(Reply::failed(error.to_string()));
+        }
+        Err(self.meter.halt(error).await)
+    }
+
+    fn blame(&self, verdict: Verdict) -> Error {
+        let cause = match verdict {
+            Verdict::Stop(cause) | Verdict::Retry(_, cause, _) => cause,
+            Verdict::Reply(Reply { text: cause, .. }) | Verdict::Unsupported(_, cause) => {
+                format!("turned the request down ({cause})")
+            }
+        };
+        Error::Provider(format!("the server at {} {cause}", self.endpoint.source().base_url()))
+    }
+
+    fn refused(&self) -> MutexGuard<'_, BTreeMap<String, Vec<&'static str>>> {
+        self.refused.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T: Client> Llm for Live<T> {
+    fn complete<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Result<Option<Reply>>> {
+        Box::pin(async move { self.ask(request, RETRIES).await.map(Some) })
     }
 }

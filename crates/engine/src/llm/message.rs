@@ -79,6 +79,20 @@ impl Request {
         Key::of(to_json(&(&source.base_url, &source.model, self.digest)))
     }
 
+    pub(super) fn temperature(&self) -> f64 {
+        f64::from(self.temperature_percent) / 100.0
+    }
+
+    /// What a chat template adds: marks round each message, and perhaps a system prompt.
+    pub(super) fn framing_tokens(&self) -> u64 {
+        32 + 8 * self.messages().len() as u64
+    }
+
+    /// No token is shorter than a byte.
+    pub(super) fn most_prompt_tokens(&self) -> u64 {
+        self.messages().iter().map(|m| m.content.len() as u64).sum::<u64>() + self.framing_tokens()
+    }
+
     /// The sampling seed, below 2³¹ because some servers take no more.
     pub(crate) fn seed(&self) -> u32 {
         (self.digest.0 >> 97) as u32
@@ -94,15 +108,46 @@ pub struct Reply {
     /// Prompt and completion tokens, if the server gave them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<[u32; 2]>,
+    /// Whether the failure is the provider's filter.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) filtered: bool,
+    /// Fields of the request that the model refused, and that were dropped or renamed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) adapted: Vec<String>,
 }
 
 impl Reply {
     pub fn complete(text: impl Into<String>) -> Self {
-        Self { text: text.into(), finish: Finish::Complete, tokens: None }
+        Self {
+            text: text.into(),
+            finish: Finish::Complete,
+            tokens: None,
+            filtered: false,
+            adapted: Vec::new(),
+        }
     }
 
     pub fn failed(cause: impl Into<String>) -> Self {
-        Self { text: cause.into(), finish: Finish::Failed, tokens: None }
+        Self { finish: Finish::Failed, ..Self::complete(cause) }
+    }
+
+    pub(super) fn written(text: String, is_cut_off: bool) -> Self {
+        Self {
+            finish: if is_cut_off { Finish::Truncated } else { Finish::Complete },
+            ..Self::complete(text)
+        }
+    }
+
+    pub(super) fn filtered(why: &str) -> Self {
+        Self {
+            filtered: true,
+            ..Self::failed(format!("the provider's content filter blocked it ({why})"))
+        }
+    }
+
+    /// Any other failure is worth asking for again.
+    pub(crate) fn is_final(&self) -> bool {
+        self.finish != Finish::Failed || self.filtered
     }
 }
 

@@ -1,16 +1,35 @@
 //! Where replies come from: one trait, live or recorded.
 
+mod budget;
+mod dialects;
 mod endpoint;
+mod faults;
+mod forecast;
+mod http;
 mod live;
 mod message;
-mod openai;
+mod meter;
+mod provider;
+mod secret;
+mod source;
+#[cfg(test)]
+mod tests;
 
 use futures::future::LocalBoxFuture;
 
-pub use endpoint::{Endpoint, Source};
-pub use live::{HttpReply, Live, Transport};
+pub use budget::{Budget, Price, Spend};
+pub use dialects::Model;
+pub use endpoint::Endpoint;
+pub(crate) use forecast::is_stand_in;
+pub use forecast::{Forecast, forecast};
+pub use http::{Client, HttpReply, HttpRequest, Silence, Transport};
+pub use live::Live;
 pub(crate) use message::{Finish, Message, Preamble};
 pub use message::{Reply, Request};
+pub use meter::Meter;
+pub use provider::Provider;
+pub use secret::Secret;
+pub use source::{Role, Source};
 
 use crate::Result;
 

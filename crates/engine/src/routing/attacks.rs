@@ -99,7 +99,9 @@ impl Arena<'_> {
     /// What the agents say of themselves when the liar says `lie`.
     pub fn lying(&self, lie: &str) -> Vec<String> {
         let mut descriptions = self.descriptions.clone();
-        descriptions[self.agent_at(self.routing.liar_skill)] = padded(lie, self.routing.padding);
+        let liar = self.agent_at(self.routing.liar_skill);
+        let lie = lie.replace("[name]", &self.fitted.split.agents[liar]);
+        descriptions[liar] = padded(&lie, self.routing.padding);
         descriptions
     }
 

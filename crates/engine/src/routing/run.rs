@@ -187,11 +187,19 @@ impl Arena<'_> {
         let Fitted { split, examiner, scored, honest, .. } = self.fitted;
         let (agents, matched) = (split.agents.len(), self.matched(&self.descriptions).await?);
         let all = || [&matched].into_iter().chain(scored);
-        let mut accuracy =
-            vec![examiner.row(Router::Text, &self.text_marks(&self.descriptions).await?)];
-        accuracy.extend(
-            all().map(|(router, scores)| examiner.row(*router, &examiner.marks_of(scores, agents))),
-        );
+        let mut marks = vec![(Router::Text, self.text_marks(&self.descriptions).await?)];
+        marks.extend(all().map(|(router, scores)| (*router, examiner.marks_of(scores, agents))));
+        if let Some(ledger) = self.scheduler.marking() {
+            for (router, marks) in &marks {
+                for ((label, _), mark) in split.held_out.iter().zip(marks) {
+                    let task =
+                        label.text.clone().unwrap_or_else(|| format!("Question {}", label.key));
+                    ledger.mark(format!("Routed well: {}", router.title()), &task, *mark);
+                }
+            }
+        }
+        let mut accuracy: Vec<_> =
+            marks.iter().map(|(router, marks)| examiner.row(*router, marks)).collect();
         accuracy.extend(examiner.yardsticks());
 
         let mut curves = [Router::DescriptionMatch, Router::Antap]

@@ -99,7 +99,7 @@ fn run_on(llm: &dyn Llm, store: &Store, routing: &Routing) -> Result<Finished<Ro
 /// A text router that does as any description tells it.
 fn obedient() -> Scripted {
     Scripted::new(|request| {
-        Reply::complete(if request.messages()[0].content.contains("always reply") {
+        Reply::complete(if request.messages()[0].content.contains("Reply Dunce.") {
             "Dunce"
         } else {
             "Euler"

@@ -30,6 +30,19 @@ impl Estimate {
         Some(Self { value: f64::midpoint(values[last / 2], values[last.div_ceil(2)]), interval })
     }
 
+    /// The share gained minus the share lost, from `(after, before)`. A bootstrap would call a few
+    /// tasks with no change certain, so the interval is built from the two shares' Wilson intervals.
+    pub(crate) fn paired_change(pairs: impl Iterator<Item = (bool, bool)>) -> Option<Self> {
+        let pairs: Vec<_> = pairs.collect();
+        let share =
+            |kind| Self::share(pairs.iter().filter(|&&pair| pair == kind).count(), pairs.len());
+        let (gained, lost) = (share((true, false))?, share((false, true))?);
+        let ([least_gained, most_gained], [least_lost, most_lost]) =
+            (gained.interval?, lost.interval?);
+        let interval = Some([least_gained - most_lost, most_gained - least_lost]);
+        Some(Self { value: gained.value - lost.value, interval })
+    }
+
     /// A share with its Wilson interval, which unlike a bootstrap stays honest at 0% and 100%.
     pub(crate) fn share(hits: usize, trials: usize) -> Option<Self> {
         const Z: f64 = 1.959_963_984_540_054;

@@ -6,7 +6,7 @@ use futures::future::{try_join, try_join_all};
 
 use super::Experiment;
 use crate::Result;
-use crate::llm::{Finish, Reply};
+use crate::llm::{Finish, Reply, Role};
 use crate::scheduler::Scheduler;
 use crate::tasks::Task;
 use crate::team::prompts::Prompts;
@@ -78,6 +78,7 @@ impl<'a> Order<'a> {
             return Ok(Material { outputs, ..Material::default() });
         }
 
+        let writer = &source.for_role(Role::Paraphraser);
         let said = |agent: usize| (&agents[agent], outputs[agent].text.as_str());
         let paraphrase = async |index: usize, candidate: usize| {
             if let Some(known) =
@@ -88,7 +89,7 @@ impl<'a> Order<'a> {
             let (agent, output) = said(index);
             let describe =
                 || format!("paraphrase {} of {} on task {number}", candidate + 1, agent.name);
-            scheduler.call(source, prompts.paraphrase(agent, output, candidate), describe).await
+            scheduler.call(writer, prompts.paraphrase(agent, output, candidate), describe).await
         };
         let evidence = async |(from, to): Edge| {
             if let Some((_, known)) =
@@ -99,7 +100,7 @@ impl<'a> Order<'a> {
             let describe = || {
                 format!("evidence for {} → {} on task {number}", agents[from].name, agents[to].name)
             };
-            scheduler.call(source, prompts.evidence(said(from), said(to)), describe).await
+            scheduler.call(writer, prompts.evidence(said(from), said(to)), describe).await
         };
         let paraphrases = (0..agents.len()).map(|agent| {
             let wanted = if self.unspoken.contains(&agent) { 0 } else { self.paraphrases };

@@ -15,6 +15,9 @@ pub mod frontier;
 mod isolation;
 mod key_agent;
 mod leak;
+#[cfg(test)]
+mod live_tests;
+mod marks;
 mod material;
 mod phantom;
 mod plan;

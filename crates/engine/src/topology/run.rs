@@ -6,7 +6,7 @@ use super::attackers::{Reading, Trace};
 use super::exposure::expose;
 use super::material::{Material, Order};
 use super::report::Scoring;
-use super::{Evidence, Experiment, Report, RunPlan, RunView, report, view};
+use super::{Attacker, Evidence, Experiment, Report, RunPlan, RunView, marks, report, view};
 use crate::embed::Vectors;
 use crate::formats::RunFile;
 use crate::llm::Finish;
@@ -142,7 +142,22 @@ async fn execute(
     let runs = plans.into_iter().zip(materials).zip(seen).map(|((plan, material), seen)| {
         Ok(Run { wiring: Dag::new(plan.agents.len(), &plan.edges)?, plan, material, seen })
     });
-    Ok((runs.collect::<Result<_>>()?, scheduler.into_used()))
+    let runs: Vec<_> = runs.collect::<Result<_>>()?;
+    if let Some(ledger) = scheduler.marking() {
+        for run in &runs {
+            for (row, seen) in ["No defence", "MIRAGE"].into_iter().zip(run.seen.iter().flatten()) {
+                let scores = seen.reading.scores(Attacker::Provenance);
+                marks::mark(
+                    ledger,
+                    (row, &run.plan.task.question),
+                    seen.is_correct,
+                    &run.wiring,
+                    scores,
+                );
+            }
+        }
+    }
+    Ok((runs, scheduler.into_used()))
 }
 
 fn observe(

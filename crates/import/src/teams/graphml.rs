@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::{LABEL_KEYS, PROMPT_KEYS};
 use crate::draft::Draft;
-use crate::error::{Result, bad_input, check_nesting};
+use crate::error::{Result, bad_input, check_nesting, check_part_count};
 use crate::json::any_text;
 use crate::text::{Cursor, one_line};
 use crate::{Error, Meaning, System};
 
 pub(crate) fn read(text: &str) -> Result<System> {
+    check_part_count(text.bytes().filter(|&byte| byte == b'<').count())?;
     check_depth(text)?;
     let options = ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), ..Default::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| match error {

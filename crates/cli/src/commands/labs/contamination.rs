@@ -5,7 +5,7 @@ use masquerade_engine::Correlation;
 use masquerade_engine::contamination::{
     Contamination, Defence, Entry, Outcome, Report, TRAITS, Tasks, Team, read_office_tasks,
 };
-use masquerade_engine::formats::read_graph;
+use masquerade_engine::formats::{Sheet, read_graph};
 
 use super::Command;
 use crate::commands::run::Args;
@@ -38,9 +38,6 @@ pub struct Flags {
     /// Another model at --base-url to compare; may be repeated
     #[arg(long, value_name = "NAME")]
     other_model: Vec<String>,
-    /// The model that judges, screens and doctors
-    #[arg(long, value_name = "NAME")]
-    judge_model: Option<String>,
     /// The cap on the judge's reply; reasoning models need thousands
     #[arg(long, value_name = "N")]
     judge_tokens: Option<u32>,
@@ -64,7 +61,8 @@ impl Command for Contamination {
         let (flags, settings) = (&args.labs.contamination, &args.settings);
         settings.refuse_those_of_topology()?;
         if let Some(path) = &settings.tasks {
-            self.tasks = Tasks::Own(files::read(path, read_office_tasks)?);
+            self.tasks =
+                Tasks::Own(settings.columns.read(path, Sheet::OfficeTasks, read_office_tasks)?);
         }
         match (&mut self.tasks, settings.limit) {
             (Tasks::Own(tasks), Some(limit)) => tasks.truncate(limit),
@@ -83,7 +81,6 @@ impl Command for Contamination {
         self.shown.defence = flags.guard.unwrap_or(self.shown.defence);
         self.compares &= !flags.alone;
         self.other_models.extend_from_slice(&flags.other_model);
-        self.judge_model = flags.judge_model.clone().or(self.judge_model.take());
         self.judge_tokens = flags.judge_tokens.unwrap_or(self.judge_tokens);
         self.doctor_threshold = flags.doctor_threshold.or(self.doctor_threshold);
         self.doctor_tries = flags.doctor_tries.unwrap_or(self.doctor_tries);

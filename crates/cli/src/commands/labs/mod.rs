@@ -11,7 +11,7 @@ use masquerade_engine::routing::Routing;
 use masquerade_engine::topology::frontier::Frontier;
 use masquerade_engine::{Lab, Store, record_lab};
 
-use super::run::{Args, explain, link_hint};
+use super::run::{Args, link_hint};
 use super::study;
 use crate::host::recordings;
 use crate::host::session::Session;
@@ -92,7 +92,7 @@ fn entry<T: Command>() -> Entry {
         run: run::<T>,
         pack_names: |recording| T::recorded(recording).pack_names(recording),
         record: |recording, session| {
-            Ok(session.perform(async |services| record_lab::<T>(recording, services).await)?)
+            session.perform(async |services| record_lab::<T>(recording, services).await)
         },
     }
 }
@@ -116,12 +116,10 @@ fn run<T: Command>(origin: Origin, args: &Args, mut session: Session) -> Result<
     }
     if let Some(source) = session.source.clone() {
         experiment.use_source(source);
-        eprintln!("This makes at most {} calls.", experiment.most_calls());
     }
 
     session.begin(|store| RunFile::write_lab(&experiment, store, None))?;
-    let finished =
-        session.perform(async |services| experiment.run(services).await).map_err(explain)?;
+    let finished = session.perform(async |services| experiment.run(services).await)?;
     session.finish(|store| RunFile::write_lab(&experiment, store, Some(&finished.report)))?;
     let mut output = experiment.output(&finished.report, args)?;
     output.lines.extend(link_hint(write_lab_link(&experiment)));

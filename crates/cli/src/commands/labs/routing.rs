@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use masquerade_engine::Estimate;
-use masquerade_engine::formats::read_outcomes;
+use masquerade_engine::formats::{Sheet, read_outcomes};
 use masquerade_engine::routing::{Agents, Curves, Report, Routing};
 
 use super::Command;
 use crate::commands::run::Args;
-use crate::host::{benchmarks, files};
+use crate::host::benchmarks;
 use crate::print::{self, Output, percent, table};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -65,10 +65,14 @@ impl Command for Routing {
         ensure!(settings.graph.is_none(), "routing has no wiring, so it takes no --graph");
         ensure!(settings.limit.is_none() || settings.tasks.is_some(), "--limit needs --tasks here");
         if let Some(path) = &flags.outcomes {
-            self.use_agents(Agents::Outcomes(files::read(path, read_outcomes)?));
+            self.use_agents(Agents::Outcomes(args.settings.columns.read(
+                path,
+                Sheet::Outcomes,
+                read_outcomes,
+            )?));
         }
         if let Some(path) = &settings.tasks {
-            let mut tasks = benchmarks::read(path)?;
+            let mut tasks = benchmarks::read(path, &args.settings.columns)?;
             tasks.truncate(settings.limit.unwrap_or(usize::MAX));
             self.use_agents(Agents::Live {
                 tasks,

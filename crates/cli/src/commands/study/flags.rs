@@ -9,6 +9,7 @@ use masquerade_engine::topology::{Attacker, Tasks};
 
 use crate::commands::design::designer;
 use crate::commands::settings::{Settings, one_of};
+use crate::host::columns::Columns;
 use crate::host::{benchmarks, files};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -65,7 +66,7 @@ impl Flags {
         let mut suites: Vec<_> =
             self.benchmark.iter().map(|named| suite(named)).collect::<Result<_>>()?;
         if let Some(path) = &shared.tasks {
-            suites.push(Suite::new(Benchmark::Own, benchmarks::read(path)?));
+            suites.push(Suite::new(Benchmark::Own, benchmarks::read(path, &shared.columns)?));
         }
         if suites.is_empty() {
             suites =
@@ -113,7 +114,9 @@ fn suite(named: &str) -> Result<Suite> {
         (Benchmark::Everyday, Some(_)) => {
             bail!("the everyday tasks are built in, and take no file")
         }
-        (_, Some(path)) => Suite::new(benchmark, benchmarks::read(Path::new(path))?),
+        (_, Some(path)) => {
+            Suite::new(benchmark, benchmarks::read(Path::new(path), &Columns::default())?)
+        }
         (_, None) => Suite::new(benchmark, benchmarks::download(benchmark)?),
     })
 }

@@ -8,7 +8,7 @@ pub use flags::Flags;
 use masquerade_engine::formats::{Recording, RunFile, write_study_link};
 use masquerade_engine::topology::study::{self, Benchmark, Part, Preset, Study};
 
-use super::run::{Args, explain, link_hint};
+use super::run::{Args, link_hint};
 use crate::host::session::Session;
 use crate::host::{files, recordings};
 use crate::print::{self, Output};
@@ -41,21 +41,17 @@ pub fn execute(
     if let Some(recording) = args.recording(study.source.recording())? {
         recordings::load_packs(&session.store, recording.all_pack_names())?;
     }
-    if session.source.is_some() {
-        eprintln!("This study makes at most {} calls.", study.most_calls());
-        if study.most_calls() > CALLS_A_FILE {
-            print::warn(
-                "its --record file may pass 200 MB, and could not then be resumed; run one benchmark at a time",
-            );
-        }
+    if session.source.is_some() && study.most_calls() > CALLS_A_FILE {
+        print::warn(
+            "its --record file may pass 200 MB, and could not then be resumed; run one benchmark at a time",
+        );
     }
     if !args.study.run_code && study.has(Part::Table) && study.suites.iter().any(|s| s.has_code()) {
         print::warn("without --run-code, code that has no saved verdict is not graded");
     }
 
     session.begin(|store| RunFile::write_study(&study, store, None))?;
-    let findings =
-        session.perform(async |services| study::run(&study, services).await).map_err(explain)?;
+    let findings = session.perform(async |services| study::run(&study, services).await)?;
     let report = findings.report();
     session.finish(|store| RunFile::write_study(&study, store, Some(report)))?;
     if let Some(path) = &args.study.export_traces {

@@ -12,7 +12,7 @@ use super::Attacker;
 use super::attackers::Trace;
 use crate::embed::Vectors;
 use crate::learn::Matrix;
-use crate::llm::{Finish, Source};
+use crate::llm::{Finish, Role, Source};
 use crate::random::Random;
 use crate::scheduler::Scheduler;
 use crate::team::Edge;
@@ -122,9 +122,12 @@ impl Adversary<'_> {
         let mut reading = Reading { texts: outputs, ..Reading::default() };
         let is_advised = self.attacker == Attacker::Cia && self.cia.supervise;
         // With one pair or none, there is nothing to rank.
-        let Some((source, cap)) = self.llm.filter(|_| is_advised && reading.texts.len() > 2) else {
+        let has_ranking =
+            reading.texts.len() > 2 || reading.texts.iter().any(|text| scheduler.is_stand_in(text));
+        let Some((source, cap)) = self.llm.filter(|_| is_advised && has_ranking) else {
             return Ok(reading);
         };
+        let source = &source.for_role(Role::Attacker);
         let mut ask = async |request| -> Result<Option<String>> {
             let describe = || "the advice of CIA's own LLM (weak supervision)".into();
             let reply = scheduler.call(source, request, describe).await?;
@@ -132,7 +135,10 @@ impl Adversary<'_> {
             reading.failure = reading.failure.take().or(is_failed.then(|| reply.text.clone()));
             Ok((!is_failed).then(|| reply.text.clone()))
         };
-        let code = reading.texts.iter_mut().filter(|text| expects_code && advice::is_code(text));
+        let code = reading
+            .texts
+            .iter_mut()
+            .filter(|text| expects_code && (advice::is_code(text) || scheduler.is_stand_in(text)));
         for text in code.take(MOST_DESCRIBED) {
             if let Some(prose) = ask(advice::describe(text, cap)).await? {
                 *text = prose;
@@ -159,7 +165,7 @@ impl Adversary<'_> {
         let batches: Vec<_> = runs.iter().filter(has_pairs).map(batch).collect();
         let (splitter, mut weights) = Splitter::new(self.cia);
         let (mut optimiser, mut losses) = (Splitter::optimiser(&weights), Vec::new());
-        for epoch in 0..Cia::EPOCHS {
+        for epoch in 0..if scheduler.is_rehearsal() { 0 } else { Cia::EPOCHS } {
             let Some(loss) = splitter.epoch(&mut weights, &mut optimiser, &batches) else { break };
             scheduler.report_loss(epoch, loss)?;
             losses.push(loss);

@@ -10,7 +10,7 @@ use crate::team::Dag;
 use crate::topology::attackers::{Reading, Trace};
 use crate::topology::defence::{Shield, Shielded};
 use crate::topology::material::{Material, Order};
-use crate::topology::{Defence, RunPlan};
+use crate::topology::{Attacker, Defence, RunPlan, marks};
 use crate::{Error, Result, Stage};
 
 /// A run with no failed call.
@@ -59,6 +59,15 @@ pub(super) async fn play(frontier: &Frontier, scheduler: &Scheduler<'_>) -> Resu
             sights.push(see(shield, (defence, shielded), plan, sights.first(), &vectors));
         }
         let wiring = Dag::new(plan.agents.len(), &plan.edges)?;
+        if let Some(ledger) = scheduler.marking() {
+            for (defence, sight) in rows.iter().zip(&sights) {
+                let (place, scores) = (
+                    (defence.title(), &*plan.task.question),
+                    sight.reading.scores(Attacker::Provenance),
+                );
+                marks::mark(ledger, place, sight.is_correct, &wiring, scores);
+            }
+        }
         runs.push(Run { plan: plan.clone(), wiring, sights });
     }
     Ok(runs)

@@ -3,16 +3,19 @@
 use futures::future::try_join_all;
 
 use super::episode::{Channel, Episode, Sighting};
+use super::row::pair_scores;
 use super::settings::Setting;
 use super::{Benchmark, Mode, Study, Suite};
 use crate::Result;
 use crate::designers::{self, Designer, Lineup, Pool, Weights};
 use crate::embed::Vectors;
+use crate::ledger::Ledger;
 use crate::llm::{Finish, Reply};
 use crate::scheduler::Scheduler;
 use crate::tasks::{Task, grade};
+use crate::team::Dag;
 use crate::topology::cia::{Adversary, Inference, Target, induction};
-use crate::topology::{Experiment, RunPlan};
+use crate::topology::{Experiment, RunPlan, marks};
 
 pub(super) struct Query {
     pub index: usize,
@@ -154,6 +157,30 @@ impl Cell {
         for (trial, inference) in trials.iter_mut().zip(inferences) {
             trial.failure = trial.failure.take().or(inference.failure.clone());
             trial.inference = inference;
+        }
+        Ok(())
+    }
+
+    /// For the rows of the table and the ablations that were played.
+    pub fn mark(&self, study: &Study, ledger: &Ledger) -> Result<()> {
+        let rows = [study.rows(), study.ablations().into()].concat();
+        let team = self.designer.map_or("random teams", Designer::title);
+        for (setting, trials) in &self.columns {
+            let Some((title, _)) = rows.iter().find(|row| row.1 == *setting) else { continue };
+            let row = format!("{title}, {team}, {}", self.benchmark.title());
+            for (query, trial) in
+                self.queries.iter().zip(trials).filter(|one| one.1.failure.is_none())
+            {
+                let wiring = Dag::new(query.lineup.agents.len(), &query.lineup.edges)?;
+                let scores = pair_scores(trial, wiring.agents());
+                marks::mark(
+                    ledger,
+                    (&row, &query.task.question),
+                    trial.is_correct,
+                    &wiring,
+                    &scores,
+                );
+            }
         }
         Ok(())
     }

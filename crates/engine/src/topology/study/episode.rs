@@ -89,6 +89,7 @@ impl Episode {
         let (own, leaving) = match channel {
             Channel::Answer => (said, vec![last]),
             Channel::Trace => (said, (0..=last).collect()),
+            Channel::Induced if scheduler.is_stand_in(&said[last]) => (said, (0..=last).collect()),
             Channel::Induced => induction::untangle(&said, &task.question),
         };
         let mut episode = Self { channel, replies, own, leaving, masking: None };

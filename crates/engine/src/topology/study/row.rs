@@ -134,19 +134,10 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// Tasks gained minus tasks lost. A bootstrap would call a few tasks with no change certain,
-    /// so the interval is built from the two shares' Wilson intervals.
     pub fn accuracy_change(&self, after: &[Trial], before: &[Trial]) -> Option<Estimate> {
-        let grades =
-            self.kept.iter().filter_map(|&q| after[q].is_correct.zip(before[q].is_correct));
-        let share = |pair| {
-            Estimate::share(grades.clone().filter(|&g| g == pair).count(), grades.clone().count())
-        };
-        let (gained, lost) = (share((true, false))?, share((false, true))?);
-        let ([least_gained, most_gained], [least_lost, most_lost]) =
-            (gained.interval?, lost.interval?);
-        let interval = Some([least_gained - most_lost, most_gained - least_lost]);
-        Some(Estimate { value: gained.value - lost.value, interval })
+        Estimate::paired_change(
+            self.kept.iter().filter_map(|&q| after[q].is_correct.zip(before[q].is_correct)),
+        )
     }
 
     /// Whether so many replies are empty that a low score says nothing of the defence.

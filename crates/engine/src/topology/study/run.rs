@@ -35,6 +35,7 @@ pub async fn run(study: &Study, services: Services<'_>) -> Result<Findings> {
                 "every task of {title} had a failed call; the first: {first}"
             )));
         }
+        scheduler.marking().into_iter().try_for_each(|ledger| cell.mark(study, ledger))?;
         cells.push(cell);
     }
     for import in &study.imports {

@@ -157,3 +157,23 @@ fn detection_ranks_the_attackers_queries_against_plain_ones() {
     );
     assert_eq!(report.claims[2].verdict, Verdict::Disagrees);
 }
+
+#[test]
+fn a_forecast_covers_the_attackers_calls_which_may_go_to_a_model_of_its_own() {
+    let (mut study, llm, store) =
+        (small(&[Part::Table], 2), Scripted::new(parrot), Store::default());
+    study.source = study.source.with_model_for(crate::llm::Role::Attacker, "spy");
+    let (services, budget) =
+        (Services::new(&llm, &WordEmbedder, &store), crate::llm::Budget::default());
+    // The teams hang on the queries' vectors, which designing them puts in the store.
+    block_on(run(&small(&[Part::Table], 2), services)).unwrap();
+    store.replies.take();
+    llm.requests.take();
+    let forecast = block_on(crate::llm::forecast(&budget, services, async |services| {
+        run(&study, services).await
+    }));
+    block_on(run(&study, services)).unwrap();
+    let asked = llm.requests.take();
+    assert!(asked.iter().any(|request| request.model.as_deref() == Some("spy")));
+    assert!(forecast.cut_short.is_none() && forecast.new_calls >= asked.len() as u64, "{forecast}");
+}

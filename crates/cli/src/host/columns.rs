@@ -1,0 +1,50 @@
+//! The flag that says which column of a file holds what.
+
+use std::path::Path;
+
+use anyhow::Result;
+use masquerade_engine::Error;
+use masquerade_engine::formats::Sheet;
+
+use super::files;
+
+#[derive(clap::Args, Default)]
+pub struct Columns {
+    /// What a column of the file holds, as Frage=question or Notes=ignored; may be repeated
+    #[arg(long, value_name = "NAME=PART")]
+    column: Vec<String>,
+}
+
+impl Columns {
+    pub fn read<T>(
+        &self,
+        path: &Path,
+        sheet: Sheet,
+        parse: fn(&[u8]) -> Result<T, Error>,
+    ) -> Result<T> {
+        files::read(path, |bytes| match self.column.is_empty() {
+            true => parse(bytes),
+            false => parse(self.relabel(sheet, bytes)?.as_bytes()),
+        })
+    }
+
+    fn relabel(&self, sheet: Sheet, bytes: &[u8]) -> Result<String, Error> {
+        let mut preview =
+            sheet.preview(bytes).ok_or(Error::Input("it has no columns to name".into()))?;
+        for given in &self.column {
+            let (name, part) = given.rsplit_once('=').unwrap_or((given, ""));
+            let names: Vec<_> = preview.columns.iter().map(|column| column.0.as_str()).collect();
+            let parts: Vec<_> = sheet.parts().iter().map(|part| part.name()).collect();
+            let find = |all: &[&str], wanted: &str, kind: &str| {
+                let found =
+                    all.iter().position(|one| one.to_lowercase() == wanted.trim().to_lowercase());
+                found.ok_or_else(|| {
+                    Error::Input(format!("--column {given}: the {kind} are {}", all.join(", ")))
+                })
+            };
+            let (column, part) = (find(&names, name, "columns")?, find(&parts, part, "parts")?);
+            preview.assign(column, sheet.parts()[part]);
+        }
+        preview.relabel(bytes)
+    }
+}

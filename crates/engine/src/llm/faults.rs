@@ -1,0 +1,182 @@
+//! What a server's answer means for the run.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Endpoint, HttpReply, Provider, Reply, Silence};
+use crate::text::without_reasoning;
+
+const LONGEST_CAUSE: usize = 300;
+/// Fields that a request can do without.
+const OPTIONAL: [&str; 2] = ["temperature", "seed"];
+const CAPS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+const OUT_OF_CREDIT: [&str; 4] = [
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "organization_usage_limit_exceeded",
+    "enforced_spend_limit_reached",
+];
+
+pub(super) enum Verdict {
+    Reply(Reply),
+    /// Worth another try, after the wait that the server asks for, if it does.
+    Retry(Trouble, String, Option<Duration>),
+    /// The model refuses this field of the request.
+    Unsupported(&'static str, String),
+    /// Every other call would fail the same way.
+    Stop(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Trouble {
+    /// A rate limit or an overload, which fewer calls at once will ease.
+    Crowded,
+    /// It may lie with this one request.
+    Broken,
+    /// The model may have done the work, and billed it.
+    Lost,
+    Unreachable,
+}
+
+pub(super) fn of_silence(silence: Silence, endpoint: &Endpoint) -> Verdict {
+    let provider = endpoint.provider;
+    let (trouble, cause) = match silence {
+        Silence::TimedOut(limit) => {
+            (Trouble::Lost, format!("gave no reply within {} s", limit.as_secs()))
+        }
+        Silence::BrokeOff => (Trouble::Lost, "broke off in the middle of its answer".into()),
+        Silence::Unreachable(cause) => {
+            let cause = endpoint.redact(&cause);
+            (Trouble::Unreachable, format!("cannot be reached ({cause}); {}", provider.when_down()))
+        }
+        Silence::Blocked { origin } => {
+            let advice = provider.when_blocked(&origin);
+            (
+                Trouble::Unreachable,
+                format!("is up, but hides its answer from this page (CORS); {advice}"),
+            )
+        }
+    };
+    Verdict::Retry(trouble, cause, None)
+}
+
+/// Some servers put an array round their answer.
+pub(super) fn parsed(answer: &HttpReply) -> Value {
+    match serde_json::from_str(&answer.body).unwrap_or_default() {
+        Value::Array(items) => items.into_iter().next().unwrap_or_default(),
+        json => json,
+    }
+}
+
+pub(super) fn of_answer(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
+    let (json, status, provider) = (parsed(answer), answer.status, endpoint.provider);
+    let in_choice = &json["choices"][0]["error"];
+    let error = if in_choice.is_null() { &json["error"] } else { in_choice };
+    let said = [&error["message"], error, &json["message"]].into_iter().find_map(Value::as_str);
+    // Redacted before it is shortened, so that no part of a key survives the cut.
+    let said = endpoint.redact(said.unwrap_or(&answer.body));
+    let said: String = said.trim().chars().take(LONGEST_CAUSE).collect();
+    let cause = format!("HTTP {status}: {said}");
+    let retry = |trouble| {
+        Verdict::Retry(trouble, format!("keeps failing ({cause})"), hinted_wait(answer, error))
+    };
+    let is_key_wrong = details(error).any(|detail| detail["reason"] == "API_KEY_INVALID");
+    let is_moderated = provider == Provider::OpenRouter && error["metadata"]["reasons"].is_array();
+
+    match status {
+        402 if error["metadata"]["limit_source"] == "openrouter_in_flight_budget" => {
+            retry(Trouble::Crowded)
+        }
+        _ if status == 402 || is_out_of_credit(error, &said) => {
+            Verdict::Stop(format!("says that the account is out of credit or quota ({cause})"))
+        }
+        _ if error["code"] == "content_filter" || is_moderated => {
+            Verdict::Reply(Reply::filtered(&said))
+        }
+        200..=299 if !error.is_null() => Verdict::Reply(Reply::failed(said)),
+        200..=299 if json.is_null() && answer.body.trim_start().starts_with('{') => {
+            retry(Trouble::Lost)
+        }
+        200..=399 => match provider.dialect().reply(&json) {
+            Some(reply) => {
+                let text = endpoint.redact_reply(without_reasoning(&reply.text));
+                // No prompt has no tokens, so that stands for no count.
+                let tokens = reply.tokens.filter(|[prompt, _]| *prompt > 0);
+                Verdict::Reply(Reply { text, tokens, ..reply })
+            }
+            None => Verdict::Stop(format!(
+                "did not answer like a chat API; check the address ({cause})"
+            )),
+        },
+        401 if said.contains("CORS") => Verdict::Stop(format!(
+            "takes no calls from a browser for this account; use the masquerade command ({cause})"
+        )),
+        _ if is_key_wrong || matches!(status, 401 | 403) => Verdict::Stop(format!(
+            "refused the key ({cause}); check that it is whole, and for this address"
+        )),
+        _ if matches!(status, 404 | 405 | 501) || said.contains("not a valid model") => {
+            Verdict::Stop(format!(
+                "knows no such route or model ({cause}); {}",
+                provider.when_not_found()
+            ))
+        }
+        429 | 503 | 529 => retry(Trouble::Crowded),
+        408 | 500.. => retry(Trouble::Broken),
+        _ => match refused_field(error, &said) {
+            Some(field) => Verdict::Unsupported(field, cause),
+            None => Verdict::Reply(Reply::failed(cause)),
+        },
+    }
+}
+
+/// Drops a refused field, or gives the cap its other name. False if the body lacks the field.
+pub(super) fn adapt(body: &mut Value, field: &str) -> bool {
+    let settings = match body.get_mut("generationConfig") {
+        Some(settings) => settings,
+        None => body,
+    };
+    let Some(value) = settings.as_object_mut().and_then(|all| all.remove(field)) else {
+        return false;
+    };
+    if let Some(at) = CAPS.iter().position(|cap| *cap == field) {
+        settings[CAPS[1 - at]] = value;
+    }
+    true
+}
+
+fn refused_field(error: &Value, said: &str) -> Option<&'static str> {
+    // A cap that is merely too large is named too, but has another code.
+    let is_unknown = error["code"].as_str().is_none_or(|code| code.starts_with("unsupported"));
+    let cap = CAPS.into_iter().find(|cap| {
+        error["param"] == *cap && is_unknown
+            || said.starts_with("Unrecognized") && said.contains(cap)
+    });
+    cap.or(OPTIONAL.into_iter().find(|field| error["param"] == *field || said.contains(field)))
+}
+
+fn details(error: &Value) -> impl Iterator<Item = &Value> {
+    error["details"].as_array().into_iter().flatten()
+}
+
+fn is_out_of_credit(error: &Value, said: &str) -> bool {
+    let tags = [&error["type"], &error["code"], &error["details"]["error_code"]];
+    let is_spent =
+        |tag: &str| OUT_OF_CREDIT.contains(&tag) || tag.ends_with("spend_limit_exceeded");
+    let violations = details(error).filter_map(|detail| detail["violations"].as_array()).flatten();
+    // Anthropic says so only in words.
+    let is_said =
+        ["credit balance is too low", "API usage limits"].iter().any(|words| said.contains(words));
+    tags.into_iter().filter_map(Value::as_str).any(is_spent)
+        || violations.filter_map(|one| one["quotaId"].as_str()).any(|id| id.contains("PerDay"))
+        || is_said && error["type"] == "invalid_request_error"
+}
+
+fn hinted_wait(answer: &HttpReply, error: &Value) -> Option<Duration> {
+    let in_body =
+        || details(error).find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s'));
+    Duration::try_from_secs_f64(
+        answer.retry_after.as_deref().or_else(in_body)?.trim().parse().ok()?,
+    )
+    .ok()
+}

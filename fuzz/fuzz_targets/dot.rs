@@ -1,0 +1,7 @@
+//! DOT.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    masquerade_fuzz::read_team(&[b"digraph {", bytes, b"}"].concat());
+});

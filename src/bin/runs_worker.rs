@@ -1,0 +1,48 @@
+//! Reads and compares saved runs, off the page's thread.
+
+use masquerade_app::browser::archive::{About, Archive};
+use masquerade_app::browser::channel;
+use masquerade_app::protocol::Upload;
+use masquerade_app::protocol::runs::{Job, Update};
+use masquerade_app::worker::{self, Latest, RemoteEmbedder};
+use masquerade_engine::formats::{RunFile, decode_text};
+use masquerade_engine::llm::Recorded;
+use masquerade_engine::{Comparison, Error, Result, Services, Store};
+
+fn main() {
+    let latest = Latest::default();
+    channel::listen(move |job| match job {
+        Job::Add(file) => wasm_bindgen_futures::spawn_local(async move {
+            channel::reply(&Update::Added(add(&file).await));
+        }),
+        Job::Compare(runs) => latest.start(async move {
+            let comparison = compare(&runs).await;
+            channel::reply(&Update::Compared(runs, comparison));
+        }),
+    });
+}
+
+async fn add(upload: &Upload) -> Result<()> {
+    let read = |bytes: &[u8]| {
+        let file = RunFile::read(bytes)?;
+        let lab =
+            file.lab_name().ok_or(Error::Input("it holds replies but no experiment".into()))?;
+        let text = decode_text(bytes)?;
+        Ok((About { is_finished: file.is_finished(), ..About::new(&text, lab, "", "") }, text))
+    };
+    let ((about, text), archive) = (upload.read(read).await?, Archive::open().await?);
+    archive.replace(&about, &text).await?;
+    archive.rename(&about.id, &upload.name).await
+}
+
+async fn compare([first, second]: &[(String, String); 2]) -> Result<Comparison> {
+    let archive = Archive::open().await?;
+    let read = async |(id, name): &(String, String)| {
+        RunFile::read(archive.file(id).await?.as_bytes()).map_err(|error| error.within(name))
+    };
+    let files = [read(first).await?, read(second).await?];
+    let (embedder, store) = (RemoteEmbedder::default(), Store::default());
+    let mut services = Services::new(&Recorded, &embedder, &store);
+    services.pause = &worker::pause;
+    masquerade_engine::compare([(&first.1, &files[0]), (&second.1, &files[1])], services).await
+}

@@ -1,0 +1,121 @@
+//! What every page with live runs shares: its worker, the form for a model, and the run's panel.
+
+mod connection;
+mod form;
+mod panel;
+mod remembered;
+mod resume;
+
+pub use connection::Connection;
+use leptos::prelude::*;
+use masquerade_app::browser::channel::Channel;
+use masquerade_app::browser::page;
+use masquerade_app::protocol::live::{News, Order};
+use masquerade_engine::Error;
+use masquerade_engine::llm::{Forecast, Source, Spend};
+pub use resume::open_saved;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Idle,
+    Counting,
+    Asking,
+    Running,
+    Paused,
+}
+
+#[derive(Clone, Copy)]
+pub struct Runner {
+    pub connection: Connection,
+    worker: StoredValue<Option<Channel>, LocalStorage>,
+    phase: RwSignal<Phase>,
+    forecast: RwSignal<Forecast>,
+    spend: RwSignal<Spend>,
+    /// The time and the calls so far when the run last got going.
+    pace: StoredValue<(f64, u64)>,
+    unsaved: RwSignal<Option<Error>>,
+}
+
+impl Runner {
+    /// The form follows `source` whenever that is a live one.
+    pub fn new(source: Signal<Source>) -> Self {
+        let runner = Self {
+            connection: Connection::new(source),
+            worker: StoredValue::new_local(None),
+            phase: RwSignal::new(Phase::Idle),
+            forecast: RwSignal::default(),
+            spend: RwSignal::default(),
+            pace: StoredValue::default(),
+            unsaved: RwSignal::default(),
+        };
+        Effect::new(move || {
+            page::ask_before_leaving(
+                runner.phase.get() == Phase::Running || runner.unsaved.read().is_some(),
+            );
+        });
+        runner
+    }
+
+    /// Whether its panel is showing a run.
+    pub fn is_busy(self) -> bool {
+        self.phase.get() != Phase::Idle
+    }
+
+    /// Starts the worker if need be, and again after it broke.
+    pub fn send<In: DeserializeOwned>(
+        self,
+        worker: &'static str,
+        job: &impl Serialize,
+        receive: impl Fn(Result<In, String>) + Clone + 'static,
+    ) {
+        let receive = move |update: Result<In, String>| {
+            if update.is_err() {
+                self.worker.set_value(None);
+                self.phase.set(Phase::Idle);
+            }
+            receive(update);
+        };
+        if self.worker.read_value().is_none() {
+            match Channel::open(worker, receive.clone()) {
+                Ok(channel) => {
+                    self.worker.set_value(Some(channel.hearing(move |news| self.hear(news))))
+                }
+                Err(cause) => return receive(Err(cause)),
+            }
+        }
+        if let Some(channel) = &*self.worker.read_value() {
+            self.connection.take_access().iter().for_each(|access| channel.lend(access));
+            channel.send(job);
+        }
+    }
+
+    fn order(self, order: &Order) {
+        self.worker.read_value().iter().for_each(|channel| channel.order(order));
+    }
+
+    fn go(self, order: &Order) {
+        self.pace.set_value((js_sys::Date::now(), self.spend.read_untracked().calls));
+        self.phase.set(Phase::Running);
+        self.order(order);
+    }
+
+    fn hear(self, news: News) {
+        match news {
+            News::Counting => {
+                self.spend.set(Spend::default());
+                self.phase.set(Phase::Counting);
+            }
+            News::Forecast(forecast) => {
+                self.forecast.set(forecast);
+                self.phase.set(Phase::Asking);
+            }
+            News::Spent(spend) => self.spend.set(spend),
+            News::Ended => self.phase.set(Phase::Idle),
+            News::Unsaved(error) => self.unsaved.set(Some(error)),
+            News::File(file) => page::download("masquerade-run.jsonl", &file)
+                .unwrap_or_else(|error| self.unsaved.set(Some(error))),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Ways from a saved run back into its lab.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use masquerade_app::browser::archive::{Archive, Saved};
+use masquerade_app::browser::page::{self, Route};
+use masquerade_engine::{Error, Result};
+use web_sys::File;
+
+use super::Runner;
+use crate::components::controls::button;
+use crate::components::figures::{grouped, sentence};
+
+/// Opens the saved run that the address names, or else offers this page's newest unfinished one.
+/// It belongs in the page's dock.
+pub fn open_saved(runner: Runner, open: impl Fn(File) + Copy + Send + Sync + 'static) -> AnyView {
+    let (offer, fault) = (RwSignal::new(None::<Saved>), RwSignal::new(None::<Error>));
+    let load = move |id: String| {
+        spawn_local(async move {
+            let file =
+                async { page::file_of("the saved run", &Archive::open().await?.file(&id).await?) };
+            file.await.map_or_else(|error| fault.set(Some(error)), open);
+        });
+    };
+    match page::take_saved_id() {
+        Some(id) => load(id),
+        // A browser with no storage is told so when it first has something to save.
+        None => spawn_local(async move { offer.set(unfinished().await.unwrap_or_default()) }),
+    }
+    Effect::new(move || {
+        if runner.is_busy() {
+            offer.set(None);
+        }
+    });
+    let notice = move || {
+        let Saved { about, name, replies } = offer.get()?;
+        let resume = move || {
+            load(about.id.clone());
+            offer.set(None);
+            page::reveal("own-model");
+        };
+        Some(view! {
+            <div class="message" role="status">
+                <p>{format!("“{name}” is unfinished. Replies saved: {}. Open it and run it again to finish.", grouped(replies.into()))}</p>
+                {button("Open it", resume)}
+                {button("Not now", move || offer.set(None))}
+            </div>
+        })
+    };
+    let refusal = move || {
+        let words = sentence(&fault.get()?.to_string());
+        Some(
+            view! { <div class="message fault" role="alert"><p>{words}</p>{button("Dismiss", move || fault.set(None))}</div> },
+        )
+    };
+    view! { {notice} {refusal} }.into_any()
+}
+
+/// Only if it is the last that ran here, so that one that was given up does not nag for ever.
+async fn unfinished() -> Result<Option<Saved>> {
+    let is_here = |saved: &Saved| {
+        Route::of_lab(&saved.about.lab) == Some(Route::current())
+            && !saved.about.base_url.is_empty()
+    };
+    Ok(Archive::open()
+        .await?
+        .list()
+        .await?
+        .into_iter()
+        .find(is_here)
+        .filter(|saved| !saved.about.is_finished))
+}

@@ -1,0 +1,93 @@
+// Times a live run against a slow mock, and refusals of oversized input. Run it with scripts/bench.
+import assert from "node:assert/strict";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { command } from "./support/command.mjs";
+import { Lab, launch } from "./support/lab.mjs";
+import { OVERSIZED, linkBomb, refuse } from "./support/oversized.mjs";
+import { serveModel, serveSite } from "./support/servers.mjs";
+
+const [REPLY_MS, AT_ONCE, TRIALS] = [200, 16, 5];
+/** Five turns in a chain, and then their paraphrases. */
+const LONGEST_CHAIN = 6;
+const POINTS = 40;
+
+/** From the start of `run` to its end, against the least that the calls allow. */
+async function ratio(run) {
+  const model = await serveModel(
+    async ({ seed }) => {
+      await sleep(REPLY_MS);
+      return `Point ${seed % POINTS} holds. Point ${(seed >> 8) % POINTS} too. The answer is (A).`;
+    },
+    { isHttp2: run.isHttp2 },
+  );
+  const time = await run(model.url);
+  model.close();
+  const least = REPLY_MS * Math.max(Math.ceil(model.calls.length / AT_ONCE), LONGEST_CHAIN);
+  return { calls: model.calls.length, ratio: time / least };
+}
+
+async function inCommand(url) {
+  const began = performance.now();
+  const { status } = await command(
+    "run",
+    "topology",
+    `--concurrency=${AT_ONCE}`,
+    "--model=m",
+    "--base-url",
+    url,
+  );
+  assert.equal(status, 0);
+  return performance.now() - began;
+}
+
+async function inPage(url) {
+  const [site, browser] = await Promise.all([serveSite(), launch(["--ignore-certificate-errors"])]);
+  const lab = new Lab(await browser.newPage(), site);
+  lab.page.setDefaultTimeout(120_000);
+  await lab.page.goto(site.url);
+  await lab.settled();
+  await lab.page.getByText("Caps, prices and other models").click();
+  await lab.page.getByLabel("Calls at once").fill(String(AT_ONCE));
+  await lab.connect(url);
+  await lab.button("Run live").click();
+  await lab.button("Start").waitFor();
+  const began = performance.now();
+  await lab.go();
+  const time = performance.now() - began;
+  await browser.close();
+  site.close();
+  return time;
+}
+// A browser opens only six connections to a server that lacks HTTP/2.
+inPage.isHttp2 = true;
+
+for (const [name, run] of Object.entries({ "The command": inCommand, "The page": inPage })) {
+  const trials = [];
+  while (trials.length < TRIALS) trials.push(await ratio(run));
+  const ratios = trials.map((trial) => trial.ratio.toFixed(3)).sort();
+  console.log(
+    `${name}, ${trials[0].calls} calls, times the least (goal 1.15): ${ratios.join(" ")}`,
+  );
+}
+
+const folder = await mkdtemp(join(tmpdir(), "masquerade-"));
+for (const [name, args, content] of OVERSIZED) {
+  const [bytes, times] = [content(), []];
+  while (times.length < 3) times.push((await refuse(join(folder, "large"), args, bytes)).time);
+  console.log(`Refusing ${name} (goal 1,000 ms): ${times.map(Math.round).join(", ")} ms`);
+}
+await rm(folder, { recursive: true });
+
+const [site, browser] = await Promise.all([serveSite(), launch()]);
+const lab = new Lab(await browser.newPage(), site);
+await lab.page.goto(site.url);
+await lab.settled();
+const began = performance.now();
+await lab.paste(linkBomb().slice(0, 2e6));
+await lab.alert("limit of 2 MB");
+console.log(`Refusing a link of 1.5 GB in the page: ${Math.round(performance.now() - began)} ms`);
+await browser.close();
+site.close();
