@@ -93,6 +93,8 @@ impl Connection {
     }
 
     pub(super) fn pick(self, provider: Provider) {
+        // Any key from here on is typed for the new address.
+        self.sent.set_value(Default::default());
         self.key.set(Secret::default());
         self.set_address(provider.usual_address().unwrap_or_default());
         self.form.write().provider = Some(provider);

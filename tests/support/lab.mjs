@@ -37,7 +37,7 @@ export async function openLab(
   const page = await tabs.newPage();
   const thrown = [];
   page.on("pageerror", (error) => thrown.push(error.message));
-  tabs.setDefaultTimeout(Number(process.env.WAIT_MS ?? 120_000));
+  tabs.setDefaultTimeout(120_000);
   t.after(async () => {
     await browser.close();
     site.close();

@@ -7,7 +7,7 @@ export const KEY = "CANARY-7731";
 export const MODELS = ["large", "small"];
 const REPLY = "The answer is (A).";
 const SENT_BY_ANY_CLIENT =
-  /^(accept.*|connection|content-(length|type)|host|origin|sec-.*|user-agent)$/;
+  /^(accept.*|connection|content-(length|type)|host|origin|referer|sec-.*|user-agent)$/;
 
 const fields = (object) => Object.keys(object).sort().join();
 

@@ -60,6 +60,10 @@ pub fn execute(args: &Args) -> Result<Output> {
             if let Some(lab) = labs::named(file.lab_name()) {
                 return (lab.run)(Origin::File(&file), args, session);
             }
+            if let Some(name) = file.lab_name().filter(|name| !["topology", "study"].contains(name))
+            {
+                bail!("{target} is for a lab named {name:?}, which this Masquerade does not have");
+            }
             if let Some(study) = file.study {
                 return study::execute(study, &[], args, session);
             }

@@ -7,7 +7,8 @@ mod graph;
 mod json;
 mod link;
 mod outcomes;
-#[cfg(all(test, not(target_family = "wasm")))]
+#[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
 mod properties;
 mod recording;
 mod rows;
@@ -53,7 +54,7 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str)
     let text = decode_text(bytes)?;
     let read = || {
         let version = json::parse::<serde_json::Value>(&text)?["version"].as_u64();
-        version.ok_or_else(|| bad_input!("it has no `version`"))
+        version.ok_or_else(|| bad_input!("it has no `version`, which is a whole number"))
     };
     check_version(read().map_err(|error| error.within(otherwise))?)?;
     json::parse(&text)

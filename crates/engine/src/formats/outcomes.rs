@@ -57,13 +57,14 @@ pub fn read_outcomes(bytes: &[u8]) -> Result<Outcomes> {
     let text = super::text_of(bytes)?;
     for reading in table::readings(&text)? {
         let header = |(at, row)| Some((at, Columns::of(row)?));
-        let Some((start, columns)) = reading.head.iter().enumerate().find_map(header) else {
+        let Some((start, mut columns)) = reading.head.iter().enumerate().find_map(header) else {
             continue;
         };
         check_agent_count(columns.agents.len())?;
         let rows = reading.rows()?;
         let header = &rows[start].cells;
         let body = rows[start + 1..].iter().filter(|row| row.cells != *header);
+        columns.find_notes(body.clone());
         let read =
             |row: &Row| columns.read(header, row).map_err(|error| error.within(&row.place()));
         let agents = columns.agents.iter().map(|&at| header[at].clone()).collect();
@@ -77,6 +78,8 @@ struct Columns {
     question: usize,
     category: Option<usize>,
     agents: Vec<usize>,
+    /// Those of the `agents` that hold only words, such as remarks. They are left out later, with a warning.
+    notes: Vec<usize>,
 }
 
 impl Columns {
@@ -92,7 +95,19 @@ impl Columns {
                 && ![IGNORED, ANSWER].as_flattened().contains(&names[*at].as_str())
         };
         let agents: Vec<_> = (0..names.len()).filter(is_agent).collect();
-        (!agents.is_empty()).then_some(Self { question, category, agents })
+        (!agents.is_empty()).then_some(Self { question, category, agents, notes: Vec::new() })
+    }
+
+    fn find_notes<'a>(&mut self, rows: impl Iterator<Item = &'a Row> + Clone) {
+        let is_figure = |cell: &String| {
+            truth(cell).flatten().is_some() || cell.replace(',', ".").parse::<f64>().is_ok()
+        };
+        let is_note =
+            |&at: &usize| !rows.clone().filter_map(|row| row.cells.get(at)).any(is_figure);
+        let notes: Vec<_> = self.agents.iter().copied().filter(is_note).collect();
+        if notes.len() < self.agents.len() {
+            self.notes = notes;
+        }
     }
 
     fn read(&self, header: &[String], row: &Row) -> Result<OutcomeRow> {
@@ -102,7 +117,7 @@ impl Columns {
             return Err(bad_input!("there is no question"));
         }
         let outcome = |&at: &usize| {
-            truth(&cells[at]).ok_or_else(|| {
+            truth(&cells[at]).or(self.notes.contains(&at).then_some(None)).ok_or_else(|| {
                 bad_input!(
                     "`{}` has {:?}; an outcome is 1, 0, TRUE, FALSE or empty",
                     header[at],
@@ -138,6 +153,12 @@ mod tests {
                 ("Why, then?", "", &[Some(false), Some(true)])
             ]
         );
+    }
+
+    #[test]
+    fn a_column_of_remarks_has_no_outcomes() {
+        let read = read_outcomes(b"question,Ann,Remarks\nWhy?,1,checked\n").unwrap();
+        assert_eq!(read.rows[0].outcomes, [Some(true), None]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use crate::{edges, ids, one, read};
 /// A file, and its edges.
 pub const CASES: &[(&str, &str)] = &[
     ("graph LR; a-->b-.->c==>d %% e --> f", "a>b b>c c>d"),
+    ("--- \ntitle: x --- y\n--- \ngraph TD \na --> b ", "a>b"),
     ("flowchart TD\na & b -- say; so --> c:::x\nc <--> d\nd ~~~ a", "a>c b>c c>d d>c"),
     ("flowchart TD\na --- b\nb --o c\nc x--x d\nd -.x.y.-> e", "a>b b>a b>c c>d d>c d>e"),
     ("flowchart\na@{ label: \"x}\" } e1@-->|\"p|q\"| my-b>flag]\ne1@{ animate: true }", "a>my-b"),
@@ -84,4 +85,13 @@ fn joins_a_crew_in_either_order_and_warns_of_the_idle() {
 fn reads_a_list_of_cards() {
     let cards = r#"[{"name": "a", "url": "u"}, {"name": "b", "supportedInterfaces": []}]"#;
     assert_eq!(ids(&one(cards)), ["a", "b"]);
+}
+
+#[test]
+fn routes_that_an_export_leaves_out_are_warned_of() {
+    let system = one("graph TD;\n__start__ --> lead;\nlead --> __end__;\nleft\nright");
+    assert_eq!((system.agents.len(), system.edges.len()), (3, 0));
+    assert!(
+        system.warnings.iter().any(|warning| warning.contains("routes set in code are missing"))
+    );
 }

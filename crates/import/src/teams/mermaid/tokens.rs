@@ -11,7 +11,7 @@ pub(super) struct Heads {
 /// Passes any front matter and `flowchart LR`, and tells whether that was there.
 pub(super) fn header(cursor: &mut Cursor) -> bool {
     skip_gaps(cursor);
-    if cursor.eat("---") && cursor.take_through("---\n").is_err() {
+    if cursor.eat("---") && cursor.take_through("\n---").is_err() {
         return false;
     }
     skip_gaps(cursor);
