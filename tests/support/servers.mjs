@@ -32,7 +32,10 @@ export async function listen(handle, isHttp2 = false) {
   let connections = 0;
   server.on("connection", () => connections++);
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const close = () => server.close().closeAllConnections?.();
+  const close = () => {
+    server.close();
+    server.closeAllConnections?.();
+  };
   return {
     origin: `${isHttp2 ? "https" : "http"}://127.0.0.1:${server.address().port}`,
     close,
