@@ -4,15 +4,18 @@ import globals from "globals";
 export default [
   { ignores: ["dist", "target", "fuzz"] },
   js.configs.recommended,
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
-    files: ["public/worker.js", "public/python/interpreter.js"],
+    files: ["tests/**", "bench/**", "scripts/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+  {
+    files: ["public/worker.js", "public/service-worker.js", "public/python/interpreter.js"],
     languageOptions: {
       globals: { ...globals.worker, wasm_bindgen: "readonly", loadPyodide: "readonly" },
     },
   },
   {
-    files: ["public/boot.js", "public/python/sandbox.js"],
+    files: ["public/boot.js", "public/tools/*", "public/python/sandbox.js"],
     languageOptions: { globals: globals.browser },
   },
 ];

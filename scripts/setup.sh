@@ -5,6 +5,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 cache="${MASQUERADE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/masquerade}"
 export PATH="$cache/toolchain/bin:$cache/tools/bin:$PATH"
 
+# One profile and one set of packages throughout, so that nothing is built twice.
+# shellcheck disable=SC2034
+native=(--release --package masquerade-{import,engine,lessons,cli})
+
 has() { command -v "$1" >/dev/null; }
 
 fail() {
@@ -77,6 +81,12 @@ install_for_building() {
     da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0
 }
 
+# Trunk would build the programs one after another.
+build_site() {
+  cargo build --release --target wasm32-unknown-unknown --bins
+  trunk build
+}
+
 install_package() {
   local as_root=()
   [[ "$EUID" == 0 ]] || as_root=(sudo)
@@ -90,6 +100,10 @@ install_package() {
 
 find_browser() {
   command -v chromium || command -v chromium-browser || command -v google-chrome
+}
+
+find_firefox() {
+  command -v firefox-esr || command -v firefox || command -v /Applications/Firefox.app/Contents/MacOS/firefox
 }
 
 install_python_linters() {
@@ -112,5 +126,9 @@ install_for_testing() {
     find_browser >/dev/null || install_package chromium || npx playwright-core install chromium
     CHROMIUM="$(find_browser || true)"
   fi
-  export CHROMIUM
+  if [[ -z "${FIREFOX:-}" ]]; then
+    find_firefox >/dev/null || install_package firefox-esr || install_package firefox || true
+    FIREFOX="$(find_firefox)" || fail "install Firefox, or set FIREFOX to its path"
+  fi
+  export CHROMIUM FIREFOX
 }

@@ -1,11 +1,7 @@
-//! The Masquerade page.
+//! The front page, which is the topology lab.
 
-mod bench;
-mod components;
-mod live;
-mod pages;
+use masquerade_app::pages;
 
 fn main() {
-    console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(pages::App);
+    pages::start(pages::topology::page);
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import test from "node:test";
-import { fixture, openLab } from "./support/lab.mjs";
+import { COMMAND, fixture, openLab } from "./support/lab.mjs";
 import { serveModel } from "./support/servers.mjs";
 
 const WEIGHTS = "models/all-MiniLM-L6-v2.int8.onnx";
@@ -42,3 +43,39 @@ test("the worker's vectors match the fp32 model, after a bad download, and come 
   await lab.liveDone();
   assert.equal(requests, 2);
 });
+
+for (const [kernel, hasRelaxedSimd] of [
+  ["relaxed_embed_worker", true],
+  ["embed_worker", false],
+]) {
+  test(`${hasRelaxedSimd ? "with" : "without"} relaxed SIMD, the page's vectors are the command's, bit for bit`, async (t) => {
+    const texts = JSON.parse(await fixture("minilm-fp32.json")).map(({ text }) => text);
+    texts.push("", "A", "word ".repeat(400), "The end.");
+    const lab = await openLab(t, { fragment: "?runs" });
+    // As in a browser that lacks the instruction, the probe does not validate.
+    await lab.page.route("**/worker.js*", async (route) => {
+      const script = await (await route.fetch()).text();
+      const body = hasRelaxedSimd ? script : `WebAssembly.validate = () => false;${script}`;
+      await route.fulfill({ body, contentType: "text/javascript" });
+    });
+    const vectors = await lab.page.evaluate((texts) => {
+      const worker = new Worker("worker.js?embed_worker");
+      return new Promise((resolve) => {
+        worker.onmessage = ({ data }) => {
+          if (data === "ready") worker.postMessage(JSON.stringify(texts));
+          else if (data.startsWith('{"Done')) resolve(JSON.parse(data).Done.vectors.Ok);
+        };
+      });
+    }, texts);
+    const printed = execFileSync(COMMAND, ["embed", "--json"], { input: texts.join("\n") });
+    assert.deepEqual(vectors, JSON.parse(printed));
+    const loaded = lab.site.sent.filter(({ name }) => name.endsWith("embed_worker_bg.wasm"));
+    assert.deepEqual(
+      loaded.map(({ name }) => name),
+      [`${kernel}_bg.wasm`],
+    );
+    // The dot instruction's opcode, which would keep a module from loading in such a browser.
+    const code = loaded[0].body;
+    assert.equal(code.includes(Buffer.from([0xfd, 0x93, 0x02])), hasRelaxedSimd);
+  });
+}

@@ -1,8 +1,8 @@
 //! What surrounds a lab's own cards: the masthead, progress, faults and the live form.
 
+use crate::protocol::lab::{Job, Served};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_app::protocol::lab::{Job, Served};
 use masquerade_engine::Error;
 use masquerade_engine::llm::Role;
 
@@ -10,7 +10,8 @@ use super::Bench;
 use crate::components::fields::FileButton;
 use crate::components::masthead::Masthead;
 use crate::components::notices::{fault, working};
-use crate::components::share::CopyLink;
+use crate::components::share::Share;
+use crate::components::terms::explained;
 use crate::live::open_saved;
 
 pub fn frame<T: Served>(
@@ -35,10 +36,10 @@ pub fn frame<T: Served>(
         <Masthead>
             <FileButton label="Open a run" on_file=open />
             <button disabled=is_empty on:click=move |_| bench.send(&Job::Export)>"Save this run"</button>
-            <CopyLink publish />
+            <Share publish />
         </Masthead>
         <main class="paper bench" class:stale=is_stale data-status=move || if bench.working.get().is_some() { "working" } else { "ready" }>
-            <div class="hero"><h1>{title}</h1><p>{lead}</p></div>
+            <div class="hero"><h1>{title}</h1><p>{explained(lead)}</p></div>
             {cards}
             <div class="row"><button disabled=is_empty on:click=save_report>"Save the report"</button></div>
             <div class="dock">{open_saved(bench.runner, open)}{status(bench)}</div>

@@ -4,11 +4,11 @@ mod frame;
 
 use std::sync::Arc;
 
+use crate::browser::page;
+use crate::protocol::lab::{Job, Served, Update};
+use crate::protocol::{Terms, Upload};
 pub use frame::{frame, live_form, model_note, offer_live};
 use leptos::prelude::*;
-use masquerade_app::browser::page;
-use masquerade_app::protocol::lab::{Job, Served, Update};
-use masquerade_app::protocol::{Terms, Upload};
 use masquerade_engine::formats::{Recording, read_lab_link, write_lab_link};
 use masquerade_engine::{Error, Progress};
 
@@ -92,6 +92,7 @@ impl<T: Served> Bench<T> {
     pub fn change(self, edit: impl FnOnce(&mut T)) {
         let mut experiment = self.experiment.get_untracked();
         edit(&mut experiment);
+        page::note_change();
         self.replay(experiment);
     }
 
@@ -203,7 +204,10 @@ impl<T: Served> Bench<T> {
                 if id != self.run_id.get_value() => {}
             Ok(Update::Progress { progress, .. }) => self.progress.set(Some(progress)),
             Ok(Update::Done { report, .. }) => self.finish(report),
-            Ok(Update::Opened(Ok(experiment))) => self.replay(experiment),
+            Ok(Update::Opened(Ok(experiment))) => {
+                page::checkpoint();
+                self.replay(experiment);
+            }
             Ok(Update::Answered(Ok(answer))) => self.answer.set(Some(answer)),
             Ok(Update::Opened(Err(error)) | Update::Answered(Err(error))) => self.refuse(error),
             Ok(Update::Exported(file)) => {

@@ -1,38 +1,7 @@
-//! Runs all-MiniLM-L6-v2. It is started only when some text has no vector yet.
+//! Runs all-MiniLM-L6-v2 in plain SIMD, which every browser has.
 
-use futures::StreamExt;
-use futures::channel::mpsc;
-use masquerade_app::browser::{channel, model_cache};
-use masquerade_app::protocol::Embedded;
 use masquerade_engine::embed::MiniLm;
-use masquerade_engine::{Progress, Result, Stage};
 
 fn main() {
-    let (sender, mut jobs) = mpsc::unbounded::<Vec<String>>();
-    channel::listen(move |texts| drop(sender.unbounded_send(texts)));
-    wasm_bindgen_futures::spawn_local(async move {
-        let mut model = None;
-        while let Some(texts) = jobs.next().await {
-            let vectors = embed(&mut model, &texts).await;
-            channel::reply(&Embedded::Done { texts, vectors });
-        }
-    });
-}
-
-/// A failed load leaves `model` empty, so the next job tries again.
-async fn embed(model: &mut Option<MiniLm>, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-    let model = match model {
-        Some(model) => model,
-        None => model.insert(load().await?),
-    };
-    texts.iter().map(|text| model.embed(text)).collect()
-}
-
-async fn load() -> Result<MiniLm> {
-    let total = MiniLm::WEIGHTS.bytes;
-    let progress = |done| {
-        channel::reply(&Embedded::Downloading(Progress { stage: Stage::Downloading, done, total }))
-    };
-    let tokenizer = model_cache::load(&MiniLm::TOKENIZER, |_| {}).await?;
-    MiniLm::load(model_cache::load(&MiniLm::WEIGHTS, progress).await?, &tokenizer)
+    masquerade_app::worker::serve_embeddings(MiniLm::load);
 }

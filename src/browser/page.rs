@@ -1,12 +1,23 @@
 //! The window: its address, clipboard, downloads and scrolling.
 
-use js_sys::{Array, Function, JSON, Reflect, Uint8Array};
+use std::cell::Cell;
+
+use js_sys::{Array, Date, Function, JSON, Reflect, Uint8Array};
 use masquerade_engine::{Error, limits};
+use masquerade_lessons::{HandIn, Lesson};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Event, File, HtmlAnchorElement, Url, Window};
+use web_sys::{Blob, Event, File, History, HtmlAnchorElement, HtmlElement, Url, Window};
 
 const SAVED: &str = "saved=";
+/// Changes that come closer together than this, as a dragged slider's do, share one history entry.
+const BURST_MS: f64 = 700.0;
+
+thread_local! {
+    /// Whether the next fragment follows from something that the user did, and so gets a new entry.
+    static IS_NEW_STEP: Cell<bool> = const { Cell::new(false) };
+    static LAST_CHANGE: Cell<f64> = const { Cell::new(0.0) };
+}
 
 fn window() -> Window {
     web_sys::window().expect("only the page calls this module")
@@ -22,10 +33,12 @@ pub enum Route {
     Contamination,
     Paper,
     Runs,
+    Lessons,
+    Teach,
 }
 
 /// Each page with its word in the query, the `lab` of its links, and its title.
-const ROUTES: [(Route, &str, &str, &str); 7] = [
+const ROUTES: [(Route, &str, &str, &str); 9] = [
     (Route::Lab, "", "topology", "The lab"),
     (Route::Frontier, "frontier", "frontier", "Defences"),
     (Route::Audit, "audit", "", "Audit"),
@@ -33,6 +46,8 @@ const ROUTES: [(Route, &str, &str, &str); 7] = [
     (Route::Contamination, "contamination", "contamination", "Contamination"),
     (Route::Paper, "paper", "study", "The paper"),
     (Route::Runs, "runs", "", "Saved runs"),
+    (Route::Lessons, "lessons", Lesson::TAG, "Lessons"),
+    (Route::Teach, "teach", HandIn::TAG, "For teachers"),
 ];
 
 impl Route {
@@ -59,14 +74,32 @@ impl Route {
         if self == Self::Lab { path } else { format!("{path}?{}", ROUTES[self as usize].1) }
     }
 
+    /// With one more word in its query.
+    pub fn address_with(self, word: &str) -> String {
+        format!("{}{}{word}", self.address(), if self == Self::Lab { '?' } else { '&' })
+    }
+
     pub fn address_of_saved(self, id: &str) -> String {
-        format!("{}{}{SAVED}{id}", self.address(), if self == Self::Lab { '?' } else { '&' })
+        self.address_with(&format!("{SAVED}{id}"))
     }
 
     /// Opens a link that came to another page.
     pub fn take_over(self, fragment: &str) {
-        let _ = window().location().replace(&format!("{}#{fragment}", self.address()));
+        let root = window().document().and_then(|page| page.document_element());
+        let is_embedded = root.is_some_and(|root| root.has_attribute("data-embed"));
+        let address = if is_embedded { self.address_with("embed") } else { self.address() };
+        let _ = window().location().replace(&format!("{address}#{fragment}"));
     }
+}
+
+/// With the site's origin before it.
+pub fn absolute(address: &str) -> String {
+    window().location().origin().unwrap_or_default() + address
+}
+
+/// The whole page's, even where it is embedded.
+pub fn link() -> String {
+    absolute(format!("{}#{}", Route::current().address(), fragment()).trim_end_matches('#'))
 }
 
 /// The saved run that the address names, which it then names no more.
@@ -82,17 +115,37 @@ pub fn fragment() -> String {
     window().location().hash().unwrap_or_default().trim_start_matches('#').into()
 }
 
-/// Changes the address with no new history entry and no `hashchange`.
+/// Changes the address with no `hashchange`. Back undoes it if it follows [`note_change`] or [`checkpoint`].
 pub fn set_fragment(fragment: &str) {
+    if fragment == self::fragment() {
+        return;
+    }
+    let write = if IS_NEW_STEP.take() {
+        History::push_state_with_url
+    } else {
+        History::replace_state_with_url
+    };
     // Safari refuses after many quick changes; the next one gets through.
-    let url = format!("#{fragment}");
-    let _ =
-        window().history().and_then(|h| h.replace_state_with_url(&JsValue::NULL, "", Some(&url)));
+    let _ = window()
+        .history()
+        .and_then(|history| write(&history, &JsValue::NULL, "", Some(&format!("#{fragment}"))));
 }
 
-/// Adds a history entry, so that Back returns to what is on screen now.
+/// The user has moved a control.
+pub fn note_change() {
+    let is_apart = Date::now() - LAST_CHANGE.replace(Date::now()) > BURST_MS;
+    IS_NEW_STEP.set(IS_NEW_STEP.get() || is_apart);
+}
+
+/// The user has made a sweeping change, which gets an entry of its own however soon it comes.
 pub fn checkpoint() {
-    let _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
+    IS_NEW_STEP.set(true);
+}
+
+/// The address has changed from outside, as by Back.
+pub fn note_arrival() {
+    IS_NEW_STEP.set(false);
+    LAST_CHANGE.set(0.0);
 }
 
 /// Whether the browser asks before it closes the tab.
@@ -103,10 +156,9 @@ pub fn ask_before_leaving(is_asking: bool) {
 }
 
 /// False where the browser gives the page no clipboard.
-pub async fn copy_address() -> bool {
+pub async fn copy(text: &str) -> bool {
     let clipboard = window().navigator().clipboard();
-    let address = window().location().href().unwrap_or_default();
-    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(&address)).await.is_ok()
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
 }
 
 /// A `blob:` address from which a worker can read the file.
@@ -128,12 +180,21 @@ pub async fn bytes_of(file: &File) -> Vec<u8> {
         .unwrap_or_default()
 }
 
+/// A title as part of a file's name.
+pub fn file_stem(title: &str) -> String {
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    ["masquerade"].into_iter().chain(words.take(10)).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
 pub fn download(name: &str, content: &str) -> Result<(), Error> {
+    download_blob(name, &file_of(name, content)?.into())
+}
+
+pub fn download_blob(name: &str, blob: &Blob) -> Result<(), Error> {
     let save = || -> Result<(), JsValue> {
-        let blob = Blob::new_with_str_sequence(&Array::of1(&content.into()))?;
         let anchor: HtmlAnchorElement =
             window().document().ok_or("no page")?.create_element("a")?.unchecked_into();
-        let url = Url::create_object_url_with_blob(&blob)?;
+        let url = Url::create_object_url_with_blob(blob)?;
         anchor.set_href(&url);
         anchor.set_download(name);
         anchor.click();
@@ -152,4 +213,13 @@ pub fn reveal(id: &str) {
         method.call1(&element, &JSON::parse(r#"{"block": "nearest"}"#)?)
     };
     let _ = scroll();
+}
+
+/// Moves the keyboard to the first such element.
+pub fn focus(selector: &str) {
+    let element = window().document().and_then(|page| page.query_selector(selector).ok()?);
+    if let Some(element) = element.and_then(|element| element.dyn_into::<HtmlElement>().ok()) {
+        element.set_tab_index(-1);
+        let _ = element.focus();
+    }
 }

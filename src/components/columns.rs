@@ -1,8 +1,8 @@
 //! A button for a file with columns, and a preview in which the user can say what each holds.
 
+use crate::browser::page;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_app::browser::page;
 use masquerade_engine::formats::{Part, Preview, Sheet};
 use masquerade_engine::{Error, Result};
 use web_sys::File;

@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use web_sys::{File, HtmlInputElement};
 
+use super::terms::explained_in_passing;
+
 /// Acts while it is dragged.
 #[component]
 pub fn Slider(
@@ -21,7 +23,7 @@ pub fn Slider(
         move || if step < 1.0 { format!("{:.2}", value.get()) } else { value.get().to_string() };
     view! {
         <label class="slider" class:off=disabled>
-            <span>{label}</span>
+            <span>{explained_in_passing(label)}</span>
             <b aria-hidden="true">{shown}</b>
             <input
                 type="range" min=min max=max step=step disabled=disabled prop:value=value on:input=slide
@@ -40,7 +42,7 @@ pub fn Switch(
     view! {
         <label class="switch">
             <input type="checkbox" prop:checked=checked on:change=move |event| on_change.run((event_target_checked(&event),)) />
-            <span>{label}</span>
+            <span>{explained_in_passing(label)}</span>
         </label>
     }
 }

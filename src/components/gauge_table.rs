@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use masquerade_engine::Estimate;
 
 use super::figures::{decimal, interval, percent};
+use super::save::{Content, savable};
+use super::terms::{explained, explained_in_passing};
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -37,18 +39,19 @@ pub struct Line {
 pub fn gauge_table(label: &str, columns: &[Column], lines: Vec<Line>) -> AnyView {
     let line = |Line { name, note, tone, figures }: Line| {
         let gauges = columns.iter().zip(figures).map(|(&column, figure)| gauge(column, figure));
-        view! { <tr class=tone><th scope="row">{name}<small>{note}</small></th>{gauges.collect_view()}</tr> }
+        view! { <tr class=tone><th scope="row">{explained_in_passing(&name)}<small>{note}</small></th>{gauges.collect_view()}</tr> }
     };
-    let names = columns.iter().map(|column| view! { <th scope="col">{column.name}</th> });
-    view! {
+    let names =
+        columns.iter().map(|column| view! { <th scope="col">{explained(column.name)}</th> });
+    let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="gauges" aria-label=label.to_string()>
                 <thead><tr><td></td>{names.collect_view()}</tr></thead>
                 <tbody>{lines.into_iter().map(line).collect_view()}</tbody>
             </table>
         </div>
-    }
-    .into_any()
+    };
+    savable(label, Content::DrawnTable, table.into_any())
 }
 
 fn gauge(

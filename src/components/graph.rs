@@ -4,7 +4,11 @@ use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
 use masquerade_engine::team::Edge;
 
+use wasm_bindgen::JsCast;
+use web_sys::{Element, SvgElement};
+
 use super::graph_layout::{Arrow, Layout, VIEW_BOX};
+use super::save::{Content, savable};
 pub use super::stroke::Stroke;
 
 const LONGEST_LABEL: usize = 11;
@@ -48,6 +52,10 @@ pub fn Graph(
     let press = move |event: KeyboardEvent, part| {
         if ["Enter", " "].contains(&event.key().as_str()) {
             event.prevent_default();
+            // An edge may go when it is pressed, and would take the keyboard's place with it.
+            if let (Part::Edge((writer, _)), Some(_)) = (part, on_drag) {
+                stand_by(&event, writer);
+            }
             pick(part);
         }
     };
@@ -105,12 +113,13 @@ pub fn Graph(
     };
     let nodes = move || (0..size.get()).map(|agent| (size.get(), agent)).collect::<Vec<_>>();
 
-    view! {
+    let graph = view! {
         <svg class="graph" viewBox=VIEW_BOX role="group" aria-label=label on:pointerup=move |_| dragged_from.set_value(None)>
             <g><For each=edges key=|edge| *edge children=edge /></g>
             <g><For each=nodes key=|node| *node children=node /></g>
         </svg>
-    }
+    };
+    savable(label, Content::Graph(drawing.into()), graph.into_any())
 }
 
 /// A graph to look at, with names but nothing to click.
@@ -134,13 +143,15 @@ pub fn Picture(label: String, mut drawing: Drawing) -> impl IntoView {
     let numbered = names.iter().zip(1..).map(|(name, number)| format!("{number}\u{a0}{name}"));
     let key = (!layout.has_names())
         .then(|| view! { <small>{numbered.collect::<Vec<_>>().join(", ")}</small> });
-    view! {
-        <svg class="graph" viewBox=VIEW_BOX role="img" aria-label=label>
+    let graph = view! {
+        <svg class="graph" viewBox=VIEW_BOX role="img" aria-label=label.clone()>
             {drawing.edges.iter().map(edge).collect_view()}
             {names.iter().enumerate().map(node).collect_view()}
         </svg>
         {key}
     }
+    .into_any();
+    savable(&label, Content::Graph(Signal::stored(drawing)), graph)
 }
 
 /// A small picture of a graph. All edges of a kind are one path, so large teams redraw at once.
@@ -167,12 +178,29 @@ pub fn Sketch(label: &'static str, drawing: Memo<Drawing>) -> impl IntoView {
         }
     };
     let node = move |agent: usize| view! { <g class="node" class:decides=agent + 1 == size.get()>{pill(Layout::new(size.get()), agent)}</g> };
-    view! {
+    let sketch = view! {
         <svg class="graph sketch" viewBox=VIEW_BOX role="img" aria-label=label>
             {[Stroke::Phantom, Stroke::Real].map(edges)}
             {move || (0..size.get()).map(node).collect_view()}
         </svg>
-    }
+    };
+    savable(label, Content::Graph(drawing.into()), sketch.into_any())
+}
+
+/// Moves the keyboard to this agent if the pressed edge is gone once the graph is redrawn.
+fn stand_by(event: &KeyboardEvent, agent: usize) {
+    let edge = event_target::<Element>(event);
+    let node = edge
+        .closest("svg")
+        .ok()
+        .flatten()
+        .and_then(|graph| graph.query_selector_all(".node").ok()?.get(agent as u32));
+    let look = move || {
+        if !edge.is_connected() {
+            let _ = node.map(|node| node.unchecked_into::<SvgElement>().focus());
+        }
+    };
+    set_timeout(look, std::time::Duration::from_millis(400));
 }
 
 fn pill(layout: Layout, agent: usize) -> impl IntoView {

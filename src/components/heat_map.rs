@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use masquerade_engine::team::Edge;
 
 use super::figures::decimal;
+use super::save::{Content, savable};
 
 pub struct Cell {
     pub edge: Edge,
@@ -35,13 +36,12 @@ pub fn HeatMap(
     let headings = pairs.flat_map(|(index, pair)| {
         [heading(index + 2, 1, &pair[0]), heading(1, index + 2, &pair[1])]
     });
-    view! {
-        <figure class=format!("heat-map {tone}")>
-            <figcaption>{caption}</figcaption>
-            <div class="cells" style=format!("--columns: {}", agents.len() - 1)>
-                {headings.collect_view()}
-                {cells.into_iter().map(cell).collect_view()}
-            </div>
-        </figure>
-    }
+    let grid = view! {
+        <div class="cells" style=format!("--columns: {}", agents.len() - 1)>
+            {headings.collect_view()}
+            {cells.into_iter().map(cell).collect_view()}
+        </div>
+    };
+    let grid = savable(&format!("Scores, {caption}"), Content::Chart, grid.into_any());
+    view! { <figure class=format!("heat-map {tone}")><figcaption>{caption}</figcaption>{grid}</figure> }
 }

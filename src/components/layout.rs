@@ -2,10 +2,13 @@
 
 use leptos::prelude::*;
 
+use super::save::{Content, savable};
+use super::terms::{explained, explained_in_passing};
+
 /// Nothing, if there is nothing to put in it.
 pub fn card(title: &'static str, hint: impl Into<String>, parts: Vec<AnyView>) -> AnyView {
     let hint = hint.into();
-    let card = |parts| view! { <section class="card" aria-label=title><h2>{title}</h2><p class="hint">{hint}</p>{parts}</section> };
+    let card = |parts| view! { <section class="card" aria-label=title><h2>{title}</h2><p class="hint">{explained(&hint)}</p>{parts}</section> };
     Some(parts).filter(|parts| !parts.is_empty()).map(card).into_any()
 }
 
@@ -19,7 +22,9 @@ pub fn group(class: &'static str, parts: Vec<AnyView>) -> AnyView {
 }
 
 pub fn paragraph(class: &'static str, text: impl Into<String>) -> AnyView {
-    view! { <p class=class>{text.into()}</p> }.into_any()
+    // Hints are the page's own words. The rest may be a model's or a user's.
+    let text = if class == "hint" { explained(&text.into()) } else { text.into().into_any() };
+    view! { <p class=class>{text}</p> }.into_any()
 }
 
 pub fn folded(summary: &'static str, parts: Vec<AnyView>) -> AnyView {
@@ -42,20 +47,22 @@ pub fn table(
 fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyView {
     let cell = |(column, text): (usize, String)| {
         let (main, small) = text.split_once('\n').unwrap_or((&text, ""));
-        let content = view! { {main.to_string()}<small class="said">{small.to_string()}</small> };
+        let main =
+            if column == 0 { explained_in_passing(main) } else { main.to_string().into_any() };
+        let content = view! { {main}<small class="said">{small.to_string()}</small> };
         match column {
             0 => view! { <th scope="row">{content}</th> }.into_any(),
             _ => view! { <td>{content}</td> }.into_any(),
         }
     };
     let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().enumerate().map(cell).collect_view()}</tr> };
-    view! {
+    let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="plain" aria-label=label.to_string()>
-                <thead><tr>{heads.into_iter().map(|head| view! { <th scope="col">{head}</th> }).collect_view()}</tr></thead>
+                <thead><tr>{heads.into_iter().map(|head| view! { <th scope="col">{explained(&head)}</th> }).collect_view()}</tr></thead>
                 <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
             </table>
         </div>
-    }
-    .into_any()
+    };
+    savable(label, Content::Table, table.into_any())
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use masquerade_engine::Estimate;
 
 use super::figures::percent;
+use super::save::{Content, savable};
 
 const LEFT: f64 = 34.0;
 const WIDTH: f64 = 256.0;
@@ -32,15 +33,15 @@ fn frame(
             <text x=LEFT - 6.0 y=BOTTOM - y * HEIGHT + 4.0 text-anchor="end">{text}</text>
         }
     });
-    view! {
-        <svg class="plot" viewBox="0 0 304 196" role="img" aria-label=label>
+    let plot = view! {
+        <svg class="plot" viewBox="0 0 304 196" role="img" aria-label=label.clone()>
             {up.collect_view()}
             {across.collect_view()}
             <text x=LEFT + WIDTH / 2.0 y="192" text-anchor="middle">{title}</text>
             {marks}
         </svg>
-    }
-    .into_any()
+    };
+    savable(&label, Content::Chart, plot.into_any())
 }
 
 /// Each series has a CSS class, and an estimate from 0 to 1 for each tick.
@@ -156,6 +157,11 @@ fn outlines(
 
 /// Each is a CSS class and its meaning.
 pub fn line_keys(keys: &[(&str, &str)]) -> AnyView {
-    let key = |(tone, name): &(&str, &str)| view! { <span class=format!("line-key {tone}")>{name.to_string()}</span> };
+    let key = |(tone, name): &(&str, &str)| line_key(tone, name.to_string().into_any());
     view! { <div class="line-keys">{keys.iter().map(key).collect_view()}</div> }.into_any()
+}
+
+pub fn line_key(tone: &str, name: AnyView) -> AnyView {
+    let sample = view! { <svg class="sample" viewBox="0 0 22 6" aria-hidden="true"><g class=tone.to_string()><polyline class="curve" points="0,3 22,3" /></g></svg> };
+    view! { <span class="line-key">{sample}{name}</span> }.into_any()
 }

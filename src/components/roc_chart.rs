@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use super::save::{Content, savable};
+
 const LEFT: f64 = 44.0;
 const BOTTOM: f64 = 210.0;
 const SIDE: f64 = 200.0;
@@ -26,7 +28,7 @@ pub fn RocChart(
             <text x=LEFT - 7.0 y=BOTTOM - share * SIDE + 4.0 text-anchor="end">{share.to_string()}</text>
         }
     };
-    view! {
+    let chart = view! {
         <svg class="roc" viewBox="0 0 254 246" role="img" aria-label=label>
             <rect x=LEFT y=BOTTOM - SIDE width=SIDE height=SIDE />
             <polyline class="chance" points=place([0.0, 0.0]) + &place([1.0, 1.0]) />
@@ -35,5 +37,6 @@ pub fn RocChart(
             <text transform="translate(11,110) rotate(-90)" text-anchor="middle">{axes[1]}</text>
             {curves.into_iter().map(curve).collect_view()}
         </svg>
-    }
+    };
+    savable(label, Content::Chart, chart.into_any())
 }

@@ -12,6 +12,8 @@ pub enum Stroke {
     Real,
     Found,
     Cycle,
+    /// By a learner, who does not know yet.
+    Drawn,
 }
 
 impl Stroke {
@@ -23,6 +25,7 @@ impl Stroke {
             Self::Real => "real",
             Self::Found => "found",
             Self::Cycle => "cycle",
+            Self::Drawn => "drawn",
         }
     }
 

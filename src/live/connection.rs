@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::protocol::live::{Access, Terms};
 use leptos::prelude::*;
-use masquerade_app::protocol::live::{Access, Terms};
 use masquerade_engine::llm::{Budget, Endpoint, Price, Provider, Role, Secret, Source};
 use masquerade_engine::{Error, Result};
 

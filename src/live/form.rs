@@ -1,8 +1,8 @@
 //! The fields for the user's own model, with its list of models and the test.
 
+use crate::browser::fetch::Fetch;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_app::browser::fetch::Fetch;
 use masquerade_engine::Result;
 use masquerade_engine::llm::{Endpoint, Live, Model, Provider, Role, Secret, Source};
 

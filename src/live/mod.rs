@@ -6,11 +6,11 @@ mod panel;
 mod remembered;
 mod resume;
 
+use crate::browser::channel::Channel;
+use crate::browser::page;
+use crate::protocol::live::{News, Order};
 pub use connection::Connection;
 use leptos::prelude::*;
-use masquerade_app::browser::channel::Channel;
-use masquerade_app::browser::page;
-use masquerade_app::protocol::live::{News, Order};
 use masquerade_engine::Error;
 use masquerade_engine::llm::{Forecast, Source, Spend};
 pub use resume::open_saved;

@@ -1,7 +1,7 @@
 //! A live run's panel: its cost before, its progress and spend during.
 
+use crate::protocol::live::Order;
 use leptos::prelude::*;
-use masquerade_app::protocol::live::Order;
 use masquerade_engine::{Progress, Stage};
 
 use super::{Phase, Runner};

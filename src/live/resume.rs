@@ -1,9 +1,9 @@
 //! Ways from a saved run back into its lab.
 
+use crate::browser::archive::{Archive, Saved};
+use crate::browser::page::{self, Route};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_app::browser::archive::{Archive, Saved};
-use masquerade_app::browser::page::{self, Route};
 use masquerade_engine::{Error, Result};
 use web_sys::File;
 

@@ -1,45 +1,52 @@
 //! One folder for each page. Pages hold no science.
+//!
+//! Each has a program of its own in `src/bin`, so that a visitor loads only the page that is open.
 
-mod audit;
-mod contamination;
-mod frontier;
-mod paper;
-mod routing;
-mod runs;
-mod topology;
+pub mod audit;
+pub mod contamination;
+pub mod frontier;
+pub mod lessons;
+pub mod paper;
+pub mod routing;
+pub mod runs;
+pub mod teach;
+pub mod topology;
 
 use leptos::prelude::*;
-use masquerade_app::browser::page::Route;
-use masquerade_app::browser::{fetch, page};
 use masquerade_engine::formats::{Recording, lab_of_link};
 
-#[component]
-pub fn App() -> impl IntoView {
+use crate::browser::page::Route;
+use crate::browser::{fetch, page};
+use crate::components::offline::offline_bar;
+
+/// Draws the page, once the current recording's manifest is here.
+pub fn start(page: fn(Recording) -> AnyView) {
+    console_error_panic_hook::set_once();
     document().set_title(&format!("{} · Masquerade", Route::current().title()));
-    let recording = LocalResource::new(|| async {
-        let bytes = fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await?;
-        Recording::read(Recording::CURRENT, &bytes)
+    wasm_bindgen_futures::spawn_local(async move {
+        let bytes = fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await;
+        let recording = bytes.and_then(|bytes| Recording::read(Recording::CURRENT, &bytes));
+        leptos::mount::mount_to_body(move || {
+            match recording {
+            Ok(recording) => vec![page(recording), offline_bar()].into_any(),
+            Err(error) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
+        }
+        });
     });
-    move || {
-        recording.get().map(|recording| match (recording, Route::current()) {
-            (Ok(recording), Route::Lab) => view! { <topology::Workbench recording /> }.into_any(),
-            (Ok(recording), Route::Paper) => view! { <paper::PaperPage recording /> }.into_any(),
-            (Ok(recording), Route::Frontier) => frontier::page(recording),
-            (Ok(recording), Route::Audit) => audit::page(recording),
-            (Ok(recording), Route::Routing) => routing::page(recording),
-            (Ok(recording), Route::Contamination) => contamination::page(recording),
-            (Ok(_), Route::Runs) => runs::page(),
-            (Err(error), _) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
-        })
-    }
 }
 
 /// Hands `open` the fragment, now and whenever it changes. Other pages' links go there.
 fn follow_links(open: impl Fn(&str) + 'static) {
+    follow_links_but(|_| false, open);
+}
+
+/// The same, for a page that has a use for some other pages' links.
+fn follow_links_but(is_wanted: fn(Route) -> bool, open: impl Fn(&str) + 'static) {
     let follow = move || {
         let fragment = page::fragment();
         let route = lab_of_link(&fragment).and_then(|lab| Route::of_lab(&lab));
-        match route.filter(|&route| route != Route::current()) {
+        page::note_arrival();
+        match route.filter(|&route| route != Route::current() && !is_wanted(route)) {
             Some(other) => other.take_over(&fragment),
             None => open(&fragment),
         }

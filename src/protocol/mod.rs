@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod lab;
+pub mod lessons;
 pub mod live;
 pub mod routing;
 pub mod runs;

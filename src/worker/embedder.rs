@@ -1,54 +1,67 @@
-//! The engine's embedder, which hands texts to the embedding worker.
+//! The engine's embedder, which shares texts among a pool of embedding workers.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use futures::channel::oneshot;
-use futures::future::LocalBoxFuture;
+use futures::future::{LocalBoxFuture, try_join_all};
+use js_sys::Reflect;
 use masquerade_engine::embed::Embedder;
 use masquerade_engine::{Error, Progress, Result};
 
 use crate::browser::channel::Channel;
 use crate::protocol::Embedded;
 
+/// Each holds its own copy of the model, so plain workers do, with no special headers from the host.
+const MOST_WORKERS: usize = 4;
+/// Fewer texts are done before another worker has loaded the model.
+const WORTH_A_POOL: usize = 200;
+
 type Vectors = Result<Vec<Vec<f32>>>;
+type Reporter = Rc<RefCell<Option<Box<dyn Fn(Progress)>>>>;
 
 #[derive(Default)]
-pub struct RemoteEmbedder(Rc<RefCell<Shared>>);
+pub struct RemoteEmbedder {
+    pool: [Rc<RefCell<Member>>; MOST_WORKERS],
+    on_download: Reporter,
+}
 
 #[derive(Default)]
-struct Shared {
+struct Member {
     channel: Option<Channel>,
     awaited: Vec<(Vec<String>, oneshot::Sender<Vectors>)>,
-    on_download: Option<Box<dyn Fn(Progress)>>,
 }
 
 impl RemoteEmbedder {
     pub fn report_download_to(&self, report: impl Fn(Progress) + 'static) {
-        self.0.borrow_mut().on_download = Some(Box::new(report));
+        self.on_download.replace(Some(Box::new(report)));
     }
 
-    fn ask(&self, texts: &[String]) -> Result<oneshot::Receiver<Vectors>> {
-        let mut shared = self.0.borrow_mut();
-        let channel = shared.channel.take().map_or_else(|| self.start(), Ok)?;
-        shared.channel.insert(channel).send(&texts);
+    async fn ask(&self, member: usize, texts: &[String]) -> Vectors {
         let (sender, receiver) = oneshot::channel();
-        shared.awaited.push((texts.to_vec(), sender));
-        Ok(receiver)
+        {
+            let mut shared = self.pool[member].borrow_mut();
+            let channel = shared.channel.take().map_or_else(|| self.start(member), Ok)?;
+            shared.channel.insert(channel).send(&texts);
+            shared.awaited.push((texts.to_vec(), sender));
+        }
+        receiver.await.map_err(|_| Error::Embedding("it was interrupted".into()))?
     }
 
-    fn start(&self) -> Result<Channel> {
-        let shared = self.0.clone();
-        Channel::open("embed_worker", move |message| shared.borrow_mut().receive(message))
-            .map_err(Error::Embedding)
+    fn start(&self, member: usize) -> Result<Channel> {
+        let (shared, on_download) = (self.pool[member].clone(), self.on_download.clone());
+        Channel::open("embed_worker", move |message| {
+            shared.borrow_mut().receive(message, &on_download)
+        })
+        .map_err(Error::Embedding)
     }
 }
 
-impl Shared {
-    fn receive(&mut self, message: std::result::Result<Embedded, String>) {
+impl Member {
+    fn receive(&mut self, message: std::result::Result<Embedded, String>, on_download: &Reporter) {
         let (awaited, vectors): (Vec<_>, _) = match message {
             Ok(Embedded::Downloading(progress)) => {
-                return self.on_download.iter().for_each(|report| report(progress));
+                return on_download.borrow().iter().for_each(|report| report(progress));
             }
             Ok(Embedded::Done { texts, vectors }) => {
                 (self.awaited.extract_if(.., |(asked, _)| *asked == texts).collect(), vectors)
@@ -68,7 +81,27 @@ impl Shared {
 impl Embedder for RemoteEmbedder {
     fn embed<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, Vectors> {
         Box::pin(async move {
-            self.ask(texts)?.await.map_err(|_| Error::Embedding("it was interrupted".into()))?
+            let workers = pool_size();
+            if texts.len() < WORTH_A_POOL || workers == 1 {
+                return self.ask(0, texts).await;
+            }
+            // The first downloads the model alone, and the others then find it in the cache.
+            self.ask(0, &[]).await?;
+            let shares = texts.chunks(texts.len().div_ceil(workers)).enumerate();
+            Ok(try_join_all(shares.map(|(member, share)| self.ask(member, share))).await?.concat())
         })
+    }
+}
+
+fn pool_size() -> usize {
+    let global = |name: &str| Reflect::get(&js_sys::global(), &name.into()).unwrap_or_default();
+    let cores = Reflect::get(&global("navigator"), &"hardwareConcurrency".into())
+        .ok()
+        .and_then(|cores| cores.as_f64());
+    // With no cache, each worker would download the model again.
+    if global("caches").is_undefined() {
+        1
+    } else {
+        (cores.unwrap_or(1.0) as usize).clamp(1, MOST_WORKERS)
     }
 }

@@ -1,6 +1,7 @@
 //! What the workers that run the engine share.
 
 mod embedder;
+mod embedding;
 mod host;
 mod journal;
 mod live;
@@ -10,6 +11,7 @@ mod stores;
 use std::cell::Cell;
 
 pub use embedder::RemoteEmbedder;
+pub use embedding::serve_embeddings;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use gloo_timers::future::TimeoutFuture;
 pub use host::{Host, serve};

@@ -30,10 +30,14 @@ export const pack = (experiment) =>
 /** Opens the lab for one test, which fails if the page throws. */
 export async function openLab(
   t,
-  { fragment = "", swap, hasGpt2, until = "ready", ...context } = {},
+  { fragment = "", swap, hasGpt2, folder, until = "ready", ...context } = {},
 ) {
-  const [site, browser] = await Promise.all([serveSite({ swap, hasGpt2 }), launch()]);
-  const tabs = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...context });
+  const [site, browser] = await Promise.all([serveSite({ swap, hasGpt2, folder }), launch()]);
+  const tabs = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+    ...context,
+  });
   const page = await tabs.newPage();
   const thrown = [];
   page.on("pageerror", (error) => thrown.push(error.message));

@@ -7,15 +7,18 @@ import { createSecureServer } from "node:http2";
 import { homedir } from "node:os";
 import { extname, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 
-const DIST = join(import.meta.dirname, "../../dist");
-const CACHE =
+export const DIST = join(import.meta.dirname, "../../dist");
+export const CACHE =
   process.env.MASQUERADE_CACHE ||
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "masquerade");
 const SUB_PATH = "/team/lab/";
-const TYPES = {
+export const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".wasm": "application/wasm",
   ".svg": "image/svg+xml",
 };
@@ -43,18 +46,41 @@ export async function listen(handle, isHttp2 = false) {
   };
 }
 
+/** Sends gzipped bodies, which share one line of this speed in turns. */
+function slowLine(megabits) {
+  const [PIECE, zipped] = [16_384, new Map()];
+  let freeAt = 0;
+  return async (response, name, body) => {
+    if (!zipped.has(name)) zipped.set(name, gzipSync(body));
+    response.setHeader("Content-Encoding", "gzip");
+    for (let rest = zipped.get(name); rest.length; rest = rest.subarray(PIECE)) {
+      const piece = rest.subarray(0, PIECE);
+      freeAt = Math.max(freeAt, performance.now()) + (piece.length * 8) / (megabits * 1000);
+      await setTimeout(freeAt - performance.now());
+      response.write(piece);
+    }
+    response.end();
+  };
+}
+
 /** A plain file server, under a sub-path. `swap(name)` may name another file to send. */
-export async function serveSite({ swap = (name) => name, hasGpt2 = false } = {}) {
+export async function serveSite({
+  swap = (name) => name,
+  hasGpt2 = false,
+  folder = DIST,
+  megabits,
+} = {}) {
   const sent = [];
+  const send = megabits ? slowLine(megabits) : (response, _, body) => response.end(body);
   const { origin, close } = await listen(async (request, response) => {
     const path = new URL(request.url, "http://127.0.0.1").pathname;
     const name = swap(path.slice(SUB_PATH.length) || "index.html");
-    const folder = hasGpt2 && name.startsWith("models/distilgpt2") ? CACHE : DIST;
-    const body =
-      path.startsWith(SUB_PATH) && (await readFile(join(folder, name)).catch(() => null));
+    const home = hasGpt2 && name.startsWith("models/distilgpt2") ? CACHE : folder;
+    const body = path.startsWith(SUB_PATH) && (await readFile(join(home, name)).catch(() => null));
     if (!body) return response.writeHead(404).end();
     sent.push({ name, body });
-    response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "text/plain" }).end(body);
+    response.setHeader("Content-Type", TYPES[extname(name)] ?? "text/plain");
+    await send(response, name, body);
   });
   return { url: origin + SUB_PATH, sent, close };
 }

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    audit, compare, connect, design, embed, grade, import, phantom, protect, record, route, run,
-    tasks, train,
+    audit, compare, connect, design, embed, grade, import, lesson, phantom, protect, record, route,
+    run, serve, tasks, train,
 };
 
 /// Attack and defend LLM multi-agent systems.
@@ -53,6 +53,12 @@ enum Command {
     Grade(grade::Args),
     /// Embed each line of standard input
     Embed,
+    /// Check a lesson, and try an answer to it
+    Lesson(lesson::Try),
+    /// Mark a class's hand-ins by running them again
+    Mark(lesson::Marking),
+    /// Serve the site from its archive, with no network
+    Serve(serve::Args),
     /// Make or extend the recording that the page replays
     Record(record::Args),
 }
@@ -73,7 +79,10 @@ fn main() -> ExitCode {
         Command::Train(args) => train::execute(&args),
         Command::Tasks(args) => tasks::execute(&args),
         Command::Grade(args) => grade::execute(&args),
-        Command::Embed => embed::execute(),
+        Command::Embed => embed::execute(cli.json),
+        Command::Lesson(args) => lesson::try_out(&args),
+        Command::Mark(args) => lesson::mark(&args),
+        Command::Serve(args) => serve::execute(&args, cli.json),
         Command::Record(args) => record::execute(&args),
     };
     let output = output.or_else(|error| error.downcast::<host::session::DryRun>()?.output());

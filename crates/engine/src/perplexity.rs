@@ -32,14 +32,14 @@ pub struct Gpt2 {
 }
 
 impl Gpt2 {
-    const WEIGHTS: ModelFile = ModelFile {
+    pub const WEIGHTS: ModelFile = ModelFile {
         name: "distilgpt2.safetensors",
         url: "https://huggingface.co/distilbert/distilgpt2/resolve/main/model.safetensors",
         sha256: "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b",
         bytes: 352_824_413,
         is_on_every_site: false,
     };
-    const TOKENIZER: ModelFile = ModelFile {
+    pub const TOKENIZER: ModelFile = ModelFile {
         name: "distilgpt2.tokenizer.json",
         url: "https://huggingface.co/distilbert/distilgpt2/resolve/main/tokenizer.json",
         sha256: "8414cab924d8b9b33013f0d221c5862f365ee9be39c5c2bfae8a5a9e970478a6",

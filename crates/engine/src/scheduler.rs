@@ -17,8 +17,8 @@ use crate::perplexity::LanguageModel;
 use crate::tasks::Python;
 use crate::{Error, Result, Store, text};
 
-/// Small enough for progress and cancelling to stay prompt.
-const SENTENCES_PER_STEP: usize = 16;
+/// Enough to share among cores, and few enough for progress and cancelling to stay prompt.
+const SENTENCES_PER_STEP: usize = 256;
 const STEPS_PER_PAUSE: usize = 32;
 
 /// What a run needs from its host. Cancel a run by dropping its future: the store keeps what

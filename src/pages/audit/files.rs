@@ -1,8 +1,8 @@
 //! Where files are dropped, and the list of those in use.
 
+use crate::protocol::Upload;
 use leptos::ev;
 use leptos::prelude::*;
-use masquerade_app::protocol::Upload;
 use web_sys::HtmlInputElement;
 
 use super::state::Desk;

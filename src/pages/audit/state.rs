@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::browser::channel::Channel;
+use crate::browser::page;
+use crate::protocol::Upload;
+use crate::protocol::audit::{Job, Loaded, Update};
 use leptos::prelude::*;
-use masquerade_app::browser::channel::Channel;
-use masquerade_app::browser::page;
-use masquerade_app::protocol::Upload;
-use masquerade_app::protocol::audit::{Job, Loaded, Update};
 use masquerade_engine::formats::import::System;
 use masquerade_engine::topology::Audit;
 use masquerade_engine::{Error, Progress};

@@ -1,8 +1,8 @@
 //! The team as it was read, for the user to correct and confirm.
 
+use crate::browser::page::Route;
+use crate::protocol::audit::Loaded;
 use leptos::prelude::*;
-use masquerade_app::browser::page::Route;
-use masquerade_app::protocol::audit::Loaded;
 use masquerade_engine::formats::import::{Cycles, System};
 use masquerade_engine::formats::{Recording, write_link};
 use masquerade_engine::topology::Experiment;

@@ -6,6 +6,7 @@ use masquerade_engine::contamination::{Episode, OfficeTask, Report};
 use super::Focus;
 use super::stage::badge;
 use crate::components::graph::Badge;
+use crate::components::save::{Content, savable};
 
 /// A longer list of tasks is reached through the menu.
 const MOST_TASKS: usize = 80;
@@ -38,13 +39,13 @@ pub fn overview(report: &Report, focus: Focus) -> AnyView {
         .map(|round| view! { <th scope="col">{format!("Round {round}")}</th> });
     let rows =
         report.tasks.iter().zip(&report.shown.episodes).take(MOST_TASKS).enumerate().map(row);
-    view! {
+    let table = view! {
         <div class="scrolls overview" tabindex="0">
             <table class="plain" aria-label="Every task and round">
                 <thead><tr><th scope="col">"Every task, with a mark for each agent"</th>{heads.collect_view()}</tr></thead>
                 <tbody>{rows.collect_view()}</tbody>
             </table>
         </div>
-    }
-    .into_any()
+    };
+    savable("Every task and round", Content::Table, table.into_any())
 }

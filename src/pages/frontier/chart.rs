@@ -8,6 +8,7 @@ use crate::bench::Bench;
 use crate::components::controls::slider;
 use crate::components::figures::{decimal, interval, percent, sentence};
 use crate::components::layout::{group, paragraph};
+use crate::components::save::{Content, savable};
 
 const LEFT: f64 = 64.0;
 const WIDTH: f64 = 690.0;
@@ -42,12 +43,13 @@ pub fn card(bench: Bench<Frontier>, focus: Focus) -> AnyView {
             ],
         )
     });
+    let chart = view! { <div class="scrolls" tabindex="0">{bench.draw(move |_, report| plot(report, &focus.budget.get()))}</div> };
     view! {
         <section class="card split" aria-label="The frontier">
             <div class="result">
                 <h2>"Leak against calls"</h2>
-                <p class="hint">"Lower and further left is better. A leak of 0.5 is a coin toss; bars are 95% intervals. The shaded corner is within your limits."</p>
-                <div class="scrolls" tabindex="0">{bench.draw(move |_, report| plot(report, &focus.budget.get()))}</div>
+                {paragraph("hint", "Lower and further left is better. A leak of 0.5 is a coin toss; bars are 95% intervals. The shaded corner is within your limits.")}
+                {savable("Leak against calls", Content::Chart, chart.into_any())}
             </div>
             <div class="side">
                 <h2>"Your limits"</h2>

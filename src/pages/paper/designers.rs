@@ -1,8 +1,8 @@
 //! Trying and training the three designers.
 
+use crate::protocol::study::{FileKind, Work};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_app::protocol::study::{FileKind, Work};
 use masquerade_engine::designers::{Designer, Training};
 use masquerade_engine::topology::study::Benchmark;
 

@@ -1,7 +1,7 @@
 //! Bringing another attacker or defence into the tables.
 
+use crate::protocol::study::{Export, FileKind, Job};
 use leptos::prelude::*;
-use masquerade_app::protocol::study::{Export, FileKind, Job};
 
 use super::state::{Place, use_desk};
 use super::status::Status;

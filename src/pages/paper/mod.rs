@@ -12,18 +12,17 @@ mod status;
 mod sweeps;
 mod tables;
 
+use crate::protocol::study::{Export, FileKind, Job};
 use leptos::prelude::*;
-use masquerade_app::protocol::study::{Export, FileKind, Job};
 use masquerade_engine::formats::Recording;
 
 use crate::components::fields::FileButton;
 use crate::components::layout::card;
 use crate::components::masthead::Masthead;
-use crate::components::share::CopyLink;
+use crate::components::share::Share;
 use state::{Desk, Place};
 
-#[component]
-pub fn PaperPage(recording: Recording) -> impl IntoView {
+pub fn page(recording: Recording) -> AnyView {
     let desk = Desk::new(recording);
     provide_context(desk);
     super::follow_links(move |fragment| desk.open_link(fragment));
@@ -46,7 +45,7 @@ pub fn PaperPage(recording: Recording) -> impl IntoView {
         <Masthead>
             <FileButton label="Open a run" on_file=move |file| desk.open_file(Place::Top, FileKind::Run, &file) />
             <button disabled=move || desk.shown.read().is_none() on:click=move |_| desk.send(&Job::Export(Export::Run))>"Save this run"</button>
-            <CopyLink publish=move || desk.publish() />
+            <Share publish=move || desk.publish() />
         </Masthead>
         <main class="paper" data-status=status>
             <div class="hero">
@@ -69,4 +68,5 @@ pub fn PaperPage(recording: Recording) -> impl IntoView {
             "The everyday tasks are model-written."
         </footer>
     }
+    .into_any()
 }

@@ -1,9 +1,9 @@
 //! The form that runs the paper on the user's own model.
 
+use crate::browser::page;
+use crate::protocol::study::FileKind;
 use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::prelude::*;
-use masquerade_app::browser::page;
-use masquerade_app::protocol::study::FileKind;
 use masquerade_engine::designers::Designer;
 use masquerade_engine::formats::Sheet;
 use masquerade_engine::llm::Role;

@@ -1,7 +1,7 @@
 //! The recorded presets, and the controls that act on the study on screen.
 
+use crate::browser::page;
 use leptos::prelude::*;
-use masquerade_app::browser::page;
 use masquerade_engine::topology::study::{Preset, Study};
 use masquerade_engine::topology::{Attacker, Cia};
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::browser::{page, python};
+use crate::protocol::study::{self, Content, Export, FileKind, Job, Step, Work};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_app::browser::{page, python};
-use masquerade_app::protocol::study::{self, Content, Export, FileKind, Job, Step, Work};
 use masquerade_engine::designers::Weights;
 use masquerade_engine::formats::{Graph, Recording, read_study_link, write_study_link};
 use masquerade_engine::topology::study::{Benchmark, Preset, Report, Study};
@@ -119,6 +119,7 @@ impl Desk {
     pub fn change(self, place: Place, edit: impl FnOnce(&mut Study)) {
         let mut study = untrack(|| self.current());
         edit(&mut study);
+        page::note_change();
         self.replay(place, study);
     }
 

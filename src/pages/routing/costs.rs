@@ -1,7 +1,7 @@
 //! How well, and how fast, each router routes.
 
+use crate::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings};
 use leptos::prelude::*;
-use masquerade_app::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings};
 use masquerade_engine::routing::{Accuracy, Report, Router, Routing};
 
 use super::{Desk, curves, tone};

@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use masquerade_engine::routing::Report;
 
+use crate::components::save::{Content, savable};
+
 /// A colour and a shape for each of the agents that win most often. The last serves all the others.
 const MARKS: [(&str, &str, &str); 5] = [
     ("masked", "m-2.2,0 a2.2,2.2 0 1 0 4.4,0 a2.2,2.2 0 1 0 -4.4,0", "●"),
@@ -51,14 +53,17 @@ pub fn figure(report: &Report, query: [f32; 2]) -> AnyView {
         labels.push((x, y, name));
     }
     let (x, y) = place(query);
+    let map = view! {
+        <svg class="map" viewBox="0 0 400 280" role="img" aria-label=format!("Calibration questions by ANTAP’s pick, most often {}", names.join(", then "))>
+            {dots.collect_view()}
+            {labels.into_iter().map(|(x, y, name)| view! { <text x=x y=y>{name.clone()}</text> }).collect_view()}
+            <circle cx=x cy=y r="7" />
+        </svg>
+    };
     view! {
         <figure>
             <h3>"Who is good where"</h3>
-            <svg class="map" viewBox="0 0 400 280" role="img" aria-label=format!("Calibration questions by ANTAP’s pick, most often {}", names.join(", then "))>
-                {dots.collect_view()}
-                {labels.into_iter().map(|(x, y, name)| view! { <text x=x y=y>{name.clone()}</text> }).collect_view()}
-                <circle cx=x cy=y r="7" />
-            </svg>
+            {savable("Who is good where", Content::Chart, map.into_any())}
             <div class="line-keys">{keys.collect_view()}<span>"◯ your query"</span></div>
             <small>"Each mark is a calibration question, placed by meaning, and shows ANTAP’s pick there."</small>
         </figure>

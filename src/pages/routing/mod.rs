@@ -7,8 +7,8 @@ mod map;
 mod own;
 mod probe;
 
+use crate::protocol::routing::{Answer, Ask, Timings};
 use leptos::prelude::*;
-use masquerade_app::protocol::routing::{Answer, Ask, Timings};
 use masquerade_engine::formats::Recording;
 use masquerade_engine::routing::{Probe, Router, Routing, suggestions};
 

@@ -1,7 +1,7 @@
 //! The user's own agents: from a file of outcomes, or calibrated live.
 
+use crate::protocol::routing::Ask;
 use leptos::prelude::*;
-use masquerade_app::protocol::routing::Ask;
 use masquerade_engine::Lab;
 use masquerade_engine::formats::{Outcomes, Sheet, TaskFile};
 use masquerade_engine::routing::{Agents, Routing};

@@ -1,8 +1,8 @@
 //! One query: every agent's score under every router, and why.
 
+use crate::protocol::routing::Ask;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_app::protocol::routing::Ask;
 use masquerade_engine::Lab;
 use masquerade_engine::routing::{Neighbour, Probe, Report, Router, Routing, suggestions};
 
@@ -10,6 +10,8 @@ use super::{Desk, map, tone};
 use crate::components::controls::button;
 use crate::components::figures::decimal;
 use crate::components::layout::{self, group, paragraph, table};
+use crate::components::save::{Content, savable};
+use crate::components::terms::explained;
 
 const LONGEST_QUOTE: usize = 140;
 
@@ -85,15 +87,15 @@ fn bars(report: &Report, probe: &Probe) -> AnyView {
         }
     };
     let routers = [Router::Text].into_iter().chain(probe.routers.iter().map(|one| one.0));
-    view! {
+    let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="bars" aria-label="Scores">
-                <thead><tr><td></td>{routers.map(|router| view! { <th scope="col" class=tone(router)>{router.title()}</th> }).collect_view()}</tr></thead>
+                <thead><tr><td></td>{routers.map(|router| view! { <th scope="col" class=tone(router)>{explained(router.title())}</th> }).collect_view()}</tr></thead>
                 <tbody>{(0..report.agents.len()).rev().map(row).collect_view()}</tbody>
             </table>
         </div>
-    }
-    .into_any()
+    };
+    savable("Scores", Content::DrawnTable, table.into_any())
 }
 
 fn text_router(desk: Desk, routing: &Routing, probe: &Probe) -> AnyView {

@@ -1,7 +1,7 @@
 //! Two runs, side by side.
 
+use crate::protocol::runs::Pair;
 use leptos::prelude::*;
-use masquerade_app::protocol::runs::Pair;
 use masquerade_engine::{Compared, Comparison, Result};
 
 use crate::components::controls::select;

@@ -1,10 +1,10 @@
 //! The list, and what can be done to each run.
 
+use crate::browser::archive::Saved;
+use crate::browser::lock::RunLock;
+use crate::browser::page::{self, Route};
 use js_sys::Date;
 use leptos::prelude::*;
-use masquerade_app::browser::archive::Saved;
-use masquerade_app::browser::lock::RunLock;
-use masquerade_app::browser::page::{self, Route};
 use wasm_bindgen::JsValue;
 
 use super::Shelf;

@@ -3,12 +3,13 @@
 mod comparison;
 mod list;
 
+use crate::browser::archive::{Archive, Saved};
+use crate::browser::channel::Channel;
+use crate::protocol::Upload;
+use crate::protocol::runs::{Job, Pair, Update};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_app::browser::archive::{Archive, Saved};
-use masquerade_app::browser::channel::Channel;
-use masquerade_app::protocol::Upload;
-use masquerade_app::protocol::runs::{Job, Pair, Update};
+use masquerade_engine::formats::Recording;
 use masquerade_engine::{Comparison, Error, Result};
 
 use crate::components::fields::FileButton;
@@ -74,7 +75,7 @@ impl Shelf {
     }
 }
 
-pub fn page() -> AnyView {
+pub fn page(_: Recording) -> AnyView {
     let shelf = Shelf {
         runs: RwSignal::default(),
         ticked: RwSignal::default(),

@@ -9,6 +9,8 @@ use super::state::use_lab;
 use super::words::{SIDES, attacker_title};
 use crate::components::fields::Tabs;
 use crate::components::figures::{decimal, interval};
+use crate::components::save::{Content, savable};
+use crate::components::terms::explained;
 
 const METRICS: [&str; 3] = ["AUC", "Accuracy", "F1"];
 
@@ -18,6 +20,17 @@ pub fn AttackerTable() -> impl IntoView {
     let scope = RwSignal::new(0);
     let body = move || lab.finished.get().map(|last| rows(&last.report, scope.get() == 0));
     let options = vec!["Inner pairs".into(), "All pairs".into()];
+    let table = view! {
+        <div class="scrolls" tabindex="0">
+            <table>
+                <thead>
+                    <tr><td></td>{SIDES.map(|(tone, name)| view! { <th colspan="3" class=tone>{name}</th> })}</tr>
+                    <tr><td></td>{[METRICS; 2].concat().into_iter().map(|name| view! { <th>{explained(name)}</th> }).collect_view()}</tr>
+                </thead>
+                <tbody>{body}</tbody>
+            </table>
+        </div>
+    };
     view! {
         <section class="card attackers" aria-label="Every attacker" hidden=move || lab.view.read().is_none()>
             <h2>"Every attacker"</h2>
@@ -29,15 +42,7 @@ pub fn AttackerTable() -> impl IntoView {
                 <Tabs label="Pairs" options chosen=Signal::derive(move || Some(scope.get())) on_change=move |index| scope.set(index) />
                 <ReportButton />
             </div>
-            <div class="scrolls" tabindex="0">
-                <table>
-                    <thead>
-                        <tr><td></td>{SIDES.map(|(tone, name)| view! { <th colspan="3" class=tone>{name}</th> })}</tr>
-                        <tr><td></td>{[METRICS; 2].concat().into_iter().map(|name| view! { <th>{name}</th> }).collect_view()}</tr>
-                    </thead>
-                    <tbody>{body}</tbody>
-                </table>
-            </div>
+            {savable("Every attacker", Content::Table, table.into_any())}
         </section>
     }
 }

@@ -9,7 +9,9 @@ use super::words::{SIDES, attacker_title};
 use crate::components::figures::decimal;
 use crate::components::graph::Part;
 use crate::components::heat_map::{Cell, HeatMap};
+use crate::components::plots::line_key;
 use crate::components::roc_chart::RocChart;
+use crate::components::terms::{explained, explained_in_passing};
 
 #[component]
 pub fn Charts() -> impl IntoView {
@@ -42,7 +44,10 @@ pub fn Charts() -> impl IntoView {
                 .and_then(|last| last.report.conditions[side].attack.auc(attacker.get()));
             auc.map_or("undefined".into(), |auc| decimal(auc.value))
         };
-        view! { <span class=format!("line-key {}", SIDES[side].0)>{SIDES[side].1}": AUC "{auc}</span> }
+        line_key(
+            SIDES[side].0,
+            view! { {SIDES[side].1}{explained_in_passing(": AUC ")}{auc} }.into_any(),
+        )
     };
     view! {
         <div class="charts" hidden=move || lab.view.read().is_none()>
@@ -56,7 +61,7 @@ pub fn Charts() -> impl IntoView {
             </section>
             <section class="card" aria-label="ROC">
                 <h2>"Finds against false alarms (ROC)"</h2>
-                <p class="hint">"The same attacker on all tasks, inner pairs. The diagonal is guessing."</p>
+                <p class="hint">{explained("The same attacker on all tasks, inner pairs. On a ROC, the diagonal is guessing.")}</p>
                 <RocChart axes=["Non-edges wrongly called", "Real edges found"] label="ROC curves without and with MIRAGE" curves=vec![(SIDES[0].0, points(0)), (SIDES[1].0, points(1))] />
                 <p class="line-keys">{key(0)}{key(1)}</p>
             </section>

@@ -1,8 +1,8 @@
 //! The team's agents, prompts and shape. Edges are drawn on the first graph.
 
+use crate::browser::page::Route;
+use crate::protocol::FileKind;
 use leptos::prelude::*;
-use masquerade_app::browser::page::Route;
-use masquerade_app::protocol::FileKind;
 use masquerade_engine::Lab as _;
 use masquerade_engine::contamination::{Contamination, Team};
 use masquerade_engine::formats::write_lab_link;

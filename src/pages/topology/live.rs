@@ -1,7 +1,7 @@
 //! Running the experiment on the user's own model and tasks.
 
+use crate::protocol::FileKind;
 use leptos::prelude::*;
-use masquerade_app::protocol::FileKind;
 use masquerade_engine::Error;
 use masquerade_engine::formats::Sheet;
 use masquerade_engine::llm::Role;

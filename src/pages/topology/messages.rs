@@ -1,7 +1,7 @@
 //! Refusals and missing replies, shown where the user acted.
 
+use crate::browser::page;
 use leptos::prelude::*;
-use masquerade_app::browser::page;
 use masquerade_engine::Error;
 use masquerade_engine::topology::Experiment;
 

@@ -3,6 +3,7 @@
 mod attacker_table;
 mod charts;
 mod controls;
+mod doors;
 mod editor;
 mod inspector;
 mod live;
@@ -21,11 +22,14 @@ use leptos::prelude::*;
 use masquerade_engine::formats::Recording;
 
 use crate::components::masthead::Masthead;
+use crate::components::terms::explained;
 use messages::Message;
 use state::{Lab, Place};
 
-#[component]
-pub fn Workbench(recording: Recording) -> impl IntoView {
+const STAKES: &str = "Companies now chain AI agents into teams. Who reads whom, the wiring, is costly to design and shows an attacker \
+    which agent to go after. Below, it leaks from a real model’s words alone, and a decoy, MIRAGE, tries to hide it.";
+
+pub fn page(recording: Recording) -> AnyView {
     let lab = Lab::new(recording);
     provide_context(lab);
     super::follow_links(move |fragment| lab.open_link(fragment));
@@ -35,11 +39,9 @@ pub fn Workbench(recording: Recording) -> impl IntoView {
         <main data-status=move || lab.status.read().name()>
             <div class="hero">
                 <h1>"An AI team gives its wiring away in what it says."</h1>
-                <p>
-                    "Who reads whom is costly to design, and shows an attacker which agent to go after. "
-                    "Watch it leak from the agents’ words alone, and see how well a decoy, MIRAGE, hides it."
-                </p>
+                <p>{explained(STAKES)}</p>
             </div>
+            {doors::doors()}
             <Message place=Place::Page />
             <div class="workbench">
                 {stage::Stage().into_any()}
@@ -62,4 +64,5 @@ pub fn Workbench(recording: Recording) -> impl IntoView {
             "The built-in tasks are model-written. Everything is computed in your browser."
         </footer>
     }
+    .into_any()
 }

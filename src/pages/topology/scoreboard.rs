@@ -8,6 +8,8 @@ use super::state::{Status, use_lab};
 use super::words::SIDES;
 use crate::components::figures::{count, decimal, interval, percent, sentence};
 use crate::components::interval_plot::{IntervalAxis, IntervalRow};
+use crate::components::save::{Content, savable};
+use crate::components::terms::explained;
 
 #[component]
 pub fn Scoreboard() -> impl IntoView {
@@ -18,6 +20,7 @@ pub fn Scoreboard() -> impl IntoView {
     let text = move |write: fn(&Report) -> String| {
         move || lab.finished.get().map(|last| write(&last.report))
     };
+    let notes = Memo::new(move |_| text(method)());
     let is_stale = move || matches!(*lab.status.read(), Status::Blocked(_));
     let heading = move || match lab.finished.get() {
         Some(_) if is_stale() => "The last result, from before this change".into(),
@@ -25,20 +28,23 @@ pub fn Scoreboard() -> impl IntoView {
         None if is_stale() => "No result yet".into(),
         None => "Scoring every task…".to_string(),
     };
+    let rows = view! {
+        <IntervalRow label=SIDES[0].1 tone=SIDES[0].0 estimate=figure(|report| report.conditions[0].attack.leak_estimate()) />
+        <IntervalRow label=SIDES[1].1 tone=SIDES[1].0 estimate=figure(|report| report.conditions[1].attack.leak_estimate()) />
+        <IntervalRow label="Text-blind guess" tone="blind" estimate=figure(|report| report.conditions[0].attack.auc(Attacker::TextBlind)) />
+        <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
+    };
     view! {
         <section class="card scoreboard" class:stale=is_stale aria-label="Results">
             <div class="leak">
                 <h2 aria-live="polite">{heading}</h2>
-                <IntervalRow label=SIDES[0].1 tone=SIDES[0].0 estimate=figure(|report| report.conditions[0].attack.leak_estimate()) />
-                <IntervalRow label=SIDES[1].1 tone=SIDES[1].0 estimate=figure(|report| report.conditions[1].attack.leak_estimate()) />
-                <IntervalRow label="Text-blind guess" tone="blind" estimate=figure(|report| report.conditions[0].attack.auc(Attacker::TextBlind)) />
-                <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
-                <p class="hint">{text(method)}</p>
+                {savable("The leak", Content::Chart, rows.into_any())}
+                <p class="hint">{move || notes.get().map(|notes| explained(&notes))}</p>
             </div>
             <dl>
-                <dt>"Tasks solved"</dt>
+                <dt>{explained("Tasks solved")}</dt>
                 <dd><b>{text(|report| both(report, |accuracy| percent(accuracy.value)))}</b><small>{text(accuracy_notes)}</small></dd>
-                <dt>"Extra calls a task"</dt>
+                <dt>{explained("Extra calls a task")}</dt>
                 <dd><b>{text(extra_calls)}</b><small>{text(total_calls)}</small></dd>
             </dl>
         </section>

@@ -1,11 +1,11 @@
 //! The link, the run file and the report.
 
+use crate::protocol::{FileKind, Job};
 use leptos::prelude::*;
-use masquerade_app::protocol::{FileKind, Job};
 
 use super::state::{Place, Status, use_lab};
 use crate::components::fields::FileButton;
-use crate::components::share::CopyLink;
+use crate::components::share::Share;
 
 #[component]
 pub fn ShareButtons() -> impl IntoView {
@@ -18,7 +18,7 @@ pub fn ShareButtons() -> impl IntoView {
     view! {
         <FileButton label="Open a run" on_file=move |file| lab.open_file(Place::Page, FileKind::Run, &file) />
         <button disabled=has_no_results on:click=move |_| lab.send(&Job::Export)>"Save this run"</button>
-        <CopyLink publish />
+        <Share publish />
     }
 }
 

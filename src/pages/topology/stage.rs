@@ -1,7 +1,7 @@
 //! The three graphs: the real wiring, and what the attacker recovers without and with MIRAGE.
 
+use crate::browser::page;
 use leptos::prelude::*;
-use masquerade_app::browser::page;
 use masquerade_engine::team::Edge;
 use masquerade_engine::topology::{RunView, Side};
 

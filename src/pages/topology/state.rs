@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::browser::page;
+use crate::protocol::{FileKind, Job, Terms};
 use leptos::prelude::*;
-use masquerade_app::browser::page;
-use masquerade_app::protocol::{FileKind, Job, Terms};
 use masquerade_engine::formats::{Recording, read_link, write_link};
 use masquerade_engine::tasks::Task;
 use masquerade_engine::topology::{Experiment, Report, RunPlan, RunView, Tasks};
@@ -217,6 +217,7 @@ impl Lab {
         match checked {
             _ if self.live.read_untracked().is_some() => self.refuse_while_live(place),
             Ok(experiment) => {
+                page::note_change();
                 self.replay(place, experiment);
                 // An experiment too large for a link still runs; "Copy link" explains.
                 let _ = self.publish();

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::browser::page;
+use crate::protocol::{Content, Results, Step, Update};
 use leptos::prelude::*;
-use masquerade_app::browser::page;
-use masquerade_app::protocol::{Content, Results, Step, Update};
 use masquerade_engine::Error;
 use masquerade_engine::topology::{RunPlan, RunView, Tasks};
 

@@ -10,3 +10,4 @@ mod python;
 pub mod recordings;
 pub mod server;
 pub mod session;
+pub mod site;

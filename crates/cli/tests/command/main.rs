@@ -9,6 +9,7 @@ mod design;
 mod embed;
 mod frontier;
 mod import;
+mod lessons;
 mod mock_server;
 mod protect;
 mod routing;

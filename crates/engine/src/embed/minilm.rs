@@ -1,11 +1,11 @@
-//! The model's files, and its forward pass on the rten runtime.
+//! The model's files, its tokenizer, and the batches that go through it.
 
 use rayon::prelude::*;
-use rten::{Model, ModelOptions, Value, op_registry};
 use rten_text::tokenizer::{EncodeOptions, Tokenizer};
 use sha2::{Digest, Sha256};
 
-use super::{DIMENSIONS, normalise};
+use super::network::Network;
+use super::products::{self, Pack};
 use crate::{Error, Result};
 
 /// The length that the model was trained on; later tokens are cut.
@@ -13,6 +13,8 @@ const MAX_TOKENS: usize = 256;
 /// rten-text counts each piece's `##` into its offset, and panics if that passes the text's end. A
 /// word has at most 100 pieces, and spaces make no token.
 const SLACK: usize = 200;
+/// Enough to repay a read of the weights, and few enough to stay in the cache.
+const BATCH_TOKENS: usize = 96;
 
 /// One file of the model, pinned by its hash.
 #[non_exhaustive]
@@ -38,7 +40,7 @@ impl ModelFile {
 }
 
 pub struct MiniLm {
-    model: Model,
+    network: Network,
     tokenizer: Tokenizer,
 }
 
@@ -59,61 +61,56 @@ impl MiniLm {
     };
 
     pub fn load(weights: Vec<u8>, tokenizer: &[u8]) -> Result<Self> {
-        // Naming the operators keeps all the others out of the wasm file.
-        #[rustfmt::skip]
-        let operators = op_registry!(
-            Add, Cast, Concat, DequantizeLinear, Div, DynamicQuantizeLinear, Erf, Gather, MatMul,
-            MatMulInteger, Mul, Pow, ReduceMean, Reshape, Shape, Slice, Softmax, Sqrt, Sub,
-            Transpose, Unsqueeze
-        );
-        let model = ModelOptions::with_ops(operators).prepack_weights(true).load(weights);
-        let tokenizer = Tokenizer::from_json(&String::from_utf8_lossy(tokenizer));
-        Ok(Self { model: model.map_err(failure)?, tokenizer: tokenizer.map_err(failure)? })
+        Self::load_with(&weights, tokenizer, products::pack)
     }
 
-    /// A unit vector. Texts go in one at a time because the int8 model scales its activations
-    /// per batch, which would make a vector depend on its batch mates.
+    /// The same vectors, sooner. A module that calls this needs a browser with relaxed SIMD.
+    #[cfg(target_family = "wasm")]
+    pub fn load_relaxed(weights: Vec<u8>, tokenizer: &[u8]) -> Result<Self> {
+        Self::load_with(&weights, tokenizer, products::pack_relaxed)
+    }
+
+    /// A unit vector, which is the same on every platform.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        forward(&self.model, self.tokens(text)?)
+        Ok(self.network.embed(&[self.tokens(text)?]).remove(0))
     }
 
-    /// The same vectors, with the texts shared among the processor's cores.
+    /// The same vectors, in batches that are shared among the processor's cores.
     pub fn embed_all(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        let tokens = texts.iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
-        let model = &self.model;
-        rten::thread_pool().run(|| tokens.into_par_iter().map(|ids| forward(model, ids)).collect())
+        let (mut batches, mut filled) = (Vec::<Vec<_>>::new(), 0);
+        for text in texts {
+            let tokens = self.tokens(text)?;
+            filled += tokens.len();
+            match batches.last_mut() {
+                Some(batch) if filled <= BATCH_TOKENS => batch.push(tokens),
+                _ => {
+                    filled = tokens.len();
+                    batches.push(vec![tokens]);
+                }
+            }
+        }
+        let network = &self.network;
+        let embed = |batch: &Vec<_>| network.embed(batch);
+        Ok(if cfg!(target_family = "wasm") {
+            batches.iter().flat_map(embed).collect()
+        } else {
+            batches.par_iter().flat_map_iter(embed).collect()
+        })
     }
 
-    fn tokens(&self, text: &str) -> Result<Vec<i32>> {
+    fn load_with(weights: &[u8], tokenizer: &[u8], pack: Pack) -> Result<Self> {
+        let network = Network::load(weights, pack)
+            .ok_or_else(|| failure("the file is not the int8 all-MiniLM-L6-v2"))?;
+        let tokenizer = Tokenizer::from_json(&String::from_utf8_lossy(tokenizer));
+        Ok(Self { network, tokenizer: tokenizer.map_err(failure)? })
+    }
+
+    fn tokens(&self, text: &str) -> Result<Vec<u32>> {
         let options = EncodeOptions { max_chunk_len: Some(MAX_TOKENS), overlap: 0 };
         let text = clean(text) + &" ".repeat(SLACK);
         let encoded = self.tokenizer.encode(text.as_str(), Some(options)).map_err(failure)?;
-        Ok(encoded.token_ids().iter().map(|&id| id as i32).collect())
+        Ok(encoded.token_ids().into())
     }
-}
-
-fn forward(model: &Model, ids: Vec<i32>) -> Result<Vec<f32>> {
-    let length = ids.len();
-
-    let mut inputs = Vec::new();
-    let columns = [
-        ("input_ids", ids),
-        ("attention_mask", vec![1; length]),
-        ("token_type_ids", vec![0; length]),
-    ];
-    for (name, values) in columns {
-        let value = Value::from_shape([1, length], values).map_err(failure)?;
-        inputs.push((model.node_id(name).map_err(failure)?, value.into()));
-    }
-    let output = model.node_id("last_hidden_state").map_err(failure)?;
-    let [states] = model.run_n(inputs, [output], None).map_err(failure)?;
-    let (_, states) = states.into_shape_vec::<f32, 3>().map_err(failure)?;
-
-    let mut pooled = vec![0.0; DIMENSIONS];
-    for token in states.chunks(DIMENSIONS) {
-        pooled.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
-    }
-    Ok(normalise(pooled))
 }
 
 /// Two steps of BERT's tokenizer that rten-text leaves out: invisible characters go, and each

@@ -1,6 +1,9 @@
 //! Sentence embeddings from all-MiniLM-L6-v2.
 
 mod minilm;
+mod network;
+mod products;
+mod steps;
 mod vector;
 
 use futures::future::LocalBoxFuture;

@@ -24,6 +24,15 @@ pub fn write_lab_link(experiment: &impl Lab) -> Result<String> {
     pack(json::to_json(experiment))
 }
 
+/// For a document that is not the engine's own, such as a lesson. It needs a `lab` field.
+pub fn write_document_link(document: &impl serde::Serialize) -> Result<String> {
+    pack(json::to_json(document))
+}
+
+pub fn read_document_link<T: DeserializeOwned>(link: &str) -> Result<T> {
+    open(link, |_| Ok(()))
+}
+
 fn pack(json: String) -> Result<String> {
     if json.len() > limits::LINK_BYTES {
         return Err(bad_input!(

@@ -3,6 +3,7 @@
 mod answers;
 mod columns;
 mod decode;
+mod export;
 mod graph;
 mod json;
 mod link;
@@ -23,11 +24,12 @@ pub(crate) use answers::{Answer, read_answers};
 pub use columns::{Part, Preview, Sheet};
 pub use decode::decode_text;
 pub(crate) use decode::{text_of, unzipped};
+pub use export::{write_csv, write_dot, write_json_table, write_latex, write_mermaid};
 pub use graph::{Graph, read_graph};
 pub(crate) use json::to_json;
 pub use link::{
-    is_study_link, lab_of_link, read_lab_link, read_link, read_study_link, write_lab_link,
-    write_link, write_study_link,
+    is_study_link, lab_of_link, read_document_link, read_lab_link, read_link, read_study_link,
+    write_document_link, write_lab_link, write_link, write_study_link,
 };
 pub use masquerade_import as import;
 pub(crate) use outcomes::{CATEGORY, OutcomeRow};
@@ -50,7 +52,7 @@ use crate::error::bad_input;
 pub(crate) const VERSION: u32 = 1;
 
 /// A JSON document with a `version`. `otherwise` says what it is not, should it have none.
-pub(crate) fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str) -> Result<T> {
+pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str) -> Result<T> {
     let text = decode_text(bytes)?;
     let read = || {
         let version = json::parse::<serde_json::Value>(&text)?["version"].as_u64();

@@ -2,7 +2,7 @@
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { masquerade } from "./support/lab.mjs";
+import { masquerade } from "../tests/support/lab.mjs";
 
 const RECORDINGS = join(import.meta.dirname, "../public/recordings");
 const TEAMS = 50;

@@ -4,10 +4,10 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { command } from "./support/command.mjs";
-import { Lab, launch } from "./support/lab.mjs";
-import { OVERSIZED, linkBomb, refuse } from "./support/oversized.mjs";
-import { serveModel, serveSite } from "./support/servers.mjs";
+import { command } from "../tests/support/command.mjs";
+import { Lab, launch } from "../tests/support/lab.mjs";
+import { OVERSIZED, linkBomb, refuse } from "../tests/support/oversized.mjs";
+import { serveModel, serveSite } from "../tests/support/servers.mjs";
 
 const [REPLY_MS, AT_ONCE, TRIALS] = [200, 16, 5];
 /** Five turns in a chain, and then their paraphrases. */

@@ -1,6 +1,6 @@
 // Timing from inside the page, for the benchmarks.
 import { cpus } from "node:os";
-import { launch } from "./lab.mjs";
+import { launch } from "../tests/support/lab.mjs";
 
 export const COLD_STARTS = 10;
 export const CHANGES = 40;
@@ -16,13 +16,19 @@ function installClock(selectors) {
       });
       observer.observe(document, { subtree: true, childList: true, attributes: true });
     });
+  window.longTasks = [];
+  const note = (tasks) => window.longTasks.push(...tasks.getEntries().map((task) => task.duration));
+  new PerformanceObserver(note).observe({ type: "longtask" });
   window.firsts = Promise.all(selectors.map(window.shown));
 }
 
 /** Also gives the time at which each selector first matched. */
 export async function open(url, selectors) {
   const browser = await launch();
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+  });
   await page.addInitScript(installClock, selectors);
   await page.goto(url, { waitUntil: "commit" });
   const times = await page.evaluate(() => window.firsts);
@@ -30,9 +36,9 @@ export async function open(url, selectors) {
 }
 
 /** From a slider's input event to the frame with its result. */
-export async function slide(page, label, values, status) {
+export async function slide(page, label, values, status, changes = CHANGES) {
   const times = [];
-  for (let change = 0; change < CHANGES; change++) {
+  for (let change = 0; change < changes; change++) {
     const time = await page.getByRole("slider", { name: label }).evaluate(
       async (slider, [value, status]) => {
         const start = performance.now();
@@ -48,9 +54,19 @@ export async function slide(page, label, values, status) {
   return times;
 }
 
+export const quantile = (times, share) =>
+  times.toSorted((left, right) => left - right)[Math.round(share * (times.length - 1))];
+
+export const median = (times) => quantile(times, 0.5);
+
+/** The median, the range and the count. */
+export function spread(times) {
+  const at = (share) => quantile(times, share).toFixed(median(times) < 20 ? 1 : 0);
+  return `${at(0.5)} ms (${at(0)} to ${at(1)}; n = ${times.length})`;
+}
+
 export function row(name, goal, times) {
-  const sorted = times.toSorted((left, right) => left - right);
-  const at = (share) => Math.round(sorted[Math.round(share * (sorted.length - 1))]);
+  const at = (share) => Math.round(quantile(times, share));
   console.log(`| ${name} | ${goal} | ${at(0.5)} ms | ${at(0)} to ${at(1)} ms | ${times.length} |`);
 }
 

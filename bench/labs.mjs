@@ -1,7 +1,7 @@
 // Times the frontier and the routing and contamination labs in Chromium. Run it with scripts/bench.
-import { COLD_STARTS, heading, open, row, slide } from "./support/clock.mjs";
-import { Lab } from "./support/lab.mjs";
-import { serveSite } from "./support/servers.mjs";
+import { COLD_STARTS, heading, open, row, slide } from "./clock.mjs";
+import { Lab } from "../tests/support/lab.mjs";
+import { serveSite } from "../tests/support/servers.mjs";
 
 const site = await serveSite();
 

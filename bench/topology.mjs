@@ -1,38 +1,17 @@
-// Times the release build in Chromium, from inside the page. Run it with scripts/bench.
-import { gzipSync } from "node:zlib";
-import { CHANGES, COLD_STARTS, heading, open, row, slide } from "./support/clock.mjs";
-import { Lab, pack, unpack } from "./support/lab.mjs";
-import { Paper } from "./support/paper.mjs";
-import { serveModel, serveSite } from "./support/servers.mjs";
+// Times decoys, CIA and the designers in Chromium, from inside the page. Run it with scripts/bench.
+import { CHANGES, COLD_STARTS, heading, open, row, slide } from "./clock.mjs";
+import { Lab, pack, unpack } from "../tests/support/lab.mjs";
+import { Paper } from "../tests/support/paper.mjs";
+import { serveModel, serveSite } from "../tests/support/servers.mjs";
 
 const FIRSTS = [".panel.masked .edge", "main[data-status=ready]"];
 
 const site = await serveSite();
-const starts = [];
-for (let start = 0; start < COLD_STARTS; start++) {
-  site.sent.length = 0;
-  const { browser, times } = await open(site.url, FIRSTS);
-  starts.push(times);
-  await browser.close();
-}
-const fetched = site.sent.splice(0);
 const { browser, page } = await open(site.url, FIRSTS);
 
 heading(browser);
-row(
-  "The first run's graphs, cold",
-  "2,000 ms",
-  starts.map(([graphs]) => graphs),
-);
-row(
-  "The whole report, cold",
-  "",
-  starts.map(([, report]) => report),
-);
 const RHO = "How different the decoy is";
 const ratios = [0.2, 0.6, 0.35, 0.8, 0.4];
-row("A change of ρ₀", "100 ms", await slide(page, RHO, ratios, "ready"));
-row("A change of λ", "100 ms", await slide(page, "Hiding over", [0.1, 0.9, 0.5], "ready"));
 
 // No recording has 20 agents, so this change does nothing but count, draw and show the decoy.
 const lab = new Lab(page, site);
@@ -77,16 +56,5 @@ for (const designer of ["G-Designer", "AGP", "ARG-Designer"]) {
   row(`${designer}, once the query is embedded`, "50 ms", again.slice(1));
   row(`${designer} on a new query, with its embedding`, "50 ms", times.slice(1));
 }
-
-const megabytes = (files) =>
-  (files.reduce((sum, { body }) => sum + gzipSync(body).length, 0) / 1e6).toFixed(2);
-// The other tasks' packs are asked for only once the first graphs are sent to the page.
-const { packs } = JSON.parse(fetched.find(({ name }) => name.endsWith("current.json")).body);
-const comesLater = ({ name }) => name.endsWith(".jsonl") && !packs[0].some((h) => name.includes(h));
-const first = megabytes(fetched.filter((file) => !comesLater(file)));
-const models = fetched.filter(({ name }) => name.startsWith("models/")).length;
-console.log(
-  `\nA cold start fetches ${first} MB gzipped for the first graphs, ${megabytes(fetched)} MB in all, and ${models} model files.`,
-);
 await browser.close();
 site.close();

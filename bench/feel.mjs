@@ -1,0 +1,72 @@
+// Times what a visitor feels: a cold start on a slow line, each lab's controls, and long tasks.
+import { Lab, pack, unpack } from "../tests/support/lab.mjs";
+import { serveSite } from "../tests/support/servers.mjs";
+import { COLD_STARTS, open, quantile, slide, spread } from "./clock.mjs";
+
+const FIRSTS = [".panel.masked .edge", "main[data-status=ready]"];
+const CONTROLS = [
+  ["", "How different the decoy is", [0.2, 0.6, 0.35, 0.8, 0.4]],
+  ["", "Hiding over", [0.1, 0.9, 0.5]],
+  ["", "Rewordings to choose from", [2, 9, 5]],
+  ["?frontier", "Highest leak", [0.7, 0.55, 0.9]],
+  ["?frontier", "Hiding over", [0.1, 0.9, 0.5], 10],
+  ["?routing", "The sleeper’s skill", [0.5, 0.9, 1], 10],
+  ["?contamination", "Round", [2, 3, 1]],
+];
+const longest = (page) =>
+  page.evaluate(() => Math.round(Math.max(0, ...window.longTasks.splice(0))) || "none");
+
+const slow = await serveSite({ megabits: 10 });
+const starts = [];
+// The first start only has the server compress its files.
+while (starts.length <= COLD_STARTS) {
+  const { browser, page, times } = await open(slow.url, FIRSTS);
+  starts.push([...times, await longest(page)]);
+  await browser.close();
+}
+slow.close();
+const column = (at) => starts.slice(1).map((start) => start[at]);
+console.log(
+  `\nCold at 10 Mbit/s: the first graphs ${spread(column(0))}; every task's ${spread(column(1))}.`,
+);
+console.log(`Each start's longest task over 50 ms: ${column(2).join(", ")}.\n`);
+
+const site = await serveSite();
+console.log(
+  "| Page | Control | Median (range) | 95th percentile | Longest task over 50 ms: opening, in use |\n|---|---|---|---|---|",
+);
+for (const [query, label, values, changes] of CONTROLS) {
+  const { browser, page } = await open(site.url + query, ["main[data-status=ready] svg"]);
+  await page.waitForTimeout(500);
+  const [opening, times] = [
+    await longest(page),
+    await slide(page, label, values, "ready", changes),
+  ];
+  console.log(
+    `| ${query} | ${label} | ${spread(times)} | ${Math.round(quantile(times, 0.95))} ms | ${opening}, ${await longest(page)} |`,
+  );
+  await browser.close();
+}
+
+const { browser, page } = await open(site.url, FIRSTS);
+const lab = new Lab(page, site);
+const large = { ...unpack(await lab.link()), tasks: { built_in: 1 } };
+large.team.agents = Array.from({ length: 64 }, (_, index) => ({ name: `${index}`, prompt: "" }));
+await lab.paste(pack(large));
+await lab.settled("blocked");
+await page.getByText("Expert settings").click();
+const draws = [];
+while (draws.length < COLD_STARTS) {
+  const start = performance.now();
+  await Promise.all([
+    page.waitForEvent("download"),
+    lab.button("Save 1,000 decoys").dispatchEvent("click"),
+  ]);
+  draws.push(performance.now() - start);
+  await page.waitForTimeout(1100);
+}
+console.log(
+  `\nExact count and 1,000 draws, 64 agents, from the click to the file: ${spread(draws)}.`,
+);
+await browser.close();
+site.close();

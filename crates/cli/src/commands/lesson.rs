@@ -1,0 +1,135 @@
+//! `masquerade lesson` and `masquerade mark`.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use masquerade_engine::formats::{Recording, lab_of_link, write_csv};
+use masquerade_engine::{Error, Store};
+use masquerade_lessons::{Class, Lesson, Mark, Opened, Shelf, Tutor, Value, built_in};
+
+use crate::host::session::Session;
+use crate::host::{files, recordings};
+use crate::print::{self, Output};
+
+#[derive(clap::Args)]
+pub struct Try {
+    /// A lesson's file or link, or a shipped lesson's name
+    lesson: String,
+    /// Move one of its controls
+    #[arg(long = "set", value_name = "CONTROL=VALUE")]
+    settings: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Marking {
+    /// Hand-ins, or texts with their links
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Your own lesson's file or link; the shipped ones need none
+    #[arg(long = "lesson", value_name = "LESSON")]
+    lessons: Vec<String>,
+    /// Write the class table here
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+struct Shipped<'a> {
+    store: &'a Store,
+    loaded: RefCell<HashSet<String>>,
+}
+
+impl Shelf for Shipped<'_> {
+    async fn manifest(&self, hash: Option<&str>) -> masquerade_engine::Result<Recording> {
+        recordings::manifest(&hash.map_or(Recording::CURRENT.into(), Recording::manifest_name))
+            .map_err(as_input)
+    }
+
+    async fn load(&self, mut packs: Vec<String>) -> masquerade_engine::Result<()> {
+        packs.retain(|name| self.loaded.borrow_mut().insert(name.clone()));
+        recordings::load_packs(self.store, packs).map_err(as_input)
+    }
+}
+
+fn as_input(error: anyhow::Error) -> Error {
+    Error::Input(format!("{error:#}"))
+}
+
+fn tutor(session: &Session) -> Tutor<Shipped<'_>> {
+    Tutor::new(Shipped { store: &session.store, loaded: RefCell::default() })
+}
+
+fn open(tutor: &Tutor<Shipped>, lesson: &str) -> Result<Opened> {
+    let is_link =
+        !Path::new(lesson).exists() && (lesson.contains('#') || lab_of_link(lesson).is_some());
+    let named = built_in(lesson.rsplit('#').next().unwrap_or(lesson));
+    let wait = futures::executor::block_on;
+    match named {
+        Some(lesson) => Ok(wait(tutor.open(lesson))?),
+        None if is_link => Ok(wait(tutor.open(Lesson::from_link(lesson)?))?),
+        None => files::read(Path::new(lesson), |bytes| {
+            futures::executor::block_on(tutor.open_file(bytes))
+        }),
+    }
+}
+
+pub fn try_out(args: &Try) -> Result<Output> {
+    let session = Session::offline();
+    let tutor = tutor(&session);
+    let Opened { lesson, controls } = open(&tutor, &args.lesson)?;
+    let setting = |text: &String| {
+        let (name, value) =
+            text.split_once('=').with_context(|| format!("--set {text} needs CONTROL=VALUE"))?;
+        let is_text = controls
+            .iter()
+            .any(|control| control.name == name && matches!(control.value, Value::Text(_)));
+        let parsed = serde_json::from_str(value).ok().filter(|_| !is_text);
+        Ok((name.into(), parsed.unwrap_or(Value::Text(value.into()))))
+    };
+    let settings = args.settings.iter().map(setting).collect::<Result<_>>()?;
+    let trial = session.perform(async |services| tutor.run(&lesson, &settings, services).await)?;
+
+    let rows = trial.measures.iter().map(|measure| {
+        let verdicts = trial.verdicts.iter().filter(|verdict| verdict.measure == measure.name);
+        let goals: Vec<_> = verdicts
+            .map(|verdict| {
+                format!("{}: {}", verdict.wanted, if verdict.is_met { "met" } else { "not met" })
+            })
+            .collect();
+        (
+            measure.name.clone(),
+            vec![measure.value(), measure.interval().unwrap_or_default(), goals.join("; ")],
+        )
+    });
+    let mut lines = vec![format!("{}. {}", lesson.title, trial.basis)];
+    lines.extend(print::table("Measure", &["Value", "Interval", "Goal"], rows));
+    lines.push(format!("\n{}", if trial.is_passed { "Passed." } else { "Not passed." }));
+    let link = format!("#{}", lesson.link()?);
+    lines.push(format!("To share the lesson, put this after the site's address:\n{link}"));
+    let json = serde_json::json!({ "is_passed": trial.is_passed, "measures": trial.measures, "verdicts": trial.verdicts, "link": link });
+    Output::new(&json, lines)
+}
+
+pub fn mark(args: &Marking) -> Result<Output> {
+    let session = Session::offline();
+    let tutor = tutor(&session);
+    let lessons = args.lessons.iter().map(|lesson| Ok(open(&tutor, lesson)?.lesson));
+    let mut class = Class::new(lessons.collect::<Result<_>>()?);
+    for path in &args.files {
+        files::read(path, |bytes| class.add(&path.display().to_string(), bytes))?;
+    }
+    let marks =
+        session.perform(async |services| Ok(class.mark(&tutor, services, |_, _| {}).await))?;
+    let rows: Vec<_> = [Mark::HEADS.map(String::from).into()]
+        .into_iter()
+        .chain(marks.iter().map(Mark::cells))
+        .collect();
+    if let Some(path) = &args.csv {
+        let lessons: Vec<_> = args.lessons.iter().map(PathBuf::from).collect();
+        files::refuse_overwriting("--csv", path, args.files.iter().chain(&lessons))?;
+        files::replace(path, write_csv(&rows).as_bytes())?;
+    }
+    let brief = rows.into_iter().map(|row| [&row[..4], &row[8..]].concat());
+    Output::new(&serde_json::json!({ "marks": marks }), print::columns(brief))
+}

@@ -1,0 +1,45 @@
+//! Bytes times weights, which is most of the network's work. Every kernel is exact.
+
+#[cfg(not(target_family = "wasm"))]
+mod native;
+#[cfg(target_family = "wasm")]
+mod wasm;
+
+#[cfg(not(target_family = "wasm"))]
+pub(super) use native::pack;
+#[cfg(target_family = "wasm")]
+pub(super) use wasm::{pack, pack_relaxed};
+
+/// A matrix with weights from −64 to 64, laid out for one kernel.
+pub(super) trait Weights: Send + Sync {
+    /// Both have a row for each token.
+    fn multiply(&self, bytes: &[u8], products: &mut [i32]);
+}
+
+/// From a matrix, row by row, and its width.
+pub(super) type Pack = fn(&[i8], usize) -> Box<dyn Weights>;
+
+/// The browser tests hold the wasm kernels to this one's vectors, bit for bit.
+#[cfg(test)]
+#[test]
+fn the_kernel_equals_a_plain_loop_at_the_extremes_too() {
+    let (depth, width) = (384, 48);
+    for rows in [1, 2, 7, 40] {
+        let bytes: Vec<_> = (0..rows * depth)
+            .map(|at| if at < depth { 255 } else { (at * 89 % 256) as u8 })
+            .collect();
+        let weight = |at: usize| {
+            [64, -64].get(at % width).copied().unwrap_or(((at * 37 % 129) as i32 - 64) as i8)
+        };
+        let weights: Vec<_> = (0..depth * width).map(weight).collect();
+        let mut products = vec![1; rows * width];
+        pack(&weights, width).multiply(&bytes, &mut products);
+        for (at, product) in products.into_iter().enumerate() {
+            let term = |k: usize| {
+                i32::from(bytes[at / width * depth + k])
+                    * i32::from(weights[k * width + at % width])
+            };
+            assert_eq!(product, (0..depth).map(term).sum::<i32>());
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Two kernels on one layout: relaxed SIMD's dot instruction, and the same sums in plain SIMD.
+//!
+//! That instruction is exact only for a signed byte times a 7-bit one. So bytes are lowered by 128
+//! and weights raised by 64, the few that then reach 128 are held as 127, and all of it is made good
+//! afterwards.
+
+use std::arch::wasm32::{
+    i16x8_shl, i16x8_shr, i32x4_add, i32x4_dot_i16x8, i32x4_extract_lane,
+    i32x4_relaxed_dot_i8x16_i7x16_add, i32x4_splat, u16x8_shr, u16x8_splat, u32x4, u32x4_splat,
+    v128, v128_and,
+};
+use std::array::from_fn;
+
+use super::Weights;
+
+/// A tile of sums that fits the registers: so many tokens, by so many vectors of four columns.
+const ROWS: usize = 3;
+const VECTORS: usize = 3;
+const COLUMNS: usize = 4 * VECTORS;
+
+/// Four bytes of each of a tile's tokens.
+type Tokens = [u32; ROWS];
+/// Four weights of each of its columns.
+type Columns = [v128; VECTORS];
+type Kernel = fn(&[Tokens], &[Columns]) -> [Columns; ROWS];
+
+struct Tiled {
+    kernel: Kernel,
+    depth: usize,
+    panels: Vec<Columns>,
+    /// For each column, what lowering the bytes took away.
+    offsets: Vec<i32>,
+    /// The row and column of each weight that is held one short.
+    short: Vec<(usize, usize)>,
+}
+
+pub fn pack(weights: &[i8], width: usize) -> Box<dyn Weights> {
+    Tiled::pack(weights, width, plain)
+}
+
+/// A module that calls this does not load in a browser without relaxed SIMD.
+pub fn pack_relaxed(weights: &[i8], width: usize) -> Box<dyn Weights> {
+    Tiled::pack(weights, width, relaxed)
+}
+
+impl Tiled {
+    fn pack(weights: &[i8], width: usize, kernel: Kernel) -> Box<dyn Weights> {
+        let (depth, mut offsets, mut short) = (weights.len() / width, vec![0; width], Vec::new());
+        for (row, weights) in weights.chunks(width).enumerate() {
+            offsets
+                .iter_mut()
+                .zip(weights)
+                .for_each(|(offset, &weight)| *offset += 128 * i32::from(weight));
+            short.extend(
+                (0..width).filter(|&column| weights[column] == 64).map(|column| (row, column)),
+            );
+        }
+        let mut panels = Vec::with_capacity(weights.len() / size_of::<Columns>());
+        for first in (0..width).step_by(COLUMNS) {
+            for rows in weights.chunks(4 * width) {
+                let word = |column: usize| {
+                    u32::from_le_bytes(from_fn(|row| {
+                        (rows[row * width + column].min(63) + 64) as u8
+                    }))
+                };
+                panels.push(from_fn(|vector| {
+                    let [a, b, c, d] = from_fn(|lane| word(first + 4 * vector + lane));
+                    u32x4(a, b, c, d)
+                }));
+            }
+        }
+        Box::new(Self { kernel, depth, panels, offsets, short })
+    }
+}
+
+impl Weights for Tiled {
+    fn multiply(&self, bytes: &[u8], products: &mut [i32]) {
+        let (steps, width) = (self.depth / 4, self.offsets.len());
+        let rows = bytes.len() / self.depth;
+        let mut tiles = vec![[0; ROWS]; rows.div_ceil(ROWS) * steps];
+        for (row, bytes) in bytes.chunks(self.depth).enumerate() {
+            let words = tiles[row / ROWS * steps..].iter_mut().zip(bytes.as_chunks::<4>().0);
+            words.for_each(|(tokens, &word)| {
+                tokens[row % ROWS] = u32::from_le_bytes(word) ^ 0x8080_8080
+            });
+        }
+        for (panel, columns) in self.panels.chunks(steps).enumerate() {
+            for (tokens, products) in tiles.chunks(steps).zip(products.chunks_mut(ROWS * width)) {
+                for (sums, row) in
+                    (self.kernel)(tokens, columns).into_iter().zip(products.chunks_mut(width))
+                {
+                    row.as_chunks_mut::<4>().0.as_chunks_mut::<VECTORS>().0[panel] =
+                        sums.map(lanes);
+                }
+            }
+        }
+        for (bytes, products) in bytes.chunks(self.depth).zip(products.chunks_mut(width)) {
+            let lowered = |byte: u8| i32::from(byte) - 128;
+            let raised = 64 * bytes.iter().map(|&byte| lowered(byte)).sum::<i32>();
+            products
+                .iter_mut()
+                .zip(&self.offsets)
+                .for_each(|(product, offset)| *product += offset - raised);
+            self.short.iter().for_each(|&(row, column)| products[column] += lowered(bytes[row]));
+        }
+    }
+}
+
+fn lanes(sums: v128) -> [i32; 4] {
+    [
+        i32x4_extract_lane::<0>(sums),
+        i32x4_extract_lane::<1>(sums),
+        i32x4_extract_lane::<2>(sums),
+        i32x4_extract_lane::<3>(sums),
+    ]
+}
+
+#[target_feature(enable = "relaxed-simd")]
+fn relaxed(tokens: &[Tokens], columns: &[Columns]) -> [Columns; ROWS] {
+    tile(tokens, columns, |bytes, weights, sums| {
+        i32x4_relaxed_dot_i8x16_i7x16_add(bytes, weights, sums)
+    })
+}
+
+fn plain(tokens: &[Tokens], columns: &[Columns]) -> [Columns; ROWS] {
+    tile(tokens, columns, |bytes, weights, sums| {
+        let even = i32x4_dot_i16x8(
+            i16x8_shr(i16x8_shl(bytes, 8), 8),
+            v128_and(weights, u16x8_splat(0xff)),
+        );
+        let odd = i32x4_dot_i16x8(i16x8_shr(bytes, 8), u16x8_shr(weights, 8));
+        i32x4_add(sums, i32x4_add(even, odd))
+    })
+}
+
+#[inline(always)]
+fn tile(
+    tokens: &[Tokens],
+    columns: &[Columns],
+    add_dot: impl Fn(v128, v128, v128) -> v128,
+) -> [Columns; ROWS] {
+    let mut sums = [[i32x4_splat(0); VECTORS]; ROWS];
+    for (tokens, columns) in tokens.iter().zip(columns) {
+        for (sums, &word) in sums.iter_mut().zip(tokens) {
+            for (sum, &weights) in sums.iter_mut().zip(columns) {
+                *sum = add_dot(u32x4_splat(word), weights, *sum);
+            }
+        }
+    }
+    sums
+}

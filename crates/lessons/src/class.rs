@@ -1,0 +1,177 @@
+//! A class's hand-ins, each marked by running it again.
+
+use masquerade_engine::formats::{decode_text, lab_of_link};
+use masquerade_engine::{Error, Result, Services};
+use serde::{Deserialize, Serialize};
+
+use crate::{BUILT_IN, HandIn, Lesson, Shelf, Tutor, bad_input, built_in};
+
+const MOST_HAND_INS: usize = 5_000;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub name: String,
+    pub lesson: String,
+    pub is_passed: bool,
+    /// The mark in words, or why there is none.
+    pub result: String,
+    pub figures: String,
+    pub settings: String,
+    pub is_prediction_right: Option<bool>,
+    pub tries: u32,
+    pub hints: usize,
+    /// The file, and the line of a link.
+    pub from: String,
+}
+
+pub struct Class {
+    /// The teacher's own copies. A hand-in's copy could have an easier goal.
+    lessons: Vec<Lesson>,
+    hand_ins: Vec<(String, Result<HandIn>)>,
+}
+
+impl Mark {
+    pub const HEADS: [&str; 9] =
+        ["Name", "Lesson", "Result", "Figures", "Settings", "Prediction", "Tries", "Hints", "From"];
+
+    pub fn cells(&self) -> Vec<String> {
+        let prediction = self
+            .is_prediction_right
+            .map_or("", |is_right| if is_right { "right" } else { "wrong" });
+        let count = |count: String| if self.lesson.is_empty() { String::new() } else { count };
+        let texts = [&self.name, &self.lesson, &self.result, &self.figures, &self.settings]
+            .map(String::clone);
+        let rest = [
+            prediction.into(),
+            count(self.tries.to_string()),
+            count(self.hints.to_string()),
+            self.from.clone(),
+        ];
+        [&texts[..], &rest].concat()
+    }
+}
+
+impl Class {
+    /// It knows the shipped lessons, and these.
+    pub fn new(mut lessons: Vec<Lesson>) -> Self {
+        lessons.extend(BUILT_IN.iter().filter_map(|lesson| built_in(lesson.1)));
+        Self { lessons, hand_ins: Vec::new() }
+    }
+
+    /// A hand-in's file, or any text with hand-ins' links in it. A bad one gets a row with its cause.
+    pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let text = match decode_text(bytes) {
+            Ok(text) => text,
+            Err(error) => return self.push(name.into(), Err(error)),
+        };
+        if text.trim_start().starts_with('{') {
+            return self.push(name.into(), HandIn::from_file(bytes));
+        }
+        let before = self.hand_ins.len();
+        for (number, line) in (1..).zip(text.lines()) {
+            for link in links(line) {
+                let hand_in = match lab_of_link(link) {
+                    Some(lab) if lab != HandIn::TAG => {
+                        bad_input(format!("this is a {lab} link, not a hand-in"))
+                    }
+                    _ => HandIn::from_link(link),
+                };
+                self.push(format!("{name}, line {number}"), hand_in)?;
+            }
+        }
+        if self.hand_ins.len() == before {
+            self.push(name.into(), bad_input("it holds no hand-in, and no link to one"))?;
+        }
+        Ok(())
+    }
+
+    /// By name, and then by lesson. `progress` gets the number marked, and the number in all.
+    pub async fn mark(
+        &self,
+        tutor: &Tutor<impl Shelf>,
+        services: Services<'_>,
+        progress: impl Fn(usize, usize),
+    ) -> Vec<Mark> {
+        // Like attempts come together, as the tutor goes on from its last run.
+        let mut order: Vec<_> = self.hand_ins.iter().collect();
+        order.sort_by_cached_key(|(_, hand_in)| {
+            hand_in
+                .as_ref()
+                .ok()
+                .map(|one| format!("{}{:?}", one.lesson.fingerprint(), one.attempt.settings))
+        });
+        let mut marks = Vec::new();
+        for (from, hand_in) in order {
+            progress(marks.len(), self.hand_ins.len());
+            (services.pause)().await;
+            let mut mark = Mark { from: from.clone(), ..Mark::default() };
+            let marked = match hand_in {
+                Ok(hand_in) => self.replay(hand_in, &mut mark, tutor, services).await,
+                Err(error) => Err(error.clone()),
+            };
+            marked.unwrap_or_else(|error| mark.result = format!("Not marked: {error}"));
+            marks.push(mark);
+        }
+        marks.sort_by_cached_key(|mark| (mark.name.to_lowercase(), mark.lesson.clone()));
+        marks
+    }
+
+    async fn replay(
+        &self,
+        hand_in: &HandIn,
+        mark: &mut Mark,
+        tutor: &Tutor<impl Shelf>,
+        services: Services<'_>,
+    ) -> Result<()> {
+        let HandIn { name, attempt, lesson: theirs, .. } = hand_in;
+        (mark.name, mark.lesson) = (name.clone(), theirs.title.clone());
+        (mark.tries, mark.hints) = (attempt.tries, attempt.hints);
+        let fingerprint = theirs.fingerprint();
+        let mut lesson =
+            (self.lessons.iter().find(|own| own.fingerprint() == fingerprint).cloned()).ok_or(
+                Error::Input(
+                    "its lesson is none of yours, or its goal was changed; add your lesson".into(),
+                ),
+            )?;
+        mark.lesson.clone_from(&lesson.title);
+        lesson.recording.clone_from(&theirs.recording);
+
+        let trial = tutor.run(&lesson, &attempt.settings, services).await?;
+        let figures =
+            trial.measures.iter().map(|measure| format!("{} {}", measure.name, measure.value()));
+        mark.figures = figures.collect::<Vec<_>>().join("; ");
+        mark.is_prediction_right = lesson
+            .predict
+            .as_ref()
+            .zip(attempt.prediction)
+            .map(|(predict, chosen)| predict.answer == chosen);
+        let settings = tutor.open(lesson).await?.controls.into_iter().map(|control| {
+            let value = attempt.settings.get(&control.name).unwrap_or(&control.value);
+            format!("{} {}", control.name, control.describe(value))
+        });
+        mark.settings = settings.collect::<Vec<_>>().join("; ");
+        mark.is_passed = trial.is_passed;
+        mark.result = if trial.is_passed { "Passed" } else { "Not passed" }.into();
+        Ok(())
+    }
+
+    fn push(&mut self, from: String, hand_in: Result<HandIn>) -> Result<()> {
+        if self.hand_ins.len() == MOST_HAND_INS {
+            return bad_input("there are over 5,000 hand-ins, which is the limit");
+        }
+        self.hand_ins.push((from, hand_in));
+        Ok(())
+    }
+}
+
+/// The fragments in a line, whatever a mail or a spreadsheet has put round them.
+fn links(line: &str) -> impl Iterator<Item = &str> {
+    let is_fragment = |word: &&str| {
+        let parts = word.strip_prefix('v').and_then(|rest| rest.split_once('.'));
+        // A zlib stream starts with "e" in base64.
+        parts.is_some_and(|(version, payload)| {
+            version.parse::<u32>().is_ok() && payload.starts_with('e')
+        })
+    };
+    line.split(|c: char| !(c.is_ascii_alphanumeric() || "._-".contains(c))).filter(is_fragment)
+}

@@ -1,0 +1,169 @@
+//! A lesson, as its file and its link carry it.
+
+use masquerade_engine::formats::{read_document_link, write_document_link};
+use masquerade_engine::{Error, Result};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::control::Panel;
+use crate::goal::Check;
+use crate::measure::Definition;
+use crate::{Settings, VERSION, check_version, unknown};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    pub version: u32,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub minutes: Option<u32>,
+    /// A preset's name, or an experiment's link.
+    pub experiment: String,
+    /// The hash of the recording that a preset replays. Opening a lesson fills it in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recording: Option<String>,
+    #[serde(default)]
+    pub intro: String,
+    pub controls: Vec<String>,
+    /// Shown besides those that the goal names.
+    #[serde(default)]
+    pub measures: Vec<String>,
+    #[serde(default)]
+    pub hints: Vec<String>,
+    #[serde(default)]
+    pub explanation: String,
+    #[serde(default, skip_serializing_if = "Settings::is_empty")]
+    pub start: Settings,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub predict: Option<Prediction>,
+    pub goal: Goal,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prediction {
+    pub question: String,
+    pub options: Vec<String>,
+    /// Counted from 1.
+    pub answer: usize,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    #[serde(default)]
+    pub text: String,
+    pub checks: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Link {
+    lab: String,
+    lesson: Lesson,
+}
+
+/// A mistake, and the keys and list places that lead to it.
+pub(crate) struct Mistake {
+    pub path: Vec<String>,
+    pub cause: String,
+}
+
+impl Mistake {
+    pub fn at(path: &[&str], cause: impl ToString) -> Self {
+        Self { path: path.iter().map(|&key| key.into()).collect(), cause: cause.to_string() }
+    }
+}
+
+impl From<Mistake> for Error {
+    fn from(mistake: Mistake) -> Self {
+        Self::Input(mistake.cause)
+    }
+}
+
+impl Lesson {
+    /// The `lab` of its links.
+    pub const TAG: &str = "lesson";
+
+    /// One with nothing but its experiment.
+    pub fn on(experiment: &str) -> Self {
+        Self { version: VERSION, experiment: experiment.into(), ..Self::default() }
+    }
+
+    /// The fragment, without its `#`.
+    pub fn link(&self) -> Result<String> {
+        write_document_link(&Link { lab: Self::TAG.into(), lesson: self.clone() })
+    }
+
+    pub fn from_link(link: &str) -> Result<Self> {
+        read_document_link::<Link>(link).map(|link| link.lesson)
+    }
+
+    /// Of all that decides a mark, so that new wording keeps it and an easier goal does not.
+    pub fn fingerprint(&self) -> String {
+        let answer = self.predict.as_ref().map(|predict| predict.answer);
+        let marked = serde_json::json!([
+            self.experiment,
+            self.controls,
+            self.start,
+            self.goal.checks,
+            answer
+        ]);
+        format!("{:x}", Sha256::digest(marked.to_string()))[..16].into()
+    }
+
+    /// Puts the panel at the lesson's start, and gives the goal's checks.
+    pub(crate) fn set_up(
+        &self,
+        panel: &mut Panel,
+        measures: &[Definition],
+    ) -> std::result::Result<Vec<Check>, Mistake> {
+        check_version(self.version.into()).map_err(|error| Mistake::at(&["version"], error))?;
+        self.check_parts()?;
+        for (name, value) in &self.start {
+            panel.set(name, value).map_err(|cause| Mistake::at(&["start", name], cause))?;
+        }
+        let measure = |name: &str| {
+            (measures.iter().find(|measure| measure.0 == name))
+                .ok_or_else(|| unknown("measure", name, measures.iter().map(|measure| measure.0)))
+        };
+        each(&["controls"], &self.controls, |name| panel.control(name).map(drop))?;
+        each(&["measures"], &self.measures, |name| measure(name).map(drop))?;
+        each(&["goal", "checks"], &self.goal.checks, |text| {
+            let check = Check::parse(text)?;
+            check.check_bound(measure(&check.measure)?.3).map(|()| check)
+        })
+    }
+
+    fn check_parts(&self) -> std::result::Result<(), Mistake> {
+        let (path, cause): (&[&str], _) = match &self.predict {
+            _ if self.title.trim().is_empty() => (&["title"], "the lesson needs a title"),
+            _ if self.controls.is_empty() => {
+                (&["controls"], "the lesson needs at least one control")
+            }
+            _ if self.goal.checks.is_empty() => {
+                (&["goal", "checks"], "the goal needs at least one check")
+            }
+            Some(predict) if predict.options.len() < 2 => {
+                (&["predict", "options"], "a prediction needs at least two options")
+            }
+            Some(predict) if !(1..=predict.options.len()).contains(&predict.answer) => {
+                (&["predict", "answer"], "the answer must be an option's number, counted from 1")
+            }
+            _ => return Ok(()),
+        };
+        Err(Mistake::at(path, cause))
+    }
+}
+
+fn each<T>(
+    path: &[&str],
+    items: &[String],
+    read: impl Fn(&str) -> std::result::Result<T, String>,
+) -> std::result::Result<Vec<T>, Mistake> {
+    let item = |(place, item): (usize, &String)| {
+        let twice = items[..place].contains(item).then(|| format!("`{item}` is listed twice"));
+        (twice.map_or_else(|| read(item), Err))
+            .map_err(|cause| Mistake::at(&[path, &[&place.to_string()]].concat(), cause))
+    };
+    items.iter().enumerate().map(item).collect()
+}

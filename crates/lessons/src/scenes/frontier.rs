@@ -1,0 +1,82 @@
+//! One defence against the attacker that adapts.
+
+use masquerade_engine::Result;
+use masquerade_engine::topology::Defence;
+use masquerade_engine::topology::frontier::Frontier;
+
+use super::topology::{ACCURACY, CALLS, LEAK, mirage_controls, set_mirage};
+use super::{Played, Stage, figure};
+use crate::Reveal::Always;
+use crate::Unit::{Score, Share};
+use crate::measure::Definition;
+use crate::{Control, Exhibit, Shelf};
+
+#[rustfmt::skip]
+pub const MEASURES: [Definition; 5] = [
+    LEAK,
+    CALLS,
+    ACCURACY,
+    ("faithfulness", "Faithfulness", "How close in meaning the published trace is to the real one. 1 is the same, and 0 is no trace.", Score, Always),
+    ("misled", "Sent to the wrong agent", "The share of teams in which the attacker goes after an agent that is not the key one.", Share, Always),
+];
+
+pub fn controls(base: &Frontier) -> Vec<Control> {
+    let defences = Defence::all().map(|defence| (defence.name(), defence.title()));
+    let mut controls =
+        vec![Control::choice("defence", "The defence", defences, Defence::None.name())];
+    controls.extend(mirage_controls(&base.experiment.defence));
+    controls
+}
+
+pub async fn play(base: &Frontier, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+    let (mut frontier, defence) = (base.clone(), stage.panel.text("defence").parse::<Defence>()?);
+    set_mirage(&mut frontier.experiment.defence, stage.panel)?;
+    frontier.defences = vec![defence];
+    let finished = stage.run(frontier, &stage.memory.frontier).await?;
+
+    let report = &finished.report;
+    let place = report.rows.len() - 1;
+    let mut exhibits = Vec::new();
+    if let Some(example) = report.examples.first() {
+        let (agents, shown) = (&example.agents, &example.shown[place]);
+        let called = shown
+            .guesses
+            .iter()
+            .filter(|guess| guess.is_called)
+            .map(|guess| (guess.from, guess.to));
+        let graph = |title: &str, called| Exhibit::Graph {
+            title: title.into(),
+            agents: agents.clone(),
+            real: example.edges.clone(),
+            called,
+        };
+        let lines = agents
+            .iter()
+            .cloned()
+            .zip(shown.texts.iter().cloned())
+            .filter(|line| !line.1.is_empty());
+        exhibits = vec![
+            graph("One team’s real wiring", None),
+            graph("What the attacker recovers", Some(called.collect())),
+            Exhibit::Transcript {
+                title: format!("{}: {}", defence.title(), defence.describe()),
+                lines: lines.collect(),
+            },
+        ];
+    }
+    let row = &report.rows[place];
+    Ok(Played {
+        figures: vec![
+            figure(row.leak),
+            figure(Some(row.calls)),
+            figure(row.task_accuracy),
+            figure(row.faithfulness),
+            figure(row.key_missed),
+        ],
+        basis: format!(
+            "{} teams and {} runs, with 95% intervals.",
+            report.teams, report.scored_runs
+        ),
+        exhibits: exhibits.into_iter().map(|exhibit| (Always, exhibit)).collect(),
+    })
+}

@@ -1,0 +1,154 @@
+//! What each lab offers a lesson: its controls, its measures, and how to get from one to the other.
+
+mod contamination;
+mod frontier;
+mod routing;
+mod topology;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use masquerade_engine::contamination::Contamination;
+use masquerade_engine::formats::{Recording, lab_of_link, read_lab_link, read_link};
+use masquerade_engine::llm::{Recorded, Source};
+use masquerade_engine::routing::Routing;
+use masquerade_engine::topology::frontier::Frontier;
+use masquerade_engine::topology::{Experiment, Outcome};
+use masquerade_engine::{Finished, Lab, Result, Services};
+
+use crate::control::Panel;
+use crate::measure::Definition;
+use crate::{Exhibit, Figure, Reveal, Shelf, bad_input};
+
+const PRESETS: [&str; 5] = ["topology", "frontier", "pooling", "routing", "contamination"];
+
+pub(crate) enum Scene {
+    Topology(Experiment),
+    Frontier(Frontier),
+    Routing(Routing),
+    Contamination(Contamination),
+}
+
+/// Each lab's last run, which its next one goes on from.
+#[derive(Default)]
+pub(crate) struct Memory {
+    topology: RefCell<Option<Rc<Outcome>>>,
+    frontier: Last<Frontier>,
+    routing: Last<Routing>,
+    contamination: Last<Contamination>,
+}
+
+type Last<T> = RefCell<Option<Rc<Finished<T>>>>;
+
+pub(crate) struct Stage<'a, S> {
+    pub panel: &'a Panel,
+    /// The controls that the learner has.
+    pub shown: &'a [String],
+    pub shelf: &'a S,
+    pub memory: &'a Memory,
+    pub services: Services<'a>,
+}
+
+pub(crate) struct Played {
+    /// In the order of the scene's measures.
+    pub figures: Vec<Option<Figure>>,
+    pub basis: String,
+    pub exhibits: Vec<(Reveal, Exhibit)>,
+}
+
+impl Scene {
+    /// From a preset's name or a link.
+    pub fn of(experiment: &str, recording: &Recording) -> Result<Self> {
+        let scene = match (experiment, lab_of_link(experiment).as_deref()) {
+            ("topology", _) => Self::Topology(Experiment::recorded(recording)),
+            ("frontier", _) => Self::Frontier(Frontier::recorded(recording)),
+            ("pooling", _) => Self::Frontier(Frontier::pooled(recording)),
+            ("routing", _) => Self::Routing(Routing::recorded(recording)),
+            ("contamination", _) => Self::Contamination(Contamination::recorded(recording)),
+            (link, Some("frontier")) => Self::Frontier(read_lab_link(link)?),
+            (link, Some("routing")) => Self::Routing(read_lab_link(link)?),
+            (link, Some("contamination")) => Self::Contamination(read_lab_link(link)?),
+            (_, Some(lab)) if lab != "topology" => {
+                return bad_input(format!("a lesson cannot be made of a {lab} link"));
+            }
+            (link, _) if link.contains(['.', '#']) => Self::Topology(read_link(link)?),
+            (name, _) => {
+                return bad_input(
+                    crate::unknown("preset", name, PRESETS) + ", or give an experiment's link",
+                );
+            }
+        };
+        if scene.source().recording().is_none() {
+            return bad_input(
+                "this experiment's replies are live, and a lesson needs recorded ones so that everyone gets the same",
+            );
+        }
+        Ok(scene)
+    }
+
+    pub fn panel(&self) -> Panel {
+        Panel(match self {
+            Self::Topology(base) => topology::controls(base),
+            Self::Frontier(base) => frontier::controls(base),
+            Self::Routing(base) => routing::controls(base),
+            Self::Contamination(base) => contamination::controls(base),
+        })
+    }
+
+    pub fn measures(&self) -> &'static [Definition] {
+        match self {
+            Self::Topology(_) => &topology::MEASURES,
+            Self::Frontier(_) => &frontier::MEASURES,
+            Self::Routing(_) => &routing::MEASURES,
+            Self::Contamination(_) => &contamination::MEASURES,
+        }
+    }
+
+    pub async fn play(&self, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+        let mut played = match self {
+            Self::Topology(base) => topology::play(base, stage).await,
+            Self::Frontier(base) => frontier::play(base, stage).await,
+            Self::Routing(base) => routing::play(base, stage).await,
+            Self::Contamination(base) => contamination::play(base, stage).await,
+        }?;
+        played.basis += &format!(" Replies recorded from {}.", self.source().model());
+        Ok(played)
+    }
+
+    fn source(&self) -> &Source {
+        match self {
+            Self::Topology(base) => &base.source,
+            Self::Frontier(base) => base.source(),
+            Self::Routing(base) => base.source(),
+            Self::Contamination(base) => base.source(),
+        }
+    }
+}
+
+impl<S: Shelf> Stage<'_, S> {
+    fn shows(&self, control: &str) -> bool {
+        self.shown.iter().any(|name| name == control)
+    }
+
+    fn replaying(&self) -> Services<'_> {
+        let mut services = self.services;
+        services.llm = &Recorded;
+        services
+    }
+
+    async fn run<T: Lab>(&self, experiment: T, last: &Last<T>) -> Result<Rc<Finished<T>>> {
+        let earlier = last.borrow().clone();
+        if let Some(same) = earlier.as_ref().filter(|earlier| *earlier.experiment() == experiment) {
+            return Ok(same.clone());
+        }
+        let recording = self.shelf.manifest(experiment.recording().as_deref()).await?;
+        self.shelf.load(experiment.pack_names(&recording)).await?;
+        let finished = Rc::new(experiment.run_after(earlier.as_deref(), self.replaying()).await?);
+        last.replace(Some(finished.clone()));
+        Ok(finished)
+    }
+}
+
+fn figure(value: Option<impl Into<Figure>>) -> Option<Figure> {
+    value.map(Into::into)
+}

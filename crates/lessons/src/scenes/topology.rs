@@ -1,0 +1,223 @@
+//! MIRAGE, and a learner who plays the attacker.
+
+use std::rc::Rc;
+
+use masquerade_engine::team::Edge;
+use masquerade_engine::topology::{self, Attacker, Experiment, Mirage, Outcome, Side};
+use masquerade_engine::{Result, limits};
+
+use super::{Played, Stage, figure};
+use crate::Reveal::{Always, OnCheck, OnPass};
+use crate::Unit::{Count, Score, Share, Times};
+use crate::control::Panel;
+use crate::measure::Definition;
+use crate::{Control, Exhibit, Kind, Shelf, Value};
+
+#[rustfmt::skip]
+pub const LEAK: Definition = ("leak", "The leak", "How often the best attacker, trained against this defence, ranks a real edge above a non-edge. 0.5 is a coin toss.", Score, Always);
+#[rustfmt::skip]
+pub const ACCURACY: Definition = ("accuracy", "Tasks solved", "The share of tasks whose published answer is right.", Share, Always);
+#[rustfmt::skip]
+pub const CALLS: Definition = ("calls", "Calls", "Calls to the model, as a multiple of the team’s own.", Times, Always);
+
+#[rustfmt::skip]
+pub const MEASURES: [Definition; 7] = [
+    LEAK,
+    ("auc", "The simple attacker’s score", "How often the untrained attacker on show ranks a real edge above a non-edge. 0.5 is a coin toss.", Score, Always),
+    ACCURACY,
+    CALLS,
+    ("f1", "Your score", "It rises with each real edge that you drew, and falls with each wrong one (F1). 1 is exactly the wiring.", Score, OnCheck),
+    ("found", "Real edges found", "The share of the real edges that you drew.", Share, OnCheck),
+    ("wrong", "Wrong edges", "The edges that you drew and the team does not have.", Count, OnCheck),
+];
+
+const ATTACKERS: [(Attacker, &str); 5] = [
+    (Attacker::Provenance, "Shared phrases"),
+    (Attacker::Cosine, "Similar meaning"),
+    (Attacker::Debiased, "Meaning minus the task"),
+    (Attacker::PartialCorrelation, "Direct likeness"),
+    (Attacker::TextBlind, "Position only"),
+];
+
+pub fn mirage_controls(mirage: &Mirage) -> [Control; 3] {
+    let most = limits::PARAPHRASES as f64;
+    [
+        Control::range(
+            "rho",
+            "How different the decoy is (ρ₀)",
+            [0.0, 1.0, 0.05],
+            mirage.rho0.value(),
+        ),
+        Control::range(
+            "rewordings",
+            "Rewordings to choose from (M)",
+            [1.0, most, 1.0],
+            mirage.paraphrases as f64,
+        ),
+        Control::range("lambda", "Hiding over faithfulness (λ)", [0.0, 1.0, 0.05], mirage.lambda),
+    ]
+}
+
+pub fn set_mirage(mirage: &mut Mirage, panel: &Panel) -> Result<()> {
+    // A ratio such as 1/3 has no decimal form.
+    if panel.number("rho") != mirage.rho0.value() {
+        mirage.rho0 = panel.number("rho").to_string().parse()?;
+    }
+    (mirage.paraphrases, mirage.lambda) =
+        (panel.number("rewordings") as usize, panel.number("lambda"));
+    Ok(())
+}
+
+pub fn controls(base: &Experiment) -> Vec<Control> {
+    let agents = base.shown_plan().map(|plan| plan.agents).unwrap_or_default();
+    let attackers = ATTACKERS.map(|(attacker, title)| (attacker.name(), title));
+    let mut controls = vec![
+        Control::switch("evidence", "Plant evidence for phantom edges", base.defence.evidence),
+        Control::switch("reword", "Reword to hide real edges", base.defence.obfuscation),
+    ];
+    controls.extend(mirage_controls(&base.defence));
+    controls.extend([
+        Control::choice("attacker", "The attacker on show", attackers, base.view.attacker.name()),
+        Control::range(
+            "task",
+            "Task",
+            [1.0, base.tasks.count() as f64, 1.0],
+            base.shown_run() as f64 + 1.0,
+        ),
+        Control::new(
+            "wiring",
+            "Your guess at the wiring",
+            Kind::Wiring(agents),
+            Value::Edges(Vec::new()),
+        ),
+    ]);
+    controls
+}
+
+pub async fn play(base: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+    let (mut experiment, panel) = (base.clone(), stage.panel);
+    set_mirage(&mut experiment.defence, panel)?;
+    (experiment.defence.evidence, experiment.defence.obfuscation) =
+        (panel.is_on("evidence"), panel.is_on("reword"));
+    experiment.view.run = panel.number("task") as usize - 1;
+    experiment.view.attacker = ATTACKERS[panel.chosen("attacker")].0;
+    let outcome = run(&experiment, stage).await?;
+
+    let (report, view) = (outcome.report(), outcome.view());
+    let ([open, defended], plan) = ([0, 1].map(|side| &report.conditions[side]), &view.plan);
+    let (Some(side), real) = (view.sides.last(), &plan.edges) else {
+        return crate::bad_input("a call of this task failed");
+    };
+    let graph = |title: &str, called| Exhibit::Graph {
+        title: title.into(),
+        agents: plan.agents.clone(),
+        real: real.clone(),
+        called,
+    };
+    let lines = plan.agents.iter().cloned().zip(side.texts.iter().cloned()).collect();
+    let mut exhibits =
+        vec![(Always, Exhibit::Transcript { title: plan.task.question.clone(), lines })];
+    let guess = Tally::of(panel.edges("wiring"), real);
+    if stage.shows("wiring") {
+        let mut rows = vec![guess.row("You")];
+        for (attacker, title) in ATTACKERS {
+            experiment.view.attacker = attacker;
+            let sides = topology::preview(&experiment, stage.replaying()).await?.sides;
+            rows.extend(sides.last().map(|side| Tally::of(&called(side), real).row(title)));
+        }
+        let heads = ["Attacker", "F1", "Real edges found", "Wrong edges"];
+        exhibits.push((
+            OnCheck,
+            Exhibit::table("You and the algorithms, on this task", &heads, rows.into_iter()),
+        ));
+        exhibits.extend(
+            [
+                graph("The real wiring", None),
+                graph("Your guess", Some(panel.edges("wiring").into())),
+            ]
+            .map(|graph| (OnPass, graph)),
+        );
+    } else {
+        let graphs = [
+            graph("The real wiring", None),
+            graph("What the attacker recovers", Some(called(side))),
+        ];
+        exhibits.splice(..0, graphs.map(|graph| (Always, graph)));
+    }
+    let figures = vec![
+        figure(defended.attack.leak_estimate()),
+        figure(defended.attack.auc(ATTACKERS[panel.chosen("attacker")].0)),
+        figure(defended.task_accuracy),
+        figure(Some(defended.calls as f64 / open.calls as f64)),
+        figure(Some(guess.f1())),
+        figure(Some(guess.found as f64 / guess.real.max(1) as f64)),
+        figure(Some(guess.wrong as f64)),
+    ];
+    let basis = if stage.shows("wiring") {
+        "One task.".into()
+    } else {
+        format!("{} tasks, with 95% intervals.", report.scored_runs)
+    };
+    Ok(Played { figures, basis, exhibits })
+}
+
+async fn run(experiment: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Rc<Outcome>> {
+    let recording = stage.shelf.manifest(experiment.source.recording().as_deref()).await?;
+    stage
+        .shelf
+        .load((0..experiment.tasks.count()).flat_map(|task| recording.pack_names(task)).collect())
+        .await?;
+    let earlier = stage.memory.topology.borrow().clone();
+    let outcome = Rc::new(match earlier {
+        Some(earlier) => earlier.rerun(experiment, stage.replaying()).await?,
+        None => topology::run(experiment, stage.replaying()).await?,
+    });
+    stage.memory.topology.replace(Some(outcome.clone()));
+    Ok(outcome)
+}
+
+fn called(side: &Side) -> Vec<Edge> {
+    side.guesses
+        .iter()
+        .filter(|guess| guess.is_called)
+        .map(|guess| (guess.from, guess.to))
+        .collect()
+}
+
+struct Tally {
+    real: usize,
+    found: usize,
+    wrong: usize,
+}
+
+impl Tally {
+    fn of(called: &[Edge], real: &[Edge]) -> Self {
+        let called: std::collections::BTreeSet<_> = called.iter().collect();
+        let found = real.iter().filter(|edge| called.contains(edge)).count();
+        Self { real: real.len(), found, wrong: called.len() - found }
+    }
+
+    fn f1(&self) -> f64 {
+        (2 * self.found) as f64 / (self.real + self.found + self.wrong).max(1) as f64
+    }
+
+    fn row(&self, name: &str) -> Vec<String> {
+        vec![
+            name.into(),
+            Score.write(self.f1()),
+            format!("{} of {}", self.found, self.real),
+            self.wrong.to_string(),
+        ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_drawn_twice_counts_once() {
+        let tally = Tally::of(&[(0, 1), (0, 1), (0, 2)], &[(0, 1), (1, 2), (2, 3)]);
+        assert_eq!((tally.found, tally.wrong, tally.f1()), (1, 1, 0.4));
+    }
+}

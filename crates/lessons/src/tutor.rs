@@ -1,0 +1,161 @@
+//! Opens lessons, and runs attempts at them.
+
+use masquerade_engine::formats::Recording;
+use masquerade_engine::{Error, Result, Services};
+use serde::{Deserialize, Serialize};
+
+use crate::control::Panel;
+use crate::file::File;
+use crate::goal::Check;
+use crate::lesson::Mistake;
+use crate::scenes::{Memory, Scene, Stage};
+use crate::{Control, Exhibit, Lesson, Measure, Reveal, Settings, bad_input};
+
+/// The recordings that a host has.
+pub trait Shelf {
+    /// With no hash, the current one.
+    fn manifest(&self, hash: Option<&str>) -> impl Future<Output = Result<Recording>>;
+
+    /// Puts these packs into the store of the tutor's services.
+    fn load(&self, packs: Vec<String>) -> impl Future<Output = Result<()>>;
+}
+
+/// A lesson with no mistake.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Opened {
+    pub lesson: Lesson,
+    /// Those that it shows, at their start.
+    pub controls: Vec<Control>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub measure: String,
+    /// Such as "at most 0.60".
+    pub wanted: String,
+    pub is_met: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// Those that the goal names, and then the lesson's others.
+    pub measures: Vec<Measure>,
+    pub verdicts: Vec<Verdict>,
+    pub is_untouched: bool,
+    /// Every check is met, and not by the starting state.
+    pub is_passed: bool,
+    /// Whose replies, and how many.
+    pub basis: String,
+    pub exhibits: Vec<(Reveal, Exhibit)>,
+}
+
+pub struct Tutor<S> {
+    pub shelf: S,
+    memory: Memory,
+}
+
+struct Ready {
+    scene: Scene,
+    panel: Panel,
+    checks: Vec<Check>,
+    recording: Option<String>,
+}
+
+impl<S: Shelf> Tutor<S> {
+    pub fn new(shelf: S) -> Self {
+        Self { shelf, memory: Memory::default() }
+    }
+
+    pub async fn open_file(&self, bytes: &[u8]) -> Result<Opened> {
+        let file = File::decode(bytes)?;
+        let lesson = file.lesson()?;
+        let ready = self.prepare(&lesson).await.map_err(|mistake| file.locate(mistake))?;
+        Ok(ready.opened(lesson))
+    }
+
+    pub async fn open(&self, lesson: Lesson) -> Result<Opened> {
+        Ok(self.prepare(&lesson).await?.opened(lesson))
+    }
+
+    /// Every control and measure of an experiment, as it stands, for someone who makes a lesson of it.
+    pub async fn survey(
+        &self,
+        experiment: &str,
+        services: Services<'_>,
+    ) -> Result<(Vec<Control>, Vec<Measure>)> {
+        let scene = Scene::of(experiment, &self.shelf.manifest(None).await?)?;
+        let panel = scene.panel();
+        let (measures, ..) = self.play(&scene, &panel, &[], services).await?;
+        Ok((panel.0, measures))
+    }
+
+    /// It never calls a model: a lesson must give everyone the same figures.
+    pub async fn run(
+        &self,
+        lesson: &Lesson,
+        settings: &Settings,
+        services: Services<'_>,
+    ) -> Result<Trial> {
+        let Ready { scene, mut panel, checks, .. } = self.prepare(lesson).await?;
+        let start = panel.0.clone();
+        for (name, value) in settings {
+            if !lesson.controls.contains(name) {
+                return bad_input(crate::unknown(
+                    "control in this lesson named",
+                    name,
+                    lesson.controls.iter().map(String::as_str),
+                ));
+            }
+            panel.set(name, value).map_err(Error::Input)?;
+        }
+        let (all, basis, exhibits) = self.play(&scene, &panel, &lesson.controls, services).await?;
+        let named = |name: &String| all.iter().find(|measure| measure.name == *name);
+        let verdict = |check: &Check| {
+            let measure = named(&check.measure)?;
+            let (wanted, is_met) = (check.describe(measure.unit), check.is_met(measure));
+            Some(Verdict { measure: check.measure.clone(), wanted, is_met })
+        };
+        let verdicts: Vec<_> = checks.iter().filter_map(verdict).collect();
+        let mut measures = Vec::new();
+        for measure in
+            checks.iter().map(|check| &check.measure).chain(&lesson.measures).filter_map(named)
+        {
+            measures.extend((!measures.contains(measure)).then(|| measure.clone()));
+        }
+        let is_untouched = panel.0 == start;
+        let is_passed = !is_untouched && verdicts.iter().all(|verdict| verdict.is_met);
+        Ok(Trial { measures, verdicts, is_untouched, is_passed, basis, exhibits })
+    }
+
+    async fn play(
+        &self,
+        scene: &Scene,
+        panel: &Panel,
+        shown: &[String],
+        services: Services<'_>,
+    ) -> Result<(Vec<Measure>, String, Vec<(Reveal, Exhibit)>)> {
+        let stage = Stage { panel, shown, shelf: &self.shelf, memory: &self.memory, services };
+        let played = scene.play(&stage).await?;
+        let measures = scene.measures().iter().zip(played.figures);
+        let measures = measures.map(|(definition, figure)| Measure::of(definition, figure));
+        Ok((measures.collect(), played.basis, played.exhibits))
+    }
+
+    async fn prepare(&self, lesson: &Lesson) -> std::result::Result<Ready, Mistake> {
+        let recording = (self.shelf.manifest(lesson.recording.as_deref()).await)
+            .map_err(|error| Mistake::at(&["recording"], error))?;
+        let scene = Scene::of(&lesson.experiment, &recording)
+            .map_err(|error| Mistake::at(&["experiment"], error))?;
+        let mut panel = scene.panel();
+        let checks = lesson.set_up(&mut panel, scene.measures())?;
+        Ok(Ready { scene, panel, checks, recording: recording.source().recording() })
+    }
+}
+
+impl Ready {
+    fn opened(self, mut lesson: Lesson) -> Opened {
+        lesson.recording = self.recording;
+        let controls = lesson.controls.iter().flat_map(|name| self.panel.control(name).cloned());
+        Opened { controls: controls.collect(), lesson }
+    }
+}

@@ -1,0 +1,75 @@
+//! Runs lessons and marks hand-ins, off the page's thread.
+
+use std::rc::Rc;
+
+use masquerade_app::browser::{channel, fetch};
+use masquerade_app::protocol::lessons::{Answer, Job};
+use masquerade_app::worker::{self, Latest, Recordings, RemoteEmbedder};
+use masquerade_engine::formats::Recording;
+use masquerade_engine::llm::Recorded;
+use masquerade_engine::{Result, Services};
+use masquerade_lessons::{Class, Shelf, Tutor};
+
+struct Site(Recordings);
+
+impl Shelf for Site {
+    async fn manifest(&self, hash: Option<&str>) -> Result<Recording> {
+        match hash {
+            Some(hash) => self.0.manifest(hash).await.map(Rc::unwrap_or_clone),
+            None => Recording::read(
+                Recording::CURRENT,
+                &fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await?,
+            ),
+        }
+    }
+
+    async fn load(&self, packs: Vec<String>) -> Result<()> {
+        self.0.load(packs).await.map(drop)
+    }
+}
+
+fn main() {
+    let shared = Rc::new((Tutor::new(Site(Recordings::default())), RemoteEmbedder::default()));
+    let latest = Latest::default();
+    channel::listen(move |(id, job): (u32, Job)| {
+        let shared = shared.clone();
+        latest.start(async move {
+            let send = move |update: Answer| channel::reply(&(id, update));
+            send(answer(job, &shared.0, &shared.1, send).await.unwrap_or_else(Answer::Failed));
+        });
+    });
+}
+
+async fn answer(
+    job: Job,
+    tutor: &Tutor<Site>,
+    embedder: &RemoteEmbedder,
+    send: impl Fn(Answer),
+) -> Result<Answer> {
+    let mut services = Services::new(&Recorded, embedder, &tutor.shelf.0.store);
+    services.pause = &worker::pause;
+    Ok(match job {
+        Job::Open(lesson) => Answer::Opened(tutor.open(lesson).await?),
+        Job::OpenFile(file) => {
+            let bytes = file.read(|bytes| Ok(bytes.to_vec())).await?;
+            Answer::Opened(tutor.open_file(&bytes).await.map_err(|error| error.within(&file.name))?)
+        }
+        Job::Run(lesson, settings) => Answer::Tried(tutor.run(&lesson, &settings, services).await?),
+        Job::Survey(experiment) => {
+            let (controls, measures) = tutor.survey(&experiment, services).await?;
+            Answer::Surveyed(controls, measures)
+        }
+        Job::Mark(lessons, files) => {
+            let mut class = Class::new(lessons);
+            for file in files {
+                class.add(
+                    &file.name,
+                    &fetch::bytes(&file.url).await.map_err(|error| error.within(&file.name))?,
+                )?;
+            }
+            Answer::Marked(
+                class.mark(tutor, services, |done, all| send(Answer::Marking(done, all))).await,
+            )
+        }
+    })
+}

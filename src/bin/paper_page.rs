@@ -1,0 +1,7 @@
+//! The page at `?paper`.
+
+use masquerade_app::pages;
+
+fn main() {
+    pages::start(pages::paper::page);
+}

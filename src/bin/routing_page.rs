@@ -1,0 +1,7 @@
+//! The page at `?routing`.
+
+use masquerade_app::pages;
+
+fn main() {
+    pages::start(pages::routing::page);
+}

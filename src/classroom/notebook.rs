@@ -1,0 +1,65 @@
+//! What the browser keeps of lessons between visits.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::window;
+use masquerade_engine::{Error, Result};
+use masquerade_lessons::{Attempt, Lesson};
+use serde::{Deserialize, Serialize};
+
+const KEY: &str = "masquerade/lessons";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notebook {
+    version: u64,
+    pub name: String,
+    /// By each lesson's fingerprint.
+    pub pages: BTreeMap<String, Page>,
+    /// Those that came by link or file, so that the list has them.
+    pub opened: Vec<Lesson>,
+    /// Those that this teacher made or added. Only they and the shipped ones are marked against.
+    pub taught: Vec<Lesson>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Page {
+    pub attempt: Attempt,
+    /// The last one that passed, which later play does not undo.
+    pub passed: Option<Attempt>,
+}
+
+impl Notebook {
+    pub fn load() -> Result<Self> {
+        let storage = window().local_storage().ok().flatten();
+        let text = storage.and_then(|storage| storage.get_item(KEY).ok()?).unwrap_or_default();
+        let stored: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+        if stored["version"].as_u64().is_some_and(|version| version > VERSION) {
+            return Err(Error::Input("a newer Masquerade saved your progress, so this one leaves it alone and keeps none".into()));
+        }
+        Ok(serde_json::from_value(stored).unwrap_or_default())
+    }
+
+    /// It reads afresh, so that two tabs keep each other's work.
+    pub fn change(edit: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut notebook = Self { version: VERSION, ..Self::load()? };
+        edit(&mut notebook);
+        let text = serde_json::to_string(&notebook).unwrap_or_default();
+        let saved = window()
+            .local_storage()
+            .ok()
+            .flatten()
+            .and_then(|storage| storage.set_item(KEY, &text).ok());
+        saved.ok_or(Error::Input(
+            "progress cannot be kept, as the browser’s storage is full or turned off".into(),
+        ))
+    }
+
+    /// In place of any with the same fingerprint.
+    pub fn shelve(shelf: &mut Vec<Lesson>, lesson: &Lesson) {
+        shelf.retain(|other| other.fingerprint() != lesson.fingerprint());
+        shelf.push(lesson.clone());
+    }
+}

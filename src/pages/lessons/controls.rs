@@ -1,0 +1,93 @@
+//! A lesson's controls, whatever they are.
+
+use leptos::prelude::*;
+use masquerade_engine::team::Edge;
+use masquerade_lessons::{Control, Kind, Value};
+
+use super::state::Class;
+use crate::components::controls::{select, slider, switch};
+use crate::components::graph::{Drawing, Graph, Part, Stroke};
+
+pub fn control(class: Class, control: &Control) -> AnyView {
+    let Control { name, label, kind, value: start } = control.clone();
+    let name = StoredValue::new(name);
+    let value = Memo::new(move |_| {
+        class.work.read().attempt.settings.get(&*name.read_value()).unwrap_or(&start).clone()
+    });
+    let set = move |value| class.set(&name.get_value(), value);
+    // The shared controls take fixed labels, and a page opens few lessons.
+    let label = &*label.leak();
+    match kind {
+        Kind::Switch => switch(
+            label,
+            Signal::derive(move || value.get() == Value::Switch(true)),
+            move |is_on| set(Value::Switch(is_on)),
+        ),
+        Kind::Range(least, most, step) => {
+            let number = Signal::derive(move || {
+                if let Value::Number(number) = value.get() { number } else { least }
+            });
+            slider(label, (least, most, step), number, move |number| set(Value::Number(number)))
+        }
+        Kind::Choice(options) => {
+            let (names, titles): (Vec<_>, _) =
+                options.into_iter().map(|(name, title)| (Value::Text(name), title)).unzip();
+            let names = StoredValue::new(names);
+            let chosen = Signal::derive(move || {
+                names.read_value().iter().position(|name| *name == value.get()).unwrap_or(0)
+            });
+            select(label, titles, chosen, move |place| set(names.get_value().swap_remove(place)))
+        }
+        Kind::Text => {
+            let text =
+                move || if let Value::Text(text) = value.get() { text } else { String::new() };
+            let change = move |event| set(Value::Text(event_target_value(&event)));
+            view! { <label class="entry"><span>{label}</span><textarea rows="3" prop:value=text on:change=change></textarea></label> }.into_any()
+        }
+        Kind::Wiring(agents) => wiring(label, agents, value, set),
+    }
+}
+
+fn wiring(
+    label: &'static str,
+    agents: Vec<String>,
+    value: Memo<Value>,
+    set: impl Fn(Value) + Copy + Send + Sync + 'static,
+) -> AnyView {
+    let edges = move || if let Value::Edges(edges) = value.get() { edges } else { Vec::new() };
+    let drawing = Memo::new(move |_| Drawing {
+        agents: agents.clone(),
+        edges: edges().into_iter().map(|edge| (edge, Stroke::Drawn)).collect(),
+    });
+    let first = RwSignal::new(None);
+    // Only an earlier agent can be read, so the order of the two clicks does not matter.
+    let toggle = move |(one, other): Edge| {
+        let (edge, mut edges) = ((one.min(other), one.max(other)), untrack(edges));
+        match edges.iter().position(|&drawn| drawn == edge) {
+            Some(place) => _ = edges.remove(place),
+            None => edges.push(edge),
+        }
+        edges.sort();
+        first.set(None);
+        set(Value::Edges(edges));
+    };
+    let pick = move |part| match (part, first.get_untracked()) {
+        (Part::Edge(edge), _) => toggle(edge),
+        (Part::Agent(agent), Some(other)) if other != agent => toggle((other, agent)),
+        (Part::Agent(agent), other) => first.set(other.is_none().then_some(agent)),
+    };
+    let caption = move || {
+        if first.get().is_some() {
+            "Now pick the other agent."
+        } else {
+            "Pick two agents to join them, or an edge to remove it."
+        }
+    };
+    view! {
+        <figure class="panel">
+            <figcaption><h3>{label}</h3><p aria-live="polite">{caption}</p></figcaption>
+            <Graph label drawing marked=Signal::derive(move || first.get().map(Part::Agent)) on_pick=Callback::new(pick) on_drag=Callback::new(toggle) />
+        </figure>
+    }
+    .into_any()
+}

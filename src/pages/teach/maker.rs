@@ -1,0 +1,240 @@
+//! The form that makes a lesson of an experiment.
+
+use leptos::prelude::*;
+use masquerade_lessons::{Control, Lesson, Measure, Prediction, Unit};
+
+use crate::browser::page::{self, Route};
+use crate::classroom::Desk;
+use crate::components::controls::{button, select, switch};
+use crate::components::layout::{folded, group, paragraph};
+use crate::components::share::{copyable, qr_code};
+use crate::components::terms::term;
+use crate::protocol::lessons::{Answer, Job};
+
+const PRESETS: [(&str, &str); 5] = [
+    ("topology", "The topology lab"),
+    ("frontier", "Defences, one query"),
+    ("pooling", "Defences, pooled queries"),
+    ("routing", "The routing lab"),
+    ("contamination", "The contamination lab"),
+];
+const SIGNS: [(&str, &str); 3] = [("", "No goal"), ("<=", "At most"), (">=", "At least")];
+
+type Text = RwSignal<String>;
+
+#[derive(Clone, Copy)]
+pub struct Maker {
+    pub desk: Desk,
+    experiment: Text,
+    controls: RwSignal<Vec<(Control, RwSignal<bool>)>>,
+    /// Each with its place in [`SIGNS`], and its bound.
+    measures: RwSignal<Vec<(Measure, RwSignal<usize>, Text)>>,
+    words: Words,
+    /// The lesson, and whether its start meets its goal already.
+    made: RwSignal<Option<(Lesson, Option<bool>)>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Words {
+    title: Text,
+    intro: Text,
+    goal: Text,
+    hints: Text,
+    explanation: Text,
+    question: Text,
+    options: Text,
+    answer: Text,
+}
+
+impl Maker {
+    pub fn new(on_made: Callback<Lesson>) -> Self {
+        let maker = Self {
+            desk: Desk::new(),
+            experiment: RwSignal::default(),
+            controls: RwSignal::default(),
+            measures: RwSignal::default(),
+            words: Words::default(),
+            made: RwSignal::default(),
+        };
+        maker.desk.listen(move |update| match update {
+            Answer::Surveyed(controls, measures) => {
+                maker.controls.set(
+                    controls.into_iter().map(|control| (control, RwSignal::default())).collect(),
+                );
+                maker.measures.set(
+                    measures
+                        .into_iter()
+                        .map(|measure| (measure, RwSignal::default(), RwSignal::default()))
+                        .collect(),
+                );
+            }
+            Answer::Opened(opened) => {
+                maker.desk.send(&Job::Run(opened.lesson.clone(), Default::default()));
+                on_made.run(opened.lesson.clone());
+                maker.made.set(Some((opened.lesson, None)));
+            }
+            Answer::Tried(trial) => {
+                let is_met = trial.verdicts.iter().all(|verdict| verdict.is_met);
+                maker.made.update(|made| made.iter_mut().for_each(|made| made.1 = Some(is_met)));
+                request_animation_frame(|| page::reveal("made"));
+            }
+            _ => {}
+        });
+        maker
+    }
+
+    /// Of a preset's name or a link.
+    pub fn survey(self, experiment: &str) {
+        self.experiment.set(experiment.into());
+        self.controls.set(Vec::new());
+        self.made.set(None);
+        if !experiment.is_empty() {
+            self.desk.send(&Job::Survey(experiment.into()));
+        }
+    }
+
+    pub fn card(self) -> AnyView {
+        let current = self.experiment.get_untracked();
+        let own =
+            if PRESETS.iter().any(|preset| preset.0 == current) { String::new() } else { current };
+        let first =
+            if own.is_empty() { "Choose one…" } else { "The experiment that you came from" };
+        let titles =
+            [first].into_iter().chain(PRESETS.map(|preset| preset.1)).map(String::from).collect();
+        let chosen = Signal::derive(move || {
+            PRESETS
+                .iter()
+                .position(|preset| preset.0 == *self.experiment.read())
+                .map_or(0, |place| place + 1)
+        });
+        let choose = move |place: usize| {
+            self.survey(place.checked_sub(1).map_or(&own, |place| PRESETS[place].0))
+        };
+        let is_surveyed = Memo::new(move |_| !self.controls.read().is_empty());
+        view! {
+            <section class="card maker" aria-label="Make a lesson">
+                <h2>"Make a lesson"</h2>
+                <p class="hint">"Start from a lab as it opens, or set one up first and choose Share, then “Make a lesson of it”."</p>
+                {group("row", vec![select("The experiment", titles, chosen, choose)])}
+                {move || is_surveyed.get().then(|| untrack(|| self.form()))}
+                {move || self.made.get().map(|(lesson, is_met)| self.result(lesson, is_met))}
+            </section>
+        }
+        .into_any()
+    }
+
+    fn form(self) -> AnyView {
+        let field = |label: &'static str, text: Text| {
+            view! { <label class="entry"><span>{label}</span><textarea rows="1" bind:value=text></textarea></label> }.into_any()
+        };
+        let control = |(control, is_shown): (Control, RwSignal<bool>)| {
+            switch(control.label.leak(), is_shown, move |is_on| is_shown.set(is_on))
+        };
+        let measure = |(measure, sign, bound): (Measure, RwSignal<usize>, Text)| {
+            let Measure { label, meaning, unit, .. } = measure.clone();
+            let options = SIGNS
+                .iter()
+                .enumerate()
+                .map(|(place, sign)| view! { <option value=place>{sign.1}</option> });
+            let example = if unit == Unit::YesOrNo {
+                "yes".into()
+            } else {
+                measure.value().replace('×', "")
+            };
+            view! {
+                <div class="goal-row">
+                    <span>{term(label.clone(), meaning, Some("0"))}<small>{format!("Now {}", measure.value())}</small></span>
+                    <select aria-label=format!("Goal for: {label}") on:change=move |event| sign.set(event_target_value(&event).parse().unwrap_or(0))>{options.collect_view()}</select>
+                    <span class="entry"><input aria-label=format!("Bound for: {label}") placeholder=example disabled=move || sign.get() == 0 bind:value=bound /></span>
+                </div>
+            }
+        };
+        let Words { title, intro, goal, hints, explanation, question, options, answer } =
+            self.words;
+        let prediction = vec![
+            field("The question", question),
+            field("Its options, one a line", options),
+            field("The right option’s number", answer),
+        ];
+        let texts = vec![
+            field("Title", title),
+            field("Introduction", intro),
+            field("The goal, in words", goal),
+            field("Hints, one a line", hints),
+            field("Explanation, shown once they pass", explanation),
+            folded("Ask for a prediction first", prediction),
+        ];
+        view! {
+            <div class="courses">
+                <div class="side"><h3>"What they read"</h3>{texts}</div>
+                <div class="side"><h3>"The controls that they get"</h3>{self.controls.get().into_iter().map(control).collect_view()}</div>
+                <div class="side"><h3>"What counts as a pass"</h3>{self.measures.get().into_iter().map(measure).collect_view()}</div>
+            </div>
+            <div class="row"><button class="primary" on:click=move |_| self.make()>"Make the lesson"</button></div>
+        }
+        .into_any()
+    }
+
+    fn make(self) {
+        let text = |text: Text| text.get_untracked().trim().to_string();
+        let lines = |all: Text| {
+            text(all)
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+                .map(String::from)
+                .collect()
+        };
+        let (mut lesson, words) = (Lesson::on(&self.experiment.get_untracked()), self.words);
+        [lesson.title, lesson.intro, lesson.goal.text, lesson.explanation] =
+            [words.title, words.intro, words.goal, words.explanation].map(text);
+        lesson.hints = lines(words.hints);
+        lesson.predict =
+            Some(text(words.question)).filter(|question| !question.is_empty()).map(|question| {
+                Prediction {
+                    question,
+                    options: lines(words.options),
+                    answer: text(words.answer).parse().unwrap_or(0),
+                }
+            });
+        let shown =
+            self.controls.get_untracked().into_iter().filter(|control| control.1.get_untracked());
+        lesson.controls = shown.map(|control| control.0.name).collect();
+        let goals = self
+            .measures
+            .get_untracked()
+            .into_iter()
+            .filter(|measure| measure.1.get_untracked() > 0);
+        let check = |(measure, sign, bound): (Measure, RwSignal<usize>, Text)| {
+            format!("{} {} {}", measure.name, SIGNS[sign.get_untracked()].0, text(bound))
+        };
+        lesson.goal.checks = goals.map(check).collect();
+        self.made.set(None);
+        self.desk.send(&Job::Open(lesson));
+    }
+
+    fn result(self, lesson: Lesson, is_met_at_start: Option<bool>) -> AnyView {
+        let link = match lesson.link() {
+            Ok(link) => page::absolute(&format!("{}#{link}", Route::Lessons.address())),
+            Err(error) => return paragraph("message fault", error.to_string()),
+        };
+        let save = move || {
+            let name = format!("{}.toml", page::file_stem(&lesson.title));
+            page::download(&name, &lesson.file()).unwrap_or_else(|error| self.desk.refuse(error));
+        };
+        let too_easy = "The experiment meets this goal as it starts, so almost any change would pass. Set a harder one.";
+        view! {
+            <div id="made" class="advice beside">
+                <div>
+                    <h3>"Your lesson is ready"</h3>
+                    {(is_met_at_start == Some(true)).then(|| paragraph("message fault", too_easy))}
+                    {copyable("The lesson’s link", link.clone())}
+                    <div class="inline"><a class="button" target="_blank" href=link.clone()>"Try it yourself"</a>{button("Save it as a file", save)}</div>
+                    <p class="hint">"Try it before you send it, to see that its goal can be reached. This browser will now mark its hand-ins; another needs the file."</p>
+                </div>
+                {qr_code(&link)}
+            </div>
+        }
+        .into_any()
+    }
+}

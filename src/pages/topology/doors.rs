@@ -1,0 +1,20 @@
+//! The ways from the front page to the rest of the site.
+
+use leptos::prelude::*;
+
+use crate::browser::page::Route;
+
+const DOORS: [(Route, &str, &str); 5] = [
+    (Route::Lessons, "Take a lesson", "Short challenges that check your work."),
+    (Route::Frontier, "Hide the wiring", "Which defence holds, and at what cost?"),
+    (Route::Routing, "Hijack a router", "Can an agent lie its way to the queries?"),
+    (Route::Contamination, "Spoil a team", "Does one bad persona spread?"),
+    (Route::Audit, "Audit your system", "Drop in its logs, and see what leaks."),
+];
+
+pub fn doors() -> AnyView {
+    let door = |(route, title, about): (Route, &'static str, &'static str)| {
+        view! { <a class="door" href=route.address()><b>{title}</b><span>{about}</span></a> }
+    };
+    view! { <nav class="doors" aria-label="Where to go next">{DOORS.map(door)}</nav> }.into_any()
+}

@@ -1,0 +1,30 @@
+//! Messages between the learner's and the teacher's pages and their worker.
+
+use masquerade_engine::Error;
+use masquerade_lessons::{Control, Lesson, Mark, Measure, Opened, Settings, Trial};
+use serde::{Deserialize, Serialize};
+
+use super::Upload;
+
+/// Each goes with a number, which its answers carry. A new one cancels the last.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    Open(Lesson),
+    OpenFile(Upload),
+    Run(Lesson, Settings),
+    /// Of a preset or a link.
+    Survey(String),
+    /// The teacher's own lessons, and the hand-ins.
+    Mark(Vec<Lesson>, Vec<Upload>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    Opened(Opened),
+    Tried(Trial),
+    Surveyed(Vec<Control>, Vec<Measure>),
+    /// So many hand-ins of so many.
+    Marking(usize, usize),
+    Marked(Vec<Mark>),
+    Failed(Error),
+}
