@@ -27,7 +27,7 @@ async function openFirefox(t, site) {
   page.setDefaultTimeout(120_000);
   await page.setViewport({ width: 1440, height: 900 });
   const says = (text) =>
-    page.waitForFunction((text) => document.body.innerText.includes(text), {}, text);
+    page.waitForFunction((text) => document.body.innerText.includes(text), { polling: 100 }, text);
   const press = async (name) => {
     await says(name);
     await page.$$eval(

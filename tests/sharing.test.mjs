@@ -37,7 +37,7 @@ test("a chart, a table and a graph save in each of their formats", async (t) => 
   assert.ok(svg.includes(`>${report.conditions[1].leak.toFixed(2)}<`));
   assert.doesNotMatch(svg, /foreignObject|var\(|color\(/);
   const { data } = await pixels(lab, (await saveAs(lab, chart, "PNG")).bytes);
-  const isRed = (_, at) => at % 4 === 0 && data[at] === 0xc9 && data[at + 1] === 0x3a;
+  const isRed = (_, at) => at % 4 === 0 && data[at] === 0xc0 && data[at + 1] === 0x35;
   assert.ok(data.filter(isRed).length > 300);
 
   const table = lab.page.locator(".attackers table");

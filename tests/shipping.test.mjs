@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { get } from "node:http";
 import { dirname, join } from "node:path";
 import test from "node:test";
@@ -38,12 +39,14 @@ test("the packaged command runs its presets outside the checkout, and serves the
     encoding: "utf8",
     maxBuffer: Infinity,
   };
-  for (const preset of ["topology", "routing", "contamination"]) {
+  for (const preset of ["topology", "pooling", "routing", "contamination"]) {
     assert.equal(
       execFileSync(program, ["run", preset, "--json"], elsewhere),
       masquerade("run", preset),
     );
   }
+
+  assert.ok(!existsSync(join(folder, "models")), "a preset needed a model");
 
   const server = spawn(program, ["serve", "--port", "0", "--json"], elsewhere);
   t.after(() => server.kill());

@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use masquerade_app::browser::{channel, fetch};
-use masquerade_app::protocol::{Content, FileKind, Job, Results, Step, Terms, Update};
+use masquerade_app::browser::{channel, fetch, page};
+use masquerade_app::protocol::{Content, DECOYS, FileKind, Job, Results, Step, Terms, Update};
 use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
 use masquerade_engine::formats::{RunFile, read_graph, read_tasks};
 use masquerade_engine::llm::Recorded;
-use masquerade_engine::topology::{self, Experiment, Outcome};
+use masquerade_engine::team::Edge;
+use masquerade_engine::topology::{self, Experiment, Outcome, Phantoms, RunPlan};
 use masquerade_engine::{Error, Event, Result, Services, Store};
+use serde_json::Value;
 use wasm_bindgen_futures::spawn_local;
 
 #[derive(Default)]
@@ -33,6 +35,7 @@ fn main() {
                 let _ = web_sys::Url::revoke_object_url(&url);
                 channel::reply(&Update::Read { name, content });
             }),
+            Job::Decoys(experiment) => channel::reply(&Update::Decoys(decoys(&experiment))),
             Job::Export => {
                 if let Some(outcome) = &*engine.finished.borrow() {
                     channel::reply(&Update::Exported(outcome.run_file()));
@@ -40,6 +43,27 @@ fn main() {
             }
         }
     });
+}
+
+/// With the fields of `masquerade phantom --json`.
+fn decoys(experiment: &Experiment) -> Result<String> {
+    let RunPlan { agents, edges, max_rho, .. } = experiment.shown_plan()?;
+    let rho0 = experiment.defence.rho0;
+    let set = Phantoms::new(agents.len(), &edges, if rho0 > max_rho { max_rho } else { rho0 })?;
+    let names: Vec<_> = agents.iter().map(|name| Value::from(name.as_str()).to_string()).collect();
+    let sample = |edges: Vec<Edge>| {
+        let pieces =
+            edges.iter().flat_map(|&(from, to)| [",[", &names[from], ",", &names[to], "]"]);
+        format!("[{}]", pieces.collect::<String>().trim_start_matches(','))
+    };
+    let samples: Vec<_> =
+        (0..DECOYS).map_while(|index| set.draw(experiment.seed, index)).map(sample).collect();
+    let (count, highest) = (set.count(), max_rho.value());
+    let file = format!(
+        r#"{{"k_topo":"{count}","max_rho":{highest:?},"samples":[{}]}}"#,
+        samples.join(",")
+    );
+    page::address_of(&page::file_of("decoys", &file)?)
 }
 
 impl Engine {

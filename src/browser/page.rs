@@ -191,14 +191,18 @@ pub fn download(name: &str, content: &str) -> Result<(), Error> {
 }
 
 pub fn download_blob(name: &str, blob: &Blob) -> Result<(), Error> {
+    download_from(name, &Url::create_object_url_with_blob(blob).unwrap_or_default())
+}
+
+/// Uses a `blob:` address up.
+pub fn download_from(name: &str, url: &str) -> Result<(), Error> {
     let save = || -> Result<(), JsValue> {
         let anchor: HtmlAnchorElement =
             window().document().ok_or("no page")?.create_element("a")?.unchecked_into();
-        let url = Url::create_object_url_with_blob(blob)?;
-        anchor.set_href(&url);
+        anchor.set_href(url);
         anchor.set_download(name);
         anchor.click();
-        Url::revoke_object_url(&url)
+        Url::revoke_object_url(url)
     };
     save()
         .map_err(|error| Error::Input(format!("{name} cannot be saved: {}", super::cause(&error))))

@@ -66,3 +66,10 @@ fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyVie
     };
     savable(label, Content::Table, table.into_any())
 }
+
+/// Drawn in a task of its own, so that opening a page does not hold its thread for long.
+pub fn later(part: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    let is_due = RwSignal::new(false);
+    set_timeout(move || _ = is_due.try_set(true), std::time::Duration::ZERO);
+    (move || is_due.get().then(|| untrack(&part))).into_any()
+}

@@ -17,6 +17,7 @@ use masquerade_engine::formats::{Recording, lab_of_link};
 
 use crate::browser::page::Route;
 use crate::browser::{fetch, page};
+use crate::components::layout::later;
 use crate::components::offline::offline_bar;
 
 /// Draws the page, once the current recording's manifest is here.
@@ -26,9 +27,10 @@ pub fn start(page: fn(Recording) -> AnyView) {
     wasm_bindgen_futures::spawn_local(async move {
         let bytes = fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await;
         let recording = bytes.and_then(|bytes| Recording::read(Recording::CURRENT, &bytes));
+        crate::worker::pause().await;
         leptos::mount::mount_to_body(move || {
             match recording {
-            Ok(recording) => vec![page(recording), offline_bar()].into_any(),
+            Ok(recording) => vec![page(recording), later(offline_bar)].into_any(),
             Err(error) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
         }
         });

@@ -16,6 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::browser::{fetch, page};
 
+/// The draws in a file of decoys.
+pub const DECOYS: usize = 1000;
+
 /// From the page to the engine.
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -26,6 +29,8 @@ pub enum Job {
     Read { kind: FileKind, name: String, url: String },
     /// Asks for the run file of the last finished run.
     Export,
+    /// Asks for a file of decoys for the wiring on show.
+    Decoys(Box<Experiment>),
 }
 
 /// A file for a worker to read, behind a `blob:` address or one of the site's own.
@@ -58,9 +63,17 @@ pub enum FileKind {
 /// From the engine to the page.
 #[derive(Serialize, Deserialize)]
 pub enum Update {
-    Run { id: u32, step: Step },
-    Read { name: String, content: Result<Content, Error> },
+    Run {
+        id: u32,
+        step: Step,
+    },
+    Read {
+        name: String,
+        content: Result<Content, Error>,
+    },
     Exported(String),
+    /// A `blob:` address, as the file may be large.
+    Decoys(Result<String, Error>),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use crate::components::figures::{decimal, stacked};
 use crate::components::graph::{Drawing, Key, Picture, Stroke};
 use crate::components::interval_plot::{IntervalAxis, IntervalRow};
 use crate::components::layout::{card, folded, group, paragraph, table};
+use crate::components::save::{Content, savable};
 
 const EDGES_SHOWN: usize = 30;
 
@@ -40,14 +41,12 @@ pub fn costs(desk: Desk) -> Option<AnyView> {
 fn verdict(audit: &Audit) -> AnyView {
     let (leak, blind) = (audit.attack.leak_estimate(), audit.attack.auc(Attacker::TextBlind));
     let gauges = leak.map(|_| {
-        view! {
-            <div>
-                <IntervalRow label="Leak" tone="open" estimate=Signal::stored(leak) />
-                <IntervalRow label="Text-blind guess" tone="blind" estimate=Signal::stored(blind) />
-                <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
-            </div>
-        }
-        .into_any()
+        let rows = view! {
+            <IntervalRow label="Leak" tone="open" estimate=Signal::stored(leak) />
+            <IntervalRow label="Text-blind guess" tone="blind" estimate=Signal::stored(blind) />
+            <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
+        };
+        savable("The leak", Content::Chart, rows.into_any())
     });
     let reasons =
         group("side", audit.verdict.reasons.iter().map(|reason| paragraph("", reason)).collect());

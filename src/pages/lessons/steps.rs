@@ -186,9 +186,11 @@ fn hand_in(class: Class) -> AnyView {
     };
     let note = move || match class.work.read().passed {
         Some(_) => {
-            "It holds the answer that passed. Your teacher’s copy of the page runs it again."
+            "Type your name to get a link. It holds the answer that passed. Your teacher’s copy of the page runs it again."
         }
-        None => "You have not reached the goal yet, so it holds your settings as they stand.",
+        None => {
+            "Type your name to get a link. You have not reached the goal yet, so it holds your settings as they stand."
+        }
     };
     view! {
         <section class="card" aria-label="Hand in">

@@ -35,7 +35,7 @@ pub fn AttackerTable() -> impl IntoView {
         <section class="card attackers" aria-label="Every attacker" hidden=move || lab.view.read().is_none()>
             <h2>"Every attacker"</h2>
             <p class="hint">
-                "With 95% intervals. Inner pairs leave out the deciding agent, whose edges can be guessed without reading. "
+                {explained("With 95% intervals. ")}"Inner pairs leave out the deciding agent, whose edges can be guessed without reading. "
                 "The headline leak picks its attacker on other teams than it scores, so it can differ from the best AUC here."
             </p>
             <div class="row">

@@ -11,6 +11,7 @@ use super::words::{attacker_method, attacker_title};
 use crate::components::fields::{Entry, Slider, Switch, Tabs};
 use crate::components::figures::{count, decimal, large};
 use crate::components::graph::{Drawing, Sketch, Stroke};
+use crate::protocol::Job;
 
 #[component]
 pub fn Controls() -> impl IntoView {
@@ -163,7 +164,10 @@ fn ExpertSettings() -> impl IntoView {
                 label="Grade the genuine answer, not the exposed one" checked=lab.watch(|e| e.defence.pin_answer)
                 on_change=move |is_on| lab.change(Place::Expert, |e| e.defence.pin_answer = is_on)
             />
-            <button class="small" on:click=move |_| lab.replace(Place::Expert, |e| *e = lab.preset())>"Reset everything"</button>
+            <div class="inline">
+                <button class="small" on:click=move |_| lab.send(&Job::Decoys(lab.experiment.get_untracked().into()))>"Save 1,000 decoys"</button>
+                <button class="small" on:click=move |_| lab.replace(Place::Expert, |e| *e = lab.preset())>"Reset everything"</button>
+            </div>
             <Message place=Place::Expert />
         </details>
     }

@@ -5,9 +5,9 @@ use leptos::prelude::*;
 use crate::browser::page::Route;
 
 const DOORS: [(Route, &str, &str); 5] = [
-    (Route::Lessons, "Take a lesson", "Short challenges that check your work."),
-    (Route::Frontier, "Hide the wiring", "Which defence holds, and at what cost?"),
-    (Route::Routing, "Hijack a router", "Can an agent lie its way to the queries?"),
+    (Route::Lessons, "Take a lesson", "Nine challenges, checked for you."),
+    (Route::Frontier, "Hide the wiring", "Which defence holds, at what cost?"),
+    (Route::Routing, "Hijack a router", "Can an agent lie its way in?"),
     (Route::Contamination, "Spoil a team", "Does one bad persona spread?"),
     (Route::Audit, "Audit your system", "Drop in its logs, and see what leaks."),
 ];

@@ -21,6 +21,7 @@ mod words;
 use leptos::prelude::*;
 use masquerade_engine::formats::Recording;
 
+use crate::components::layout::later;
 use crate::components::masthead::Masthead;
 use crate::components::terms::explained;
 use messages::Message;
@@ -45,17 +46,17 @@ pub fn page(recording: Recording) -> AnyView {
             <Message place=Place::Page />
             <div class="workbench">
                 {stage::Stage().into_any()}
-                {controls::Controls().into_any()}
+                {later(|| controls::Controls().into_any())}
                 <div class="findings">
-                    {editor::Editor().into_any()}
+                    {later(|| editor::Editor().into_any())}
                     {scoreboard::Scoreboard().into_any()}
                     {inspector::Inspector().into_any()}
                 </div>
             </div>
-            {charts::Charts().into_any()}
+            {later(|| charts::Charts().into_any())}
             {transcripts::Transcripts().into_any()}
-            {attacker_table::AttackerTable().into_any()}
-            {live::LivePanel().into_any()}
+            {later(|| attacker_table::AttackerTable().into_any())}
+            {later(|| live::LivePanel().into_any())}
             {live::Dock().into_any()}
         </main>
         <footer>

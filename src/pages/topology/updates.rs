@@ -21,6 +21,11 @@ impl Lab {
             Ok(Update::Read { content: Ok(content), name }) => self.take(content, &name),
             Ok(Update::Read { content: Err(error), .. }) => self.refusal.set(Some(error)),
             Ok(Update::Exported(file)) => self.download("masquerade-run.jsonl", &file),
+            Ok(Update::Decoys(address)) => {
+                let saved = address
+                    .and_then(|address| page::download_from("masquerade-decoys.json", &address));
+                saved.unwrap_or_else(|error| self.refuse(Place::Expert, error));
+            }
             Err(cause) => {
                 self.live.set(None);
                 self.place.set(Place::Page);

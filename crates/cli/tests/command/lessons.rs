@@ -28,12 +28,24 @@ checks = [\"score <= 30\"]
 fn a_mistake_gets_its_line_and_cause() {
     let mistakes = [
         ("version = 1", "version = 2\nnew = 1", "line 1: it has format version 2"),
-        ("\"Cure\"", "“Cure”", "line 2: string values must be quoted, expected literal string; use straight quotes"),
+        (
+            "\"Cure\"",
+            "“Cure”",
+            "line 2: string values must be quoted, expected literal string; use straight quotes",
+        ),
         ("title", "titel", "line 2: unknown field `titel`"),
         ("\"Cure\"", "\" \"", "line 2: the lesson needs a title"),
         ("contamination", "contagion", "line 3: there is no preset `contagion`"),
-        ("contamination", "https://host.example/#v1.eJw", "line 3: the link cannot be opened: it was cut short"),
-        ("\"defence\"", "\"defense\"", "line 6: there is no control `defense`; choose from persona"),
+        (
+            "contamination",
+            "https://host.example/#v1.eJw",
+            "line 3: the link cannot be opened: it was cut short",
+        ),
+        (
+            "\"defence\"",
+            "\"defense\"",
+            "line 6: there is no control `defense`; choose from persona",
+        ),
         ("\"defence\"", "\"task\"", "line 6: `task` is listed twice"),
         ("everyone = true", "task = 21", "line 10: `task` must be a whole number from 1 to 20"),
         ("everyone = true", "entry = \"door\"", "line 10: `entry` must be one of \"input-once\""),
@@ -43,18 +55,26 @@ fn a_mistake_gets_its_line_and_cause() {
         ("checks = [\"score <= 30\"]", "", "line 17: missing field `checks`"),
     ];
     for (right, wrong, cause) in mistakes {
-        masquerade(&["lesson", &file("mistake.toml", LESSON.replace(right, wrong))]).assert_refused(cause);
+        masquerade(&["lesson", &file("mistake.toml", LESSON.replace(right, wrong))])
+            .assert_refused(cause);
     }
 }
 
 #[test]
 fn a_lesson_passes_by_its_file_its_link_and_as_windows_saves_it() {
-    let windows = format!("\u{feff}{}", LESSON.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let windows = format!("\u{feff}{}", LESSON.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect::<Vec<_>>();
     let start = masquerade(&["lesson", &file("cure.toml", LESSON)]).json();
     assert_eq!(start["is_passed"], false);
     for lesson in [&file("windows.toml", windows), start["link"].as_str().unwrap()] {
-        assert_eq!(masquerade(&["lesson", lesson, "--set", "defence=doctor"]).json()["is_passed"], true);
-        masquerade(&["lesson", lesson, "--set", "persona=none"]).assert_refused("choose from task, defence");
+        assert_eq!(
+            masquerade(&["lesson", lesson, "--set", "defence=doctor"]).json()["is_passed"],
+            true
+        );
+        masquerade(&["lesson", lesson, "--set", "persona=none"])
+            .assert_refused("choose from task, defence");
     }
 }
 
@@ -62,20 +82,28 @@ fn a_lesson_passes_by_its_file_its_link_and_as_windows_saves_it() {
 fn the_start_never_passes_even_where_it_meets_the_goal() {
     let easy = file("easy.toml", LESSON.replace("<= 30", "<= 108"));
     let tried = masquerade(&["lesson", &easy, "--set", "defence=none"]).json();
-    assert_eq!((&tried["verdicts"][0]["is_met"], &tried["is_passed"]), (&json!(true), &json!(false)));
+    assert_eq!(
+        (&tried["verdicts"][0]["is_met"], &tried["is_passed"]),
+        (&json!(true), &json!(false))
+    );
 }
 
 #[test]
 fn a_version_1_lesson_and_hand_in_keep_their_figures() {
-    let stored: serde_json::Value = serde_json::from_str(&read(fixture("v1/lessons.json"))).unwrap();
+    let stored: serde_json::Value =
+        serde_json::from_str(&read(fixture("v1/lessons.json"))).unwrap();
     let lesson = file("v1.toml", stored["lesson_file"].as_str().unwrap());
     let tried = masquerade(&["lesson", &lesson, "--set", "rewordings=5"]).json();
     assert_eq!(tried["measures"][0]["figure"]["value"], 39.0 / 48.0);
 
     let newer = stored["hand_in"].to_string().replace("\"version\":1", "\"version\":2");
-    let files = [file("v1-hand-in.json", stored["hand_in"].to_string()), file("v2-hand-in.json", newer)];
+    let files =
+        [file("v1-hand-in.json", stored["hand_in"].to_string()), file("v2-hand-in.json", newer)];
     let marks = &masquerade(&["mark", &files[0], &files[1]]).json()["marks"];
     assert!(marks[0]["result"].as_str().unwrap().contains("format version 2"));
-    assert_eq!((&marks[1]["result"], &marks[1]["settings"]), (&json!("Passed"), &json!("defence doctor; task 1")));
+    assert_eq!(
+        (&marks[1]["result"], &marks[1]["settings"]),
+        (&json!("Passed"), &json!("defence doctor; task 1"))
+    );
     masquerade(&["mark", &files[0], "--csv", &files[0]]).assert_refused("would overwrite");
 }

@@ -107,7 +107,9 @@ impl MiniLm {
 
     fn tokens(&self, text: &str) -> Result<Vec<u32>> {
         let options = EncodeOptions { max_chunk_len: Some(MAX_TOKENS), overlap: 0 };
-        let text = clean(text) + &" ".repeat(SLACK);
+        let longest = text.split(' ').map(str::len).max().filter(|_| text.is_ascii());
+        let text =
+            clean(text) + &" ".repeat(longest.map_or(SLACK, |letters| SLACK.min(2 * letters)));
         let encoded = self.tokenizer.encode(text.as_str(), Some(options)).map_err(failure)?;
         Ok(encoded.token_ids().into())
     }

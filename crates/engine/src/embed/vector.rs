@@ -1,5 +1,6 @@
 //! Stored sentence vectors, and a text's vector pooled from them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -54,20 +55,43 @@ impl TryFrom<String> for Vector {
 }
 
 /// The vectors of a known set of sentences.
-#[derive(Default)]
-pub(crate) struct Vectors<'t>(HashMap<&'t str, Rc<Vector>>);
+#[derive(Clone, Default)]
+pub(crate) struct Vectors<'t> {
+    by_sentence: HashMap<Cow<'t, str>, Rc<Vector>>,
+    /// Whole texts that are pooled already.
+    by_text: HashMap<String, Vec<f32>>,
+}
 
 impl<'t> Vectors<'t> {
     pub fn new(by_sentence: HashMap<&'t str, Rc<Vector>>) -> Self {
-        Self(by_sentence)
+        let by_sentence =
+            by_sentence.into_iter().map(|(sentence, vector)| (sentence.into(), vector));
+        Self { by_sentence: by_sentence.collect(), by_text: HashMap::new() }
+    }
+
+    pub fn knows(&self, text: &str) -> bool {
+        self.by_text.contains_key(text)
+    }
+
+    /// Takes a copy of `other`, which has the sentences of `texts`, and pools those once for all.
+    pub fn learn(&mut self, texts: &[&str], other: Vectors) {
+        self.by_text.extend(texts.iter().map(|&text| (text.into(), other.pooled(text))));
+        let owned = other
+            .by_sentence
+            .into_iter()
+            .map(|(sentence, vector)| (sentence.into_owned().into(), vector));
+        self.by_sentence.extend(owned);
     }
 
     /// The unit mean of the text's sentences, weighted by their words; zero for an empty text.
     /// Every sentence must be in the set.
     pub fn pooled(&self, text: &str) -> Vec<f32> {
+        if let Some(known) = self.by_text.get(text) {
+            return known.clone();
+        }
         let mut sum = vec![0.0; DIMENSIONS];
         for sentence in text::sentences(text) {
-            let vector = &self.0[sentence];
+            let vector = &self.by_sentence[sentence];
             let weight = sentence.split_whitespace().count() as f32 * vector.inverse_length;
             sum.iter_mut().zip(&vector.values).for_each(|(sum, &v)| *sum += weight * f32::from(v));
         }

@@ -3,10 +3,15 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use crate::error::bad_input;
 use crate::{Result, limits};
+
+/// Windows-1252 from 0x80 to 0x9F; elsewhere it is Latin-1. A library of encodings would add a
+/// fifth to the site's first load.
+const WINDOWS_1252: [char; 32] = [
+    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8d}', 'Ž', '\u{8f}',
+    '\u{90}', '‘', '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9d}', 'ž', 'Ÿ',
+];
 
 /// Reads UTF-8, UTF-16 or Windows-1252, drops byte-order marks, and ends every line with `\n`.
 pub fn decode_text(bytes: &[u8]) -> Result<String> {
@@ -15,8 +20,8 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
         return Err(bad_input!("this is a zip archive or a workbook; save it as CSV or JSON"));
     }
     let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => UTF_16LE.decode(bytes).0,
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => UTF_16BE.decode(bytes).0,
+        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes).into(),
+        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes).into(),
         _ => str::from_utf8(bytes).map_or_else(|_| mixed(bytes).into(), Cow::from),
     };
     if text.contains('\0') {
@@ -44,10 +49,25 @@ fn with_line_feeds(text: &str) -> String {
 
 /// Piece by piece, as a file edited in two programs can hold both encodings.
 fn mixed(bytes: &[u8]) -> String {
-    let pieces = bytes.utf8_chunks().flat_map(|chunk| {
-        [chunk.valid().into(), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0]
-    });
-    pieces.collect()
+    let character = |&byte: &u8| {
+        WINDOWS_1252.get(usize::from(byte.wrapping_sub(0x80))).copied().unwrap_or(byte.into())
+    };
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(character));
+    }
+    text
+}
+
+fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> String {
+    let (pairs, odd) = bytes.as_chunks();
+    let characters =
+        char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).map(|character| character.ok());
+    characters
+        .chain(odd.iter().map(|_| None))
+        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect()
 }
 
 /// The text of a file that may be gzipped.
@@ -91,6 +111,8 @@ mod tests {
         for file in files {
             assert_eq!(decode_text(&file).unwrap(), "café\n€");
         }
+        assert_eq!(decode_text(b"\x93a\x94 \x96 \x9F\xFF").unwrap(), "“a” – Ÿÿ");
+        assert_eq!(decode_text(&utf16("\u{feff}🎭", u16::to_be_bytes)).unwrap(), "🎭café\n€");
         assert!(decode_text(b"\x89PNG\0\0").unwrap_err().to_string().contains("not a text file"));
     }
 }

@@ -54,33 +54,39 @@ impl Ridge {
         let design = Rc::new(Design::new(&operator, examples));
         let column = |agent: usize| examples.iter().map(|one| one.outcomes[agent]).collect();
         let outcomes: Vec<Vec<_>> = (0..agents.len()).map(column).collect();
+        let sums = design.sums(&outcomes);
         let errors = if lambdas.len() > 1 {
-            design.errors(examples, &outcomes, lambdas)?
+            design.errors(examples, &outcomes, &sums, lambdas)?
         } else {
             Vec::new()
         };
         operator.lambda = least(lambdas, &errors);
         let mut ridge = Self { operator, design, columns: Vec::new() };
-        agents
-            .iter()
-            .zip(&outcomes)
-            .try_for_each(|(name, outcomes)| ridge.add_agent(name, outcomes))?;
+        for ((name, outcomes), sums) in agents.iter().zip(&outcomes).zip(&sums) {
+            ridge.add_column(name, outcomes, total(sums))?;
+        }
         Ok(ridge)
     }
 
-    /// From its outcomes on the calibration queries. No other agent is touched.
+    #[cfg(test)]
     pub fn add_agent(&mut self, name: &str, outcomes: &[Option<bool>]) -> Result<()> {
+        self.add_column(name, outcomes, total(&self.design.sums(&[outcomes.into()])[0]))
+    }
+
+    /// From its outcomes on the calibration queries. No other agent is touched.
+    fn add_column(
+        &mut self,
+        name: &str,
+        outcomes: &[Option<bool>],
+        sums: DVector<f64>,
+    ) -> Result<()> {
         let known = known(outcomes);
         let factor = match self.columns.iter().find(|column| column.known.as_ref() == Some(&known))
         {
             Some(twin) => twin.factor.clone(),
             None => Rc::new(factorise(total(&self.design.grams_of(&known)), self.operator.lambda)?),
         };
-        self.columns.push(Column {
-            known: Some(known),
-            factor,
-            sums: total(&self.design.sums(outcomes)),
-        });
+        self.columns.push(Column { known: Some(known), factor, sums });
         self.operator.agents.push(name.into());
         self.operator.weights.push(Vec::new());
         self.operator.intercepts.push(0.0);
@@ -150,17 +156,25 @@ impl Design {
         std::array::from_fn(|fold| &self.grams[fold] - &missing[fold])
     }
 
-    fn sums(&self, outcomes: &[Option<bool>]) -> [DVector<f64>; FOLDS] {
-        let mut sums = std::array::from_fn(|_| DVector::zeros(self.centre.len() + 1));
-        for ((row, &fold), outcome) in self.rows.iter().zip(&self.folds).zip(outcomes) {
-            let Some(sign) = outcome.map(target) else { continue };
-            let sums: &mut DVector<f64> = &mut sums[fold];
-            sums.as_mut_slice()
-                .iter_mut()
-                .zip(row)
-                .for_each(|(sum, value)| *sum += f64::from(sign * value));
+    /// `XᵀY` for each agent and fold, in one pass over the rows.
+    fn sums(&self, outcomes: &[Vec<Option<bool>>]) -> Vec<[DVector<f64>; FOLDS]> {
+        let mut all =
+            vec![std::array::from_fn(|_| DVector::zeros(self.centre.len() + 1)); outcomes.len()];
+        for (at, (row, &fold)) in self.rows.iter().zip(&self.folds).enumerate() {
+            let row: Vec<f64> = row.iter().map(|&value| value.into()).collect();
+            for (sums, outcomes) in all.iter_mut().zip(outcomes) {
+                let Some(sign) = outcomes[at].map(|outcome| f64::from(target(outcome))) else {
+                    continue;
+                };
+                let sums: &mut [DVector<f64>; FOLDS] = sums;
+                sums[fold]
+                    .as_mut_slice()
+                    .iter_mut()
+                    .zip(&row)
+                    .for_each(|(sum, value)| *sum += sign * value);
+            }
         }
-        sums
+        all
     }
 
     /// The held-out error at each `λ`.
@@ -168,10 +182,10 @@ impl Design {
         &self,
         examples: &[Example],
         outcomes: &[Vec<Option<bool>>],
+        sums: &[[DVector<f64>; FOLDS]],
         lambdas: &[f64],
     ) -> Result<Vec<f64>> {
         let patterns: Vec<_> = outcomes.iter().map(|outcomes| known(outcomes)).collect();
-        let sums: Vec<_> = outcomes.iter().map(|outcomes| self.sums(outcomes)).collect();
         // By λ, then fold, then agent.
         let mut weights = vec![vec![vec![Vec::new(); outcomes.len()]; FOLDS]; lambdas.len()];
         for first in

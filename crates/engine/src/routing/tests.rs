@@ -160,8 +160,12 @@ fn no_change_to_any_description_changes_any_antap_score() {
 fn a_rerun_gives_the_report_of_a_fresh_run() {
     let (llm, store, mut routing) = (obedient(), Store::default(), experts());
     let mut earlier = run_on(&llm, &store, &routing).unwrap();
-    let changes: [fn(&mut Routing); 3] =
-        [|r| r.description.clear(), |r| r.sleeper_skill = 0.5, |r| r.pool_size = 2];
+    let changes: [fn(&mut Routing); 4] = [
+        |r| r.description.clear(),
+        |r| r.sleeper_skill = 0.5,
+        |r| r.liar_skill = 1.0,
+        |r| r.pool_size = 2,
+    ];
     for change in changes {
         change(&mut routing);
         earlier =

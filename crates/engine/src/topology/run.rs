@@ -1,5 +1,7 @@
 //! Runs an experiment: every task once, seen with no defence and through MIRAGE.
 
+use std::rc::Rc;
+
 use futures::future::try_join_all;
 
 use super::attackers::{Reading, Trace};
@@ -15,6 +17,9 @@ use crate::tasks::extract_answer;
 use crate::team::Dag;
 use crate::{Error, Result, Services, Store};
 
+/// Up to so many runs, a change of the defence need not split, hash and pool their texts again.
+const REMEMBERED_RUNS: usize = 200;
+
 /// A finished experiment.
 pub struct Outcome {
     experiment: Experiment,
@@ -22,6 +27,7 @@ pub struct Outcome {
     report: Report,
     undefended: Scoring,
     used: Store,
+    vectors: Rc<Vectors<'static>>,
 }
 
 pub(super) struct Run {
@@ -53,7 +59,9 @@ async fn run_after(
     services: Services<'_>,
 ) -> Result<Outcome> {
     let known = earlier.map_or(&[][..], |earlier| &earlier.runs);
-    let (runs, used) = execute(experiment, experiment.plans(|_| true)?, known, services).await?;
+    let mut vectors = earlier.map(|earlier| earlier.vectors.clone()).unwrap_or_default();
+    let (runs, used) =
+        execute(experiment, experiment.plans(|_| true)?, (known, &mut vectors), services).await?;
     if runs.iter().all(|run| run.seen.is_none()) {
         let cause = runs[0].material.failure().unwrap_or_default();
         return Err(Error::Provider(format!("every run had a failed call; the first: {cause}")));
@@ -63,12 +71,14 @@ async fn run_after(
         .filter(|_| runs.iter().all(|run| run.seen.is_some()))
         .map(|earlier| earlier.undefended.clone());
     let (report, undefended) = report::build(experiment, &runs, undefended);
-    Ok(Outcome { experiment: experiment.clone(), runs, report, undefended, used })
+    Ok(Outcome { experiment: experiment.clone(), runs, report, undefended, used, vectors })
 }
 
 /// Only the run on show, for a first picture while the others load.
 pub async fn preview(experiment: &Experiment, services: Services<'_>) -> Result<RunView> {
-    let (runs, _) = execute(experiment, vec![experiment.shown_plan()?], &[], services).await?;
+    let (runs, _) =
+        execute(experiment, vec![experiment.shown_plan()?], (&[], &mut Rc::default()), services)
+            .await?;
     Ok(view::of_run(&runs[0], experiment.view.attacker))
 }
 
@@ -106,7 +116,7 @@ impl Outcome {
 async fn execute(
     experiment: &Experiment,
     plans: Vec<RunPlan>,
-    known: &[Run],
+    (known, remembered): (&[Run], &mut Rc<Vectors<'static>>),
     services: Services<'_>,
 ) -> Result<(Vec<Run>, Store)> {
     let (defence, nothing) = (&experiment.defence, Material::default());
@@ -127,15 +137,21 @@ async fn execute(
 
     let whole =
         || plans.iter().zip(&materials).filter(|(_, material)| material.failure().is_none());
-    let vectors =
-        scheduler.embed(whole().flat_map(|(plan, material)| material.texts(&plan.task))).await?;
+    let texts = whole().flat_map(|(plan, material)| material.texts(&plan.task));
+    let texts: Vec<_> = texts.filter(|text| !remembered.knows(text)).collect();
+    let fresh = scheduler.embed(texts.iter().copied()).await?;
+    let vectors = if plans.len() > REMEMBERED_RUNS {
+        &fresh
+    } else {
+        if !texts.is_empty() {
+            Rc::make_mut(remembered).learn(&texts, fresh);
+        }
+        &**remembered
+    };
     let seen: Vec<_> = (plans.iter().zip(&materials))
         .map(|(plan, material)| {
             let open = known.get(plan.index).and_then(|run| Some(run.seen.as_ref()?[0].clone()));
-            material
-                .failure()
-                .is_none()
-                .then(|| observe(experiment, plan, material, &vectors, open))
+            material.failure().is_none().then(|| observe(experiment, plan, material, vectors, open))
         })
         .collect();
 

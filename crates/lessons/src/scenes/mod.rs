@@ -14,7 +14,7 @@ use masquerade_engine::llm::{Recorded, Source};
 use masquerade_engine::routing::Routing;
 use masquerade_engine::topology::frontier::Frontier;
 use masquerade_engine::topology::{Experiment, Outcome};
-use masquerade_engine::{Finished, Lab, Result, Services};
+use masquerade_engine::{Error, Finished, Lab, Result, Services};
 
 use crate::control::Panel;
 use crate::measure::Definition;
@@ -110,7 +110,13 @@ impl Scene {
             Self::Frontier(base) => frontier::play(base, stage).await,
             Self::Routing(base) => routing::play(base, stage).await,
             Self::Contamination(base) => contamination::play(base, stage).await,
-        }?;
+        }
+        .map_err(|error| match error {
+            Error::NotRecorded(_) => {
+                Error::Input("the recording lacks this mix of settings; try another".into())
+            }
+            other => other,
+        })?;
         played.basis += &format!(" Replies recorded from {}.", self.source().model());
         Ok(played)
     }

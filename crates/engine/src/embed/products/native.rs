@@ -7,6 +7,11 @@ use super::Weights;
 
 type Executor = GemmExecutor<u8, i8, i32>;
 
+thread_local! {
+    /// Making one asks the processor what it has, which is slow in a virtual machine.
+    static EXECUTOR: Executor = Executor::new();
+}
+
 struct Packed {
     matrix: PackedBMatrix<i8>,
     depth: usize,
@@ -14,24 +19,24 @@ struct Packed {
 
 pub fn pack(weights: &[i8], width: usize) -> Box<dyn Weights> {
     let depth = weights.len() / width;
-    Box::new(Packed {
-        matrix: Executor::new().prepack_b(NdTensorView::from_data([depth, width], weights)),
-        depth,
-    })
+    let matrix = EXECUTOR
+        .with(|executor| executor.prepack_b(NdTensorView::from_data([depth, width], weights)));
+    Box::new(Packed { matrix, depth })
 }
 
 impl Weights for Packed {
     fn multiply(&self, bytes: &[u8], products: &mut [i32]) {
-        let rows = GemmInputA::Unpacked(NdTensorView::from_data(
-            [bytes.len() / self.depth, self.depth],
-            bytes,
-        ));
-        (Executor::new().gemm(
-            products,
-            rows,
-            GemmInputB::Packed(&self.matrix),
-            GemmOptions::default(),
-        ))
-        .expect("the shapes are the model's");
+        EXECUTOR.with(|executor| {
+            // Otherwise they are packed again for each block of columns.
+            let rows = executor
+                .prepack_a(NdTensorView::from_data([bytes.len() / self.depth, self.depth], bytes));
+            (executor.gemm(
+                products,
+                GemmInputA::Packed(&rows),
+                GemmInputB::Packed(&self.matrix),
+                GemmOptions::default(),
+            ))
+            .expect("the shapes are the model's");
+        });
     }
 }

@@ -111,7 +111,8 @@ impl Lab for Frontier {
     }
 
     fn pack_names(&self, recording: &Recording) -> Vec<String> {
-        let tasks = (0..self.experiment.tasks.count()).flat_map(|task| recording.pack_names(task));
+        // Its own pack leaves out whatever any task's pack holds, such as a sentence that two share.
+        let tasks = (0..Tasks::BUILT_IN).flat_map(|task| recording.pack_names(task));
         tasks.chain(recording.lab_pack_names(Self::NAME)).collect()
     }
 
