@@ -1,8 +1,10 @@
-// Times `masquerade audit` on 1,000 and 10,000 runs of 6 agents. Run it with scripts/bench.
+// Times an audit of 1,000 and 10,000 runs of 6 agents, in the command and the page. Run it with scripts/bench.
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { masquerade } from "../tests/support/lab.mjs";
+import { serveSite } from "../tests/support/servers.mjs";
+import { open } from "./clock.mjs";
 
 const RECORDINGS = join(import.meta.dirname, "../public/recordings");
 const TEAMS = 50;
@@ -31,6 +33,33 @@ function run(_, index) {
   return JSON.stringify({ task: sentence(), agents, edges });
 }
 
+/** The peak memory of the tab's process, which its workers share. It reads Linux's /proc. */
+async function peakMegabytes(browser) {
+  const { processInfo } = await (
+    await browser.newBrowserCDPSession()
+  ).send("SystemInfo.getProcessInfo");
+  const tabs = processInfo.filter(({ type }) => type === "renderer");
+  const states = await Promise.all(
+    tabs.map(({ id }) => readFile(`/proc/${id}/status`, "utf8").catch(() => "")),
+  );
+  return Math.round(Math.max(...states.map((state) => state.match(/VmHWM:\s*(\d+)/)?.[1])) / 1000);
+}
+
+/** From choosing the file to the verdict, with the model's loading. */
+async function inPage(site, path) {
+  const { browser, page } = await open(`${site.url}?audit`, ["main[data-status=ready]"]);
+  await page.evaluate(() => (window.longTasks.length = 0));
+  const start = performance.now();
+  await page.getByLabel("Choose files").setInputFiles(path);
+  await page.getByText("Embedding sentences").waitFor({ timeout: 0 });
+  await page.locator("main[data-status=ready] .interval-row").first().waitFor({ timeout: 0 });
+  const seconds = ((performance.now() - start) / 1000).toFixed(1);
+  const [tasks, peak] = [await page.evaluate(() => window.longTasks), await peakMegabytes(browser)];
+  await browser.close();
+  return `${seconds} s, ${peak} MB, tasks over 50 ms: [${tasks}]`;
+}
+
+const site = await serveSite();
 const folder = await mkdtemp(join(tmpdir(), "masquerade-"));
 for (const [runs, trials] of Object.entries(TRIALS)) {
   const path = join(folder, `${runs}.jsonl`);
@@ -41,5 +70,8 @@ for (const [runs, trials] of Object.entries(TRIALS)) {
     return ((performance.now() - start) / 1000).toFixed(1);
   });
   console.log(`audit, ${runs} runs of 6 agents: ${times.join(", ")} s`);
+  for (let trial = 0; trial < trials; trial++)
+    console.log(`  in the page: ${await inPage(site, path)}`);
 }
+site.close();
 await rm(folder, { recursive: true });

@@ -32,7 +32,9 @@ class Embedder:
         self.tokenizer.enable_truncation(256)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = os.cpu_count()
-        self.session = onnxruntime.InferenceSession(f"{models}/all-MiniLM-L6-v2.{kind}.onnx", options)
+        self.session = onnxruntime.InferenceSession(
+            f"{models}/all-MiniLM-L6-v2.{kind}.onnx", options
+        )
 
     def tokens(self, texts: list[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self.tokenizer.encode_batch(texts)]
@@ -41,7 +43,7 @@ class Embedder:
         """Batched by length, so that little is padding."""
         tokens = self.tokens(texts)
         order = sorted(range(len(texts)), key=lambda at: len(tokens[at]))
-        vectors = np.zeros((len(texts), 384), np.float32)
+        vectors: Any = np.zeros((len(texts), 384), np.float32)
         for start in range(0, len(order), batch):
             rows = order[start : start + batch]
             width = len(tokens[rows[-1]])

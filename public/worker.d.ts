@@ -1,5 +1,5 @@
 /** Defined by the script that wasm-bindgen writes for each worker. */
-declare function wasm_bindgen(options: { module_or_path: string }): Promise<unknown>;
+declare function wasm_bindgen(options: { module_or_path: Promise<Response> }): Promise<unknown>;
 
 /** Defined by Pyodide's script, as far as python/interpreter.js uses it. */
 declare function loadPyodide(

@@ -12,6 +12,6 @@ const hasRelaxedSimd = () =>
 
 const named = /^\?([a-z]+_worker)$/.exec(location.search)?.[1] ?? "engine_worker";
 const program = named === "embed_worker" && hasRelaxedSimd() ? "relaxed_embed_worker" : named;
-const download = fetch(`${program}_bg.wasm`);
+const code = fetch(`${program}_bg.wasm`);
 importScripts(`${program}.js`);
-wasm_bindgen({ module_or_path: download });
+wasm_bindgen({ module_or_path: code });
