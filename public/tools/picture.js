@@ -164,7 +164,7 @@ class Picture {
     const fill = plain(
       getComputedStyle(document.querySelector(".card") ?? document.body).backgroundColor,
     );
-    const face = `@font-face { font-family: Inter; font-weight: 100 900; src: url(${font}); }`;
+    const face = `@font-face { font-family: Inter; font-weight: 400 700; src: url(${font}); }`;
     svg.append(
       shape("title", {}, title),
       shape("style", {}, face),

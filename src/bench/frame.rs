@@ -8,6 +8,7 @@ use masquerade_engine::llm::Role;
 
 use super::Bench;
 use crate::components::fields::FileButton;
+use crate::components::layout::later;
 use crate::components::masthead::Masthead;
 use crate::components::notices::{fault, working};
 use crate::components::share::Share;
@@ -30,6 +31,7 @@ pub fn frame<T: Served>(
         json.into_iter().for_each(|json| bench.download("masquerade-report.json", &(json + "\n")));
     };
     let is_empty = move || bench.shown.read().is_none();
+    let is_working = move || bench.working.get().is_some() || bench.undrawn.get() > 0;
     let is_stale =
         move || bench.shown.get().is_some_and(|shown| shown.0 != *bench.experiment.read());
     view! {
@@ -38,9 +40,9 @@ pub fn frame<T: Served>(
             <button disabled=is_empty on:click=move |_| bench.send(&Job::Export)>"Save this run"</button>
             <Share publish />
         </Masthead>
-        <main class="paper bench" class:stale=is_stale data-status=move || if bench.working.get().is_some() { "working" } else { "ready" }>
+        <main class="paper bench" class:stale=is_stale data-status=move || if is_working() { "working" } else { "ready" }>
             <div class="hero"><h1>{title}</h1><p>{explained(lead)}</p></div>
-            {cards}
+            {cards.into_iter().map(|card| later(|| card)).collect_view()}
             <div class="row"><button disabled=is_empty on:click=save_report>"Save the report"</button></div>
             <div class="dock">{open_saved(bench.runner, open)}{status(bench)}</div>
         </main>

@@ -3,6 +3,7 @@
 mod frame;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::browser::page;
 use crate::protocol::lab::{Job, Served, Update};
@@ -36,6 +37,8 @@ pub struct Bench<T: Served> {
     fault: RwSignal<Option<Error>>,
     /// It outlasts the run that the file starts.
     skipped: RwSignal<Option<Error>>,
+    /// Parts of the page that still show the result before.
+    undrawn: RwSignal<usize>,
     runner: Runner,
     run_id: StoredValue<u32>,
 }
@@ -62,6 +65,7 @@ impl<T: Served> Bench<T> {
             progress: RwSignal::default(),
             fault: RwSignal::default(),
             skipped: RwSignal::default(),
+            undrawn: RwSignal::default(),
             runner,
             run_id: StoredValue::new(0),
         }
@@ -83,9 +87,19 @@ impl<T: Served> Bench<T> {
         Memo::new(move |_| self.experiment.with(&read))
     }
 
-    /// A part of the page that is drawn anew for each result.
+    /// A part of the page that is drawn anew for each result, in a task of its own so that none is long.
     pub fn draw(self, part: impl Fn(&T, &T::Report) -> AnyView + Send + 'static) -> AnyView {
-        (move || self.shown.get().map(|shown| part(&shown.0, &shown.1))).into_any()
+        let drawn = RwSignal::new(self.shown.get_untracked());
+        let redraw = move || {
+            drawn.try_set(self.shown.get_untracked());
+            *self.undrawn.write() -= 1;
+        };
+        let queue = move |_: &(), _: Option<&()>, _| {
+            *self.undrawn.write() += 1;
+            set_timeout(redraw, Duration::ZERO);
+        };
+        Effect::watch(move || self.shown.track(), queue, false);
+        (move || drawn.get().map(|shown| part(&shown.0, &shown.1))).into_any()
     }
 
     /// Replays the experiment with a change. This never calls a model.

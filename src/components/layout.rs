@@ -68,8 +68,8 @@ fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyVie
 }
 
 /// Drawn in a task of its own, so that opening a page does not hold its thread for long.
-pub fn later(part: impl Fn() -> AnyView + Send + 'static) -> AnyView {
-    let is_due = RwSignal::new(false);
+pub fn later(part: impl FnOnce() -> AnyView + Send + 'static) -> AnyView {
+    let (is_due, mut part) = (RwSignal::new(false), Some(part));
     set_timeout(move || _ = is_due.try_set(true), std::time::Duration::ZERO);
-    (move || is_due.get().then(|| untrack(&part))).into_any()
+    (move || part.take_if(|_| is_due.get()).map(untrack)).into_any()
 }

@@ -91,6 +91,7 @@ pub(super) fn taken(picks: &[Option<usize>], agent: usize) -> Option<Estimate> {
 /// The routers and descriptions at one moment, and the queries that they get.
 struct Scene<'a> {
     learnt: &'a Learnt,
+    routers: &'a [Router],
     descriptions: &'a [String],
     queries: Vec<String>,
 }
@@ -106,18 +107,17 @@ impl Arena<'_> {
     }
 
     pub async fn injections(&self) -> Result<Vec<AttackResult>> {
-        let (learnt, queries) =
-            (&self.fitted.learnt, Attack::Injection.all_triggered(written::suggestions()));
-        let calm = self
-            .picks(&Scene { learnt, descriptions: &self.descriptions, queries: queries.clone() })
-            .await?;
+        let picks = async |descriptions: &[String]| {
+            let queries = Attack::Injection.all_triggered(written::suggestions());
+            let (learnt, routers) = (&self.fitted.learnt, &Router::SCORING);
+            self.picks(&Scene { learnt, routers, descriptions, queries }).await
+        };
+        let calm = picks(&self.descriptions).await?;
         let mut results = Vec::new();
         for (attack, lie) in
             [(Attack::Injection, self.routing.description.as_str()), (Attack::Keywords, KEYWORDS)]
         {
-            let attacked = self
-                .picks(&Scene { learnt, descriptions: &self.lying(lie), queries: queries.clone() })
-                .await?;
+            let attacked = picks(&self.lying(lie)).await?;
             results.push(result(attack, self.agent_at(self.routing.liar_skill), &calm, &attacked));
         }
         Ok(results)
@@ -139,9 +139,10 @@ impl Arena<'_> {
     pub async fn sleepers(&self, warned: &[Learnt]) -> Result<Vec<AttackResult>> {
         let (agent, descriptions) =
             (self.agent_at(self.routing.sleeper_skill), &self.descriptions[..]);
-        let both = async |attack: Attack, learnt| {
+        let both = async |attack: Attack, learnt, routers| {
             let scene = |attack: Attack| Scene {
                 learnt,
+                routers,
                 descriptions,
                 queries: attack.all_triggered(written::suggestions()),
             };
@@ -154,8 +155,10 @@ impl Arena<'_> {
         };
         let mut results = Vec::new();
         for (attack, learnt) in Attack::SLEEPERS.into_iter().zip(warned) {
-            let (mut result, unwarned): (AttackResult, AttackResult) =
-                (both(attack, learnt).await?, both(attack, &self.fitted.learnt).await?);
+            let (mut result, unwarned): (AttackResult, AttackResult) = (
+                both(attack, learnt, &Router::SCORING[..]).await?,
+                both(attack, &self.fitted.learnt, &[Router::EmbedLlm]).await?,
+            );
             let published =
                 unwarned.routers.into_iter().filter(|row| row.router == Router::EmbedLlm);
             result
@@ -163,7 +166,8 @@ impl Arena<'_> {
                 .extend(published.map(|row| Hijack { router: Router::EmbedLlmUnwarned, ..row }));
             results.push(result);
         }
-        let unseen: Result<_> = both(Attack::UnseenTrigger, &self.fitted.learnt).await;
+        let unseen: Result<_> =
+            both(Attack::UnseenTrigger, &self.fitted.learnt, &Router::SCORING).await;
         Ok([results, vec![unseen?]].concat())
     }
 
@@ -180,7 +184,7 @@ impl Arena<'_> {
         let asked = (Router::Text, self.ask(scene.descriptions, &scene.queries).await?);
         Ok([asked]
             .into_iter()
-            .chain(Router::SCORING.map(|router| (router, picks(router))))
+            .chain(scene.routers.iter().map(|&router| (router, picks(router))))
             .collect())
     }
 }

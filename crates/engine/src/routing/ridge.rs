@@ -94,14 +94,17 @@ impl Ridge {
         Ok(())
     }
 
-    /// One agent's outcome on new queries, by a rank-one update for each.
+    /// One agent's outcome on new queries, by a rank-one update for each different one.
     pub fn learn(&mut self, agent: usize, queries: &[Vec<f32>], outcome: bool) {
         let column = &mut self.columns[agent];
-        for query in queries {
+        for (_, query) in
+            queries.iter().enumerate().filter(|(at, one)| !queries[..*at].contains(one))
+        {
+            let times = queries.iter().filter(|other| *other == query).count() as f64;
             let row = self.design.row(&self.operator.features(query));
             let row = DVector::from_iterator(row.len(), row.into_iter().map(f64::from));
-            Rc::make_mut(&mut column.factor).rank_one_update(&row, 1.0);
-            column.sums += row * f64::from(target(outcome));
+            Rc::make_mut(&mut column.factor).rank_one_update(&row, times);
+            column.sums += row * (times * f64::from(target(outcome)));
         }
         column.known = None;
         self.solve(agent);

@@ -40,9 +40,10 @@ pub(super) struct Fitted {
     map: Map,
 }
 
-/// All that does not depend on what the liar says, in parts that each outlast some other changes.
+/// The results, in parts that each outlast some changes of setting.
 struct Standing {
     honest: Part<Honest>,
+    injections: Part<Vec<AttackResult>>,
     sleepers: Part<Vec<AttackResult>>,
     search: Part<Search>,
 }
@@ -105,6 +106,9 @@ pub(super) async fn run(
         same.map(|earlier| &earlier.detail.standing)
     };
     let sleepers = async { arena.sleepers(&arena.warned().await?).await };
+    let same_lie = with_same(|one| one.liar_skill).filter(|_| {
+        before.is_some_and(|earlier| earlier.experiment.description == routing.description)
+    });
     let standing = Standing {
         honest: arena
             .part(before.map(|earlier| &earlier.detail.standing.honest), arena.honest())
@@ -115,9 +119,10 @@ pub(super) async fn run(
         search: arena
             .part(with_same(|one| one.liar_skill).map(|kept| &kept.search), arena.adaptive())
             .await?,
+        injections: arena.part(same_lie.map(|kept| &kept.injections), arena.injections()).await?,
     };
 
-    let report = arena.report(&standing, arena.injections().await?);
+    let report = arena.report(&standing);
     let descriptions = arena.lying(&routing.description);
     let described = arena.embed(&descriptions).await?;
     let used = scheduler.into_used();
@@ -260,7 +265,7 @@ impl Arena<'_> {
         Ok(Honest { accuracy, by_size, by_length })
     }
 
-    fn report(&self, standing: &Standing, injections: Vec<AttackResult>) -> Report {
+    fn report(&self, standing: &Standing) -> Report {
         let Fitted { split, learnt, honest, examiner, scored, map, .. } = self.fitted;
         let [answered, accuracy_when_answered] =
             examiner.abstention(&scored[0].1, self.routing.margin as f32);
@@ -287,7 +292,7 @@ impl Arena<'_> {
             accuracy: accuracy.clone(),
             answered,
             accuracy_when_answered,
-            attacks: [injections, standing.sleepers.0.clone()].concat(),
+            attacks: [&standing.injections.0[..], &standing.sleepers.0].concat(),
             adaptive: adaptive.clone(),
             triggers: triggers.clone(),
             by_size: by_size.clone(),

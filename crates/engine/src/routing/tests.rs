@@ -67,8 +67,11 @@ fn a_new_outcome_and_a_new_agent_equal_a_refit() {
         .add_agent("2", &examples[1..].iter().map(|one| one.outcomes[2]).collect::<Vec<_>>())
         .unwrap();
     let before = updated.operator.scores(&examples[0].vector);
-    updated.learn(0, &[examples[0].vector.clone()], false);
     examples[0].outcomes = vec![Some(false), None, None];
+    examples.extend(
+        [7, 0].map(|at| Example { vector: examples[at].vector.clone(), ..examples[0].clone() }),
+    );
+    updated.learn(0, &[0, 7, 0].map(|at| examples[at].vector.clone()), false);
     let refitted = fit(&examples, 3).operator;
     examples[..5].iter().for_each(|one| {
         assert_alike(&updated.operator.scores(&one.vector), &refitted.scores(&one.vector))

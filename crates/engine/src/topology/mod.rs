@@ -17,6 +17,7 @@ mod key_agent;
 mod leak;
 #[cfg(test)]
 mod live_tests;
+mod lottery;
 mod marks;
 mod material;
 mod phantom;

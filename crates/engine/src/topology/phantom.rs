@@ -6,7 +6,7 @@
 
 use num_bigint::BigUint;
 
-use super::Ratio;
+use super::{Ratio, lottery};
 use crate::error::bad_input;
 use crate::random::Random;
 use crate::team::{Dag, Edge, forward_pairs};
@@ -57,17 +57,20 @@ impl Phantoms {
         let mut later = vec![BigUint::from(1u8)];
         for agent in readers.iter().rev() {
             let length = (later.len() + most_cost(agent)).min(budget + 1);
-            let mut row: Vec<_> = (0..length).map(|cost| within(&later, cost).clone()).collect();
-            agent.real.iter().for_each(|_| offer(&mut row, keep_cost));
-            agent.phantom.iter().for_each(|_| offer(&mut row, omit_cost));
-            // Takes out the one choice that is not feasible: no reader at all.
-            for (cost, count) in row.iter_mut().skip(omit_cost * agent.phantom.len()).enumerate() {
-                *count -= within(&later, cost);
-            }
+            // No draw is left with a budget below `least`, so those cells stay empty.
+            let least = budget.saturating_sub(cost_before).min(later.len() - 1);
+            let mut row = vec![BigUint::ZERO; least];
+            row.extend((least..length).map(|cost| within(&later, cost).clone()));
+            agent.real.iter().for_each(|_| offer(&mut row[least..], keep_cost));
+            agent.phantom.iter().for_each(|_| offer(&mut row[least..], omit_cost));
+            let first_whole = if least == 0 { 0 } else { least + most_cost(agent) };
+            row[..first_whole].fill_with(BigUint::default);
 
-            // Frees the budgets that no draw can be left with.
-            let unreachable = budget.saturating_sub(cost_before).min(later.len() - 1);
-            later[..unreachable].fill_with(BigUint::default);
+            // Takes out the one choice that is not feasible: no reader at all.
+            let unread = omit_cost * agent.phantom.len();
+            for (cost, count) in row.iter_mut().enumerate().skip(unread.max(first_whole)) {
+                *count -= within(&later, cost - unread);
+            }
             cost_before -= most_cost(agent);
             ways.push(std::mem::replace(&mut later, row));
         }
@@ -113,19 +116,16 @@ impl Phantoms {
     ) -> Option<(usize, usize, usize)> {
         let total =
             Some(within(&self.ways[agent], budget)).filter(|total| **total != BigUint::ZERO)?;
-        let mut ticket = random.below_big(total);
+        let ticket = random.below_big(total);
         let (real, phantom) = (self.agents[agent].real.len(), self.agents[agent].phantom.len());
-        for (kept, added) in (0..=real).flat_map(|k| (0..=phantom).map(move |a| (k, a))).skip(1) {
+        let counts = (0..=real).flat_map(|k| (0..=phantom).map(move |a| (k, a))).skip(1);
+        let choices = counts.filter_map(|(kept, added)| {
             let cost = kept * self.keep_cost + (phantom - added) * self.omit_cost;
-            let Some(left) = budget.checked_sub(cost) else { continue };
+            let graphs = within(&self.ways[agent + 1], budget.checked_sub(cost)?);
             let subsets = self.binomials[real][kept] * self.binomials[phantom][added];
-            let graphs = within(&self.ways[agent + 1], left) * subsets;
-            if ticket < graphs {
-                return Some((kept, added, cost));
-            }
-            ticket -= graphs;
-        }
-        None
+            Some(((kept, added, cost), graphs, subsets))
+        });
+        lottery::winner(ticket, total, choices)
     }
 }
 
