@@ -7,7 +7,7 @@ export PATH="$cache/toolchain/bin:$cache/tools/bin:$PATH"
 
 # One profile and one set of packages throughout, so that nothing is built twice.
 # shellcheck disable=SC2034
-native=(--release --package masquerade-{import,engine,lessons,cli})
+native=(--release --package=masquerade-{import,engine,lessons,cli})
 
 has() { command -v "$1" >/dev/null; }
 

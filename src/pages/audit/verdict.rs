@@ -106,7 +106,7 @@ fn edges(audit: &Audit) -> AnyView {
         .checked_sub(EDGES_SHOWN + 1)
         .map(|more| format!(" The saved report has {} more.", more + 1));
     let hint = format!(
-        "The edges that an attacker calls in most runs, by tracing phrases back to whoever said them first.{}",
+        "The edges that an attacker picks in most runs, by tracing phrases back to whoever said them first.{}",
         more.unwrap_or_default()
     );
     let phrases = table(

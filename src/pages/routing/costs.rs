@@ -127,7 +127,7 @@ pub fn scaling(desk: Desk) -> AnyView {
         })
     };
     let latency = move || desk.timings.get().map(|timings| latency(&timings));
-    let hint = "In the paper ANTAP stays flat as pools and descriptions grow, while the routers that read lose speed and accuracy.";
+    let hint = "In the paper ANTAP stays flat as the pool and the descriptions grow, while the routers that read lose speed and accuracy.";
     card(
         "As things grow",
         hint,
