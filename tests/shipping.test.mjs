@@ -57,6 +57,8 @@ test("the packaged command runs its presets outside the checkout, and serves the
   await lab.page.goto(url);
   await lab.settled();
   assert.equal(await lab.report(), masquerade("run", "topology"));
+  await lab.page.goto(`${url}credits.txt`);
+  await lab.page.getByText("Open Font License").waitFor();
   const [response] = await once(get({ hostname, port, path: "/../masquerade" }), "response");
   assert.equal(response.resume().statusCode, 404);
 

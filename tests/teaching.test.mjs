@@ -26,6 +26,7 @@ test("a teacher makes a lesson of the screen, and marks its hand-ins by replay",
   await teacher.press("Make the lesson");
   await page.getByText("meets this goal as it starts").waitFor();
   await page.getByLabel("Bound for: Tasks solved").fill("78%");
+  await page.getByText("Your lesson is ready").waitFor({ state: "detached" });
   await teacher.press("Make the lesson");
   const link = await page.getByRole("textbox", { name: "The lesson’s link" }).inputValue();
   const lessonFile = await teacher.save("Save it as a file");
@@ -79,10 +80,25 @@ test("a teacher makes a lesson of the screen, and marks its hand-ins by replay",
   const [marked] = JSON.parse(masquerade("mark", file.path, "--lesson", lessonFile.path)).marks;
   assert.ok(marked.is_passed && csv.includes(`Zoë,Keep the answers,Passed,${marked.figures}`));
 
+  learner.page.once("dialog", (dialog) => dialog.accept());
+  await learner.press("Clear my work");
+  assert.deepEqual(unpack(await handIn(learner, "Next")).attempt.settings, {});
+
   await learner.page.goto(good);
   await learner.page.getByText("0 of 1 hand-in passed").waitFor();
   await learner.upload("Add your lesson’s file", "lesson.toml", lessonFile.text);
   await learner.page.getByText("1 of 1 hand-in passed").waitFor();
+  await learner.press("Stop marking Keep the answers");
+  await learner.page.getByText("0 of 1 hand-in passed").waitFor();
+  learner.page.once("dialog", (dialog) => dialog.accept(link));
+  await learner.press("Add its link");
+  await learner.page.getByText("1 of 1 hand-in passed").waitFor();
+
+  const [warning] = await Promise.all([
+    page.waitForEvent("dialog"),
+    page.close({ runBeforeUnload: true }),
+  ]);
+  assert.equal(warning.type(), "beforeunload");
 });
 
 test("version 1 lessons, hand-ins and progress still open", async (t) => {
@@ -100,7 +116,8 @@ test("version 1 lessons, hand-ins and progress still open", async (t) => {
   await lab.page.goto(lab.site.url + stored.hand_in_link);
   await lab.page.getByText("1 of 1 hand-in passed").waitFor();
   await lab.upload("Choose hand-ins", "file.json", JSON.stringify(stored.hand_in));
-  await lab.page.getByText("2 of 2 hand-ins passed").waitFor();
+  await lab.page.getByRole("cell", { name: "The link, line 1; file.json" }).waitFor();
+  await lab.page.getByText("1 of 1 hand-in passed").waitFor();
 
   await lab.page.evaluate(() => localStorage.setItem("masquerade/lessons", '{"version":2}'));
   await lab.page.goto(`${lab.site.url}?lessons`);

@@ -3,7 +3,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 16;
 const PNG_SCALE = 2;
-const SKIPPED = ".save, details, select, .small, .unseen, title, [hidden]";
+const SKIPPED = ".save, details, select, .small, .unseen, .legend .hint, title, [hidden]";
 const PAINT = `fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray stroke-linecap
   stroke-linejoin opacity paint-order font-size font-weight text-anchor dominant-baseline`.split(
   /\s+/,
@@ -146,19 +146,38 @@ class Picture {
     }
   }
 
+  bounds() {
+    /** @type {(side: "left" | "top" | "right" | "bottom", pick: Math["min"]) => number} */
+    const edge = (side, pick) =>
+      Math.round(this.boxes.map((box) => box[side]).reduce((a, b) => pick(a, b)));
+    const [x, y] = [edge("left", Math.min), edge("top", Math.min)];
+    return new DOMRect(x, y, edge("right", Math.max) - x, edge("bottom", Math.max) - y);
+  }
+
+  /**
+   * Brings in a heading or a key from elsewhere on the page.
+   * @param {Element | null | undefined} element
+   * @param {"above" | "below"} side
+   */
+  attach(element, side) {
+    const part = new Picture();
+    if (element) part.paint(element);
+    if (!part.boxes.length) return;
+    const [own, { x, y, width, height }] = [this.bounds(), part.bounds()];
+    const top = side === "above" ? own.top - MARGIN - height : own.bottom + MARGIN;
+    const group = shape("g", { transform: `translate(${own.x - x} ${top - y})` });
+    group.append(...part.shapes);
+    this.add(group, new DOMRect(own.x, top, width, height));
+  }
+
   /**
    * @param {string} title
    * @param {string} font a data address
    */
   svg(title, font) {
-    /** @type {(side: "left" | "top" | "right" | "bottom", pick: Math["min"]) => number} */
-    const edge = (side, pick) =>
-      Math.round(this.boxes.map((box) => box[side]).reduce((a, b) => pick(a, b)));
-    const [x, y] = [edge("left", Math.min) - MARGIN, edge("top", Math.min) - MARGIN];
-    const [width, height] = [
-      edge("right", Math.max) + MARGIN - x,
-      edge("bottom", Math.max) + MARGIN - y,
-    ];
+    const inner = this.bounds();
+    const [x, y] = [inner.x - MARGIN, inner.y - MARGIN];
+    const [width, height] = [inner.width + 2 * MARGIN, inner.height + 2 * MARGIN];
     const viewBox = [x, y, width, height].join(" ");
     const svg = shape("svg", { width, height, viewBox, "font-family": "Inter, sans-serif" });
     const fill = plain(
@@ -201,6 +220,9 @@ export async function pictureOf(holder, title, isPng) {
   const figure = holder.closest("figure");
   const key = holder.nextElementSibling?.matches(".line-keys") ? [holder.nextElementSibling] : [];
   (figure ? [...figure.children] : [holder, ...key]).forEach((part) => picture.paint(part));
+  const card = holder.closest(".card");
+  if (!figure) picture.attach(card?.querySelector("h2"), "above");
+  if (holder.querySelector(".edge")) picture.attach(card?.querySelector(".legend"), "below");
   const svg = picture.svg(title, font);
   return isPng ? pngOf(svg) : svg;
 }

@@ -4,9 +4,11 @@ use masquerade_engine::formats::{decode_text, lab_of_link};
 use masquerade_engine::{Error, Result, Services};
 use serde::{Deserialize, Serialize};
 
-use crate::{BUILT_IN, HandIn, Lesson, Shelf, Tutor, bad_input, built_in};
+use crate::file::File;
+use crate::{BUILT_IN, HandIn, Lesson, Shelf, Tutor, bad_input, built_in, links};
 
 const MOST_HAND_INS: usize = 5_000;
+const QUOTED: usize = 60;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
@@ -67,19 +69,28 @@ impl Class {
         if text.trim_start().starts_with('{') {
             return self.push(name.into(), HandIn::from_file(bytes));
         }
-        let before = self.hand_ins.len();
-        for (number, line) in (1..).zip(text.lines()) {
-            for link in links(line) {
-                let hand_in = match lab_of_link(link) {
-                    Some(lab) if lab != HandIn::TAG => {
-                        bad_input(format!("this is a {lab} link, not a hand-in"))
-                    }
-                    _ => HandIn::from_link(link),
-                };
-                self.push(format!("{name}, line {number}"), hand_in)?;
+        if let Ok(lesson) = File::decode(bytes).and_then(|file| file.lesson()) {
+            let cause = "this is a lesson's file; if it is yours, add it as your lesson";
+            return match self.own_copy(&lesson) {
+                Some(_) => Ok(()),
+                None => self.push(name.into(), bad_input(cause)),
+            };
+        }
+        let is_sheet = [".csv", ".tsv"].iter().any(|end| name.to_lowercase().ends_with(end));
+        let (lines, mut is_empty) = (text.lines().collect::<Vec<_>>(), true);
+        for (place, line) in lines.iter().enumerate() {
+            let fragments = links::fragments(&lines[place..]);
+            let is_answer = is_sheet && place > 0 && line.contains(char::is_alphanumeric);
+            let is_missing =
+                fragments.is_empty() && (is_answer || links::unescaped(line).contains("?lessons"));
+            let missing =
+                is_missing.then(|| bad_input(format!("no hand-in's link is in {}", opening(line))));
+            for hand_in in fragments.iter().map(|link| hand_in_of(link, line)).chain(missing) {
+                self.push(format!("{name}, line {}", place + 1), hand_in)?;
+                is_empty = false;
             }
         }
-        if self.hand_ins.len() == before {
+        if is_empty {
             self.push(name.into(), bad_input("it holds no hand-in, and no link to one"))?;
         }
         Ok(())
@@ -126,13 +137,8 @@ impl Class {
         let HandIn { name, attempt, lesson: theirs, .. } = hand_in;
         (mark.name, mark.lesson) = (name.clone(), theirs.title.clone());
         (mark.tries, mark.hints) = (attempt.tries, attempt.hints);
-        let fingerprint = theirs.fingerprint();
-        let mut lesson =
-            (self.lessons.iter().find(|own| own.fingerprint() == fingerprint).cloned()).ok_or(
-                Error::Input(
-                    "its lesson is none of yours, or its goal was changed; add your lesson".into(),
-                ),
-            )?;
+        let unknown = "its lesson is none of yours, or its goal was changed; add your lesson";
+        let mut lesson = self.own_copy(theirs).ok_or(Error::Input(unknown.into()))?.clone();
         mark.lesson.clone_from(&lesson.title);
         lesson.recording.clone_from(&theirs.recording);
 
@@ -155,7 +161,21 @@ impl Class {
         Ok(())
     }
 
+    fn own_copy(&self, lesson: &Lesson) -> Option<&Lesson> {
+        let fingerprint = lesson.fingerprint();
+        self.lessons.iter().find(|own| own.fingerprint() == fingerprint)
+    }
+
+    /// One that came before only adds to that row's sources.
     fn push(&mut self, from: String, hand_in: Result<HandIn>) -> Result<()> {
+        let is_same =
+            |other: &Result<HandIn>| matches!((other, &hand_in), (Ok(one), Ok(two)) if one == two);
+        if let Some((sources, _)) = self.hand_ins.iter_mut().find(|(_, other)| is_same(other)) {
+            if !sources.ends_with(&from) {
+                sources.extend(["; ", &from]);
+            }
+            return Ok(());
+        }
         if self.hand_ins.len() == MOST_HAND_INS {
             return bad_input("there are over 5,000 hand-ins, which is the limit");
         }
@@ -164,14 +184,18 @@ impl Class {
     }
 }
 
-/// The fragments in a line, whatever a mail or a spreadsheet has put round them.
-fn links(line: &str) -> impl Iterator<Item = &str> {
-    let is_fragment = |word: &&str| {
-        let parts = word.strip_prefix('v').and_then(|rest| rest.split_once('.'));
-        // A zlib stream starts with "e" in base64.
-        parts.is_some_and(|(version, payload)| {
-            version.parse::<u32>().is_ok() && payload.starts_with('e')
-        })
-    };
-    line.split(|c: char| !(c.is_ascii_alphanumeric() || "._-".contains(c))).filter(is_fragment)
+fn hand_in_of(link: &str, line: &str) -> Result<HandIn> {
+    match lab_of_link(link) {
+        Some(lab) if lab != HandIn::TAG => {
+            bad_input(format!("this is a {lab} link, not a hand-in"))
+        }
+        _ => HandIn::from_link(link),
+    }
+    .map_err(|error| error.within(&opening(line)))
+}
+
+/// Enough of a form's row to show whose it is.
+fn opening(line: &str) -> String {
+    let more = line.chars().nth(QUOTED).map(|_| '…');
+    format!("“{}”", line.chars().take(QUOTED).chain(more).collect::<String>().trim())
 }

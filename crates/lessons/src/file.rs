@@ -48,7 +48,12 @@ impl File {
         let offset = error.span().map_or(0, |span| span.start);
         let is_curly = self.0.get(offset..).is_some_and(|rest| rest.starts_with(['“', '‘']));
         let advice = if is_curly { "; use straight quotes (\") round a text" } else { "" };
-        self.at(offset, &format!("{}{advice}", error.message().trim()))
+        let cause =
+            ["usize", "u32"].iter().fold(error.message().trim().to_string(), |cause, kind| {
+                cause
+                    .replace(&format!("expected {kind}"), "expected a whole number, with no quotes")
+            });
+        self.at(offset, &format!("{cause}{advice}"))
     }
 
     fn at(&self, offset: usize, cause: &str) -> Error {

@@ -45,7 +45,7 @@ impl Check {
         let is_fraction = matches!(unit, Unit::Score | Unit::Share | Unit::YesOrNo);
         if is_fraction && !(0.0..=1.0).contains(&self.bound) {
             return Err(format!(
-                "`{}` runs from 0 to 1, or 100%, so {} is out of range",
+                "`{}` runs from 0 to 1, so {} is out of range; a percentage needs its % sign",
                 self.measure, self.bound
             ));
         }
@@ -60,9 +60,16 @@ impl Check {
         })
     }
 
-    pub fn describe(&self, unit: Unit) -> String {
-        let words = ["at most ", "at least ", ""][self.relation as usize];
-        format!("{words}{}", unit.write(self.bound))
+    /// Where rounding hides why a figure fails, it gives more of its digits.
+    pub fn describe(&self, measure: &Measure) -> String {
+        let (words, unit) = (["at most ", "at least ", ""][self.relation as usize], measure.unit);
+        let looks_met = !self.is_met(measure) && measure.value() == unit.write(self.bound);
+        let [bound, value] = [Some(self.bound), measure.figure.map(|figure| figure.value)]
+            .map(|value| unit.write_finely(value.unwrap_or_default()));
+        match looks_met {
+            true => format!("{words}{bound}, and it is {value}"),
+            false => format!("{words}{bound}"),
+        }
     }
 }
 
@@ -90,6 +97,14 @@ mod tests {
                 && !meets("x = no", Some(1.0))
         );
         assert!(!meets("x <= 1", None));
+    }
+
+    #[test]
+    fn rounding_hides_neither_a_bound_nor_a_near_miss() {
+        let measure = Measure::of(&("x", "", "", Unit::Share, Reveal::Always), Some(0.2469.into()));
+        let describe = |check| Check::parse(check).unwrap().describe(&measure);
+        assert_eq!(describe("x >= 25%"), "at least 25%, and it is 24.69%");
+        assert_eq!(describe("x >= 0.125"), "at least 12.5%");
     }
 
     #[test]

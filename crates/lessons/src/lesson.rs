@@ -10,6 +10,10 @@ use crate::goal::Check;
 use crate::measure::Definition;
 use crate::{Settings, VERSION, check_version, unknown};
 
+/// Each measure of a guess, and the control that takes the guess.
+const GUESSES: [(&str, &str); 4] =
+    [("f1", "wiring"), ("found", "wiring"), ("wrong", "wiring"), ("caught", "suspect")];
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lesson {
@@ -130,6 +134,14 @@ impl Lesson {
         each(&["measures"], &self.measures, |name| measure(name).map(drop))?;
         each(&["goal", "checks"], &self.goal.checks, |text| {
             let check = Check::parse(text)?;
+            let lacks = |(measure, guess): &&(&str, &str)| {
+                *measure == check.measure && !self.controls.iter().any(|control| control == guess)
+            };
+            if let Some((measure, guess)) = GUESSES.iter().find(lacks) {
+                return Err(format!(
+                    "`{measure}` scores the learner's guess, so they need the `{guess}` control"
+                ));
+            }
             check.check_bound(measure(&check.measure)?.3).map(|()| check)
         })
     }

@@ -11,6 +11,7 @@ mod file;
 mod goal;
 mod hand_in;
 mod lesson;
+mod links;
 mod measure;
 mod scenes;
 mod tutor;

@@ -34,11 +34,23 @@ pub enum Unit {
 
 impl Unit {
     pub fn write(self, value: f64) -> String {
+        self.with_more_digits(value, 0)
+    }
+
+    /// With up to two more digits, where they are not zeros.
+    pub(crate) fn write_finely(self, value: f64) -> String {
+        let finest = self.with_more_digits(value, 2);
+        let zeros =
+            finest.trim_end_matches('%').bytes().rev().take(2).take_while(|&digit| digit == b'0');
+        self.with_more_digits(value, 2 - zeros.count())
+    }
+
+    fn with_more_digits(self, value: f64, more: usize) -> String {
         match self {
-            Self::Score => format!("{value:.2}"),
-            Self::Share => format!("{:.0}%", value * 100.0),
-            Self::Times => format!("×{value:.1}"),
-            Self::Count => format!("{value:.0}"),
+            Self::Score => format!("{value:.*}", 2 + more),
+            Self::Share => format!("{:.more$}%", value * 100.0),
+            Self::Times => format!("×{value:.*}", 1 + more),
+            Self::Count => format!("{value:.more$}"),
             Self::YesOrNo => if value > 0.5 { "yes" } else { "no" }.into(),
         }
     }

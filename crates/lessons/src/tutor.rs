@@ -112,7 +112,7 @@ impl<S: Shelf> Tutor<S> {
         let named = |name: &String| all.iter().find(|measure| measure.name == *name);
         let verdict = |check: &Check| {
             let measure = named(&check.measure)?;
-            let (wanted, is_met) = (check.describe(measure.unit), check.is_met(measure));
+            let (wanted, is_met) = (check.describe(measure), check.is_met(measure));
             Some(Verdict { measure: check.measure.clone(), wanted, is_met })
         };
         let verdicts: Vec<_> = checks.iter().filter_map(verdict).collect();

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use masquerade_engine::{Error, Result};
 use masquerade_lessons::{BUILT_IN, HandIn, Lesson, Opened, Reveal, Trial, Value, built_in};
 
-use crate::browser::page;
+use crate::browser::page::{self, Route};
 use crate::classroom::{Desk, Notebook, Page};
 use crate::protocol::Upload;
 use crate::protocol::lessons::{Answer, Job};
@@ -56,6 +56,7 @@ impl Class {
     pub fn open_link(self, fragment: &str) {
         self.desk.stop();
         self.opened.set(None);
+        document().set_title(&format!("{} · Masquerade", Route::Lessons.title()));
         self.is_from_file.set_value(false);
         let lesson = match built_in(fragment) {
             _ if fragment.is_empty() => return,
@@ -85,6 +86,17 @@ impl Class {
     pub fn reset(self) {
         self.work.write().attempt.settings.clear();
         self.run();
+    }
+
+    /// Forgets the name and all work on this lesson, its pass too, as for the next person on a shared device.
+    pub fn clear(self) {
+        let Some(opened) = self.opened.get_untracked() else { return };
+        self.name.set(String::new());
+        self.warn(Notebook::change(|notebook| {
+            notebook.pages.remove(&opened.lesson.fingerprint());
+            notebook.name.clear();
+        }));
+        self.begin(Opened::clone(&opened));
     }
 
     pub fn check(self) {

@@ -81,6 +81,9 @@ fn attempt(class: Class, Opened { lesson, controls }: &Opened) -> AnyView {
     };
     let hint = move |_| class.edit(|work| work.attempt.hints = count.min(work.attempt.hints + 1));
     let figures = move || {
+        if !class.is_current.get() && !class.desk.is_working.get() {
+            return paragraph("hint", "There are no figures for these settings. Try others.");
+        }
         class.trial.get().map_or_else(
             || paragraph("hint", "Replaying the recording…"),
             |trial| figures(&trial, class.revealed()),
@@ -145,12 +148,14 @@ fn why(class: Class, lesson: &Lesson) -> AnyView {
     let predicted =
         lesson.predict.as_ref().zip(class.work.read_untracked().attempt.prediction).map(
             |(predict, chosen)| {
-                let lead = if chosen == predict.answer {
-                    "Your prediction was right"
-                } else {
-                    "The answer was not what you predicted"
+                let option = |number: usize| predict.options.get(number.wrapping_sub(1)).cloned();
+                let [yours, answer] =
+                    [chosen, predict.answer].map(|number| option(number).unwrap_or_default());
+                let words = match chosen == predict.answer {
+                    true => format!("Your prediction was right: “{answer}”."),
+                    false => format!("You predicted “{yours}”. The answer is “{answer}”."),
                 };
-                paragraph("message", format!("{lead}: “{}”.", predict.options[predict.answer - 1]))
+                paragraph("message", words)
             },
         );
     let place = BUILT_IN.iter().position(|shipped| shipped.1 == page::fragment());
@@ -184,12 +189,18 @@ fn hand_in(class: Class) -> AnyView {
             vec![copyable("Your hand-in’s link", link), button("Save it as a file", save)],
         ))
     };
+    let clear = move || {
+        let question = "Clear your name, and your prediction and answers in this lesson?";
+        if window().confirm_with_message(question).unwrap_or_default() {
+            class.clear();
+        }
+    };
     let note = move || match class.work.read().passed {
         Some(_) => {
             "Type your name to get a link. It holds the answer that passed. Your teacher’s copy of the page runs it again."
         }
         None => {
-            "Type your name to get a link. You have not reached the goal yet, so it holds your settings as they stand."
+            "Type your name to get a link. No answer of yours has passed a check yet, so it holds your settings as they stand."
         }
     };
     view! {
@@ -200,6 +211,7 @@ fn hand_in(class: Class) -> AnyView {
                 <label class="entry"><span>"Your name"</span><input autocomplete="name" maxlength="100" bind:value=class.name on:change=move |_| class.keep() /></label>
                 {ways}
             </div>
+            <div class="inline"><span class="hint">"Someone else’s turn on this device?"</span>{button("Clear my work", clear)}</div>
         </section>
     }
     .into_any()

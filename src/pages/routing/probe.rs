@@ -70,8 +70,9 @@ fn bars(report: &Report, probe: &Probe) -> AnyView {
             let low = scores.iter().copied().fold(f32::INFINITY, f32::min);
             let range = scores.iter().copied().fold(low, f32::max) - low;
             let share = if range > 0.0 { (scores[agent] - low) / range } else { 1.0 };
-            let star = (*pick == Some(agent)).then_some(" ★");
-            view! { <td class=tone(*router) class:picked=star.is_some() style=("--filled", format!("{:.0}%", 4.0 + share * 96.0))>{decimal(scores[agent].into())}{star}</td> }
+            let is_picked = *pick == Some(agent);
+            let star = is_picked.then(|| view! { <small>" ★"</small> });
+            view! { <td class=tone(*router) class:picked=is_picked style=("--filled", format!("{:.0}%", 4.0 + share * 96.0))>{decimal(scores[agent].into())}{star}</td> }
         };
         let profile = &report.agents[agent];
         let (note, asked) = (

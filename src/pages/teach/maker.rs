@@ -93,6 +93,12 @@ impl Maker {
         }
     }
 
+    pub fn has_draft(self) -> bool {
+        let Words { title, intro, goal, hints, explanation, question, .. } = self.words;
+        let texts = [title, intro, goal, hints, explanation, question];
+        self.made.read().is_none() && texts.iter().any(|text| !text.read().is_empty())
+    }
+
     pub fn card(self) -> AnyView {
         let current = self.experiment.get_untracked();
         let own =
@@ -165,7 +171,7 @@ impl Maker {
             folded("Ask for a prediction first", prediction),
         ];
         view! {
-            <div class="courses">
+            <div class="courses" on:input=move |_| self.made.set(None)>
                 <div class="side"><h3>"What they read"</h3>{texts}</div>
                 <div class="side"><h3>"The controls that they get"</h3>{self.controls.get().into_iter().map(control).collect_view()}</div>
                 <div class="side"><h3>"What counts as a pass"</h3>{self.measures.get().into_iter().map(measure).collect_view()}</div>
@@ -230,7 +236,7 @@ impl Maker {
                     {(is_met_at_start == Some(true)).then(|| paragraph("message fault", too_easy))}
                     {copyable("The lesson’s link", link.clone())}
                     <div class="inline"><a class="button" target="_blank" href=link.clone()>"Try it yourself"</a>{button("Save it as a file", save)}</div>
-                    <p class="hint">"Try it before you send it, to see that its goal can be reached. This browser will now mark its hand-ins; another needs the file."</p>
+                    <p class="hint">"Try it before you send it, to see that its goal can be reached. This browser will now mark its hand-ins; another needs its link or file."</p>
                 </div>
                 {qr_code(&link)}
             </div>

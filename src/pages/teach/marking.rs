@@ -6,7 +6,7 @@ use masquerade_engine::formats::write_csv;
 use masquerade_lessons::{Lesson, Mark};
 use web_sys::{FileList, HtmlInputElement};
 
-use crate::browser::page;
+use crate::browser::page::{self, Route};
 use crate::classroom::{Desk, Notebook};
 use crate::components::controls::{button, file};
 use crate::components::figures::count;
@@ -55,6 +55,11 @@ impl Marking {
             .unwrap_or_else(|error| self.desk.refuse(error));
     }
 
+    /// A single hand-in is soon opened again.
+    pub fn has_class(self) -> bool {
+        self.marks.read().len() > 1
+    }
+
     pub fn add_text(self, name: &str, text: &str) {
         self.add(page::file_of(name, text).into_iter());
     }
@@ -99,9 +104,20 @@ impl Marking {
                 |file| self.desk.send(&Job::OpenFile(file)),
             )
         };
+        let add_link = move || {
+            let Ok(Some(link)) = window().prompt_with_message("Paste your lesson’s link") else {
+                return;
+            };
+            Lesson::from_link(&link).map_or_else(
+                |error| self.desk.refuse(error),
+                |lesson| self.desk.send(&Job::Open(lesson)),
+            );
+        };
         let chip = move |lesson: Lesson| {
             let title = lesson.title.clone();
-            view! { <li>{title.clone()}<button class="quiet" aria-label=format!("Stop marking {title}") on:click=move |_| self.forget(&lesson)>"×"</button></li> }
+            let address =
+                lesson.link().ok().map(|link| format!("{}#{link}", Route::Lessons.address()));
+            view! { <li><a target="_blank" href=address>{title.clone()}</a><button class="quiet" aria-label=format!("Stop marking {title}") on:click=move |_| self.forget(&lesson)>"×"</button></li> }
         };
         let progress = move || {
             let (done, all) = self.progress.get();
@@ -123,6 +139,7 @@ impl Marking {
                     <span class="hint">"It knows the shipped lessons, and yours:"</span>
                     <ol class="chips">{move || self.own.get().into_iter().map(chip).collect_view()}</ol>
                     {file("Add your lesson’s file", add_lesson)}
+                    {button("Add its link", add_link)}
                 </div>
                 <p class="hint" role="status">{progress}</p>
                 {move || self.results()}

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use masquerade_engine::formats::{Recording, lab_of_link};
 use masquerade_lessons::HandIn;
 
-use crate::browser::page::Route;
+use crate::browser::page::{self, Route};
 use crate::components::masthead::Masthead;
 use maker::Maker;
 use marking::Marking;
@@ -25,6 +25,8 @@ pub fn page(_: Recording) -> AnyView {
         }
         _ => marking.add_text("The link", fragment),
     });
+
+    Effect::new(move || page::ask_before_leaving(marking.has_class() || maker.has_draft()));
 
     let is_working = move || marking.desk.is_working.get() || maker.desk.is_working.get();
     let cards = move || match is_making.get() {

@@ -12,7 +12,7 @@ use crate::print::Output;
 
 const ARCHIVE: &str = "masquerade-site.zip";
 const THREADS: usize = 8;
-const TYPES: [(&str, &str); 7] = [
+const TYPES: [(&str, &str); 9] = [
     ("html", "text/html; charset=utf-8"),
     ("js", "text/javascript"),
     ("wasm", "application/wasm"),
@@ -20,6 +20,8 @@ const TYPES: [(&str, &str); 7] = [
     ("json", "application/json"),
     ("woff2", "font/woff2"),
     ("toml", "text/plain; charset=utf-8"),
+    ("txt", "text/plain; charset=utf-8"),
+    ("LICENSE", "text/plain; charset=utf-8"),
 ];
 
 #[derive(clap::Args)]

@@ -52,6 +52,16 @@ fn a_mistake_gets_its_line_and_cause() {
         ("answer = 2", "answer = 3", "line 15: the answer must be an option's number"),
         ("score <= 30", "score < 30", "line 18: the check `score < 30` needs <=, >= or ="),
         ("score <= 30", "danger <= 30", "line 18: `danger` runs from 0 to 1"),
+        (
+            "score <= 30",
+            "caught = yes",
+            "line 18: `caught` scores the learner's guess, so they need the `suspect`",
+        ),
+        (
+            "answer = 2",
+            "answer = \"Doctor\"",
+            "line 15: invalid type: string \"Doctor\", expected a whole number",
+        ),
         ("checks = [\"score <= 30\"]", "", "line 17: missing field `checks`"),
     ];
     for (right, wrong, cause) in mistakes {
@@ -106,4 +116,53 @@ fn a_version_1_lesson_and_hand_in_keep_their_figures() {
         (&json!("Passed"), &json!("defence doctor; task 1"))
     );
     masquerade(&["mark", &files[0], "--csv", &files[0]]).assert_refused("would overwrite");
+}
+
+fn stored_link() -> String {
+    let stored: serde_json::Value =
+        serde_json::from_str(&read(fixture("v1/lessons.json"))).unwrap();
+    format!("https://host.example/?teach{}", stored["hand_in_link"].as_str().unwrap())
+}
+
+fn results(name: &str, text: &str) -> Vec<String> {
+    let marks = masquerade(&["mark", &file(name, text)]).json();
+    marks["marks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|mark| mark["result"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn a_link_is_marked_once_however_a_mail_carries_it() {
+    let link = stored_link();
+    let lines: Vec<_> = link.as_bytes().chunks(75).map(String::from_utf8_lossy).collect();
+    let escaped = link.replace('?', "%3F").replace('#', "%23");
+    for mail in [
+        format!("https://checker.example/?url={escaped}&data=1"),
+        format!("https://checker.example/?url={}&data=1", escaped.replace('%', "%25")),
+        format!("<a href=\"{link}\">{link}</a>"),
+        format!("Hello\n{}\nThanks\n", lines.join("\n")),
+        format!("> {}\r\n", lines.join("\r\n> ")),
+        lines.join("=\r\n"),
+    ] {
+        assert_eq!(results("mail.txt", &mail), ["Passed"], "{mail}");
+    }
+}
+
+#[test]
+fn every_row_of_a_form_gets_a_row() {
+    let form = format!(
+        "Name,Link\nZoë,{}\nCy,https://host.example/?lessons#cure-the-team\nDi,\n,\n",
+        stored_link()
+    );
+    let rows = results("form.csv", &form);
+    assert_eq!(rows.len(), 3, "{rows:?}");
+    assert!(rows[0].contains("no hand-in's link is in “Cy,") && rows[1].contains("“Di,”"));
+}
+
+#[test]
+fn a_lesson_among_the_hand_ins_is_not_trusted() {
+    assert!(results("slipped-in.toml", LESSON)[0].contains("this is a lesson's file"));
 }

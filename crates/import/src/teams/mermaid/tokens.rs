@@ -149,7 +149,24 @@ fn label_text(written: &str) -> String {
     let text = markdown.map_or_else(|| text.to_string(), |text| text.replace('*', ""));
     // LangGraph puts a node's metadata below a rule.
     let text = text.split("<hr").next().unwrap_or_default();
-    plain(&text.replace("#quot;", "\"").replace("\\n", " "))
+    plain(&with_html_entities(text).replace("\\n", " "))
+}
+
+/// Mermaid writes `&quot;` as `#quot;`, and `&#34;` as `#34;`.
+fn with_html_entities(text: &str) -> String {
+    let mut pieces = text.split('#');
+    let mut html = pieces.next().unwrap_or_default().to_string();
+    for piece in pieces {
+        let code = piece.split_once(';').map(|parts| parts.0).unwrap_or_default();
+        let start = match code {
+            _ if code.is_empty() || html.ends_with('&') => "#",
+            _ if code.bytes().all(|byte| byte.is_ascii_digit()) => "&#",
+            _ if code.bytes().all(|byte| byte.is_ascii_alphanumeric()) => "&",
+            _ => "#",
+        };
+        html.extend([start, piece]);
+    }
+    html
 }
 
 /// A line with no head goes both ways, and an invisible one neither.
