@@ -18,17 +18,20 @@ export async function keepSite(tell) {
     serviceWorker.addEventListener("controllerchange", () => {
       if (hadRelease) location.reload();
       hadRelease = true;
+      // An install that an earlier page began may end with no other event here.
+      tell("ready");
     });
     tell(hadRelease ? "ready" : "saving");
     if (!hadRelease) await firstResult();
     const kept = (registration = await serviceWorker.register("service-worker.js"));
     const look = () => {
-      if (kept.active) tell(kept.waiting ? "outdated" : "ready");
+      if (kept.active || serviceWorker.controller) tell(kept.waiting ? "outdated" : "ready");
       else tell(kept.installing || kept.waiting ? "saving" : "failed");
     };
     const watch = () => kept.installing?.addEventListener("statechange", look);
     kept.addEventListener("updatefound", watch);
     kept.waiting?.postMessage("if alone");
+    serviceWorker.ready.then(look);
     watch();
     look();
   } catch {
