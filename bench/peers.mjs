@@ -149,6 +149,7 @@ await lab.settled();
 await lab.set("Weakest agents to use", 30);
 await lab.button("Time the routers on this machine").click();
 const fit = await page.getByRole("table", { name: "One fit" }).locator("tr.masked td").innerText();
+// The page gives the median of its trials.
 const fits = [Number.parseFloat(fit)];
 
 const { version } = JSON.parse(await readFile(join(RUNTIME, "package.json"), "utf8"));
@@ -178,7 +179,7 @@ const cosines = ours.vectors.map((vector, at) =>
 const mean = cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
 console.log(`\nCosine to fp32: mean ${mean.toFixed(4)}, least ${Math.min(...cosines).toFixed(4)}.`);
 console.log(
-  `The command's start: ${spread(loading)}. The fit's median and interval: ${fit.replace(/\s+/g, " ")}.`,
+  `The command's start: ${spread(loading)}. The fit's median and interval: ${fit.replace(/\s+/g, " ").replace("ms", "ms, ")}.`,
 );
 await browser.close();
 [site, fallback, peer].forEach((server) => server.close());

@@ -51,18 +51,16 @@ fn decoys(experiment: &Experiment) -> Result<String> {
     let rho0 = experiment.defence.rho0;
     let set = Phantoms::new(agents.len(), &edges, if rho0 > max_rho { max_rho } else { rho0 })?;
     let names: Vec<_> = agents.iter().map(|name| Value::from(name.as_str()).to_string()).collect();
+    let pair = |from| names.iter().map(|to| format!("[{from},{to}]")).collect();
+    let pairs: Vec<Vec<_>> = names.iter().map(pair).collect();
     let sample = |edges: Vec<Edge>| {
-        let pieces =
-            edges.iter().flat_map(|&(from, to)| [",[", &names[from], ",", &names[to], "]"]);
-        format!("[{}]", pieces.collect::<String>().trim_start_matches(','))
+        let pieces: Vec<_> = edges.iter().map(|&(from, to)| pairs[from][to].as_str()).collect();
+        pieces.join(",")
     };
     let samples: Vec<_> =
         (0..DECOYS).map_while(|index| set.draw(experiment.seed, index)).map(sample).collect();
-    let (count, highest) = (set.count(), max_rho.value());
-    let file = format!(
-        r#"{{"k_topo":"{count}","max_rho":{highest:?},"samples":[{}]}}"#,
-        samples.join(",")
-    );
+    let (count, highest, samples) = (set.count(), max_rho.value(), samples.join("],["));
+    let file = format!(r#"{{"k_topo":"{count}","max_rho":{highest:?},"samples":[[{samples}]]}}"#);
     page::address_of(&page::file_of("decoys", &file)?)
 }
 

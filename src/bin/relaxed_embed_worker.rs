@@ -2,9 +2,16 @@
 
 use masquerade_engine::embed::MiniLm;
 
+#[cfg(target_family = "wasm")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+}
+
 fn main() {
     #[cfg(target_family = "wasm")]
-    let load = MiniLm::load_relaxed;
+    let load = |weights, tokenizer: &[u8]| MiniLm::load_relaxed(weights, tokenizer, now);
     #[cfg(not(target_family = "wasm"))]
     let load = MiniLm::load;
     masquerade_app::worker::serve_embeddings(load);

@@ -27,10 +27,10 @@ impl Random {
     /// Uniform on `0..bound`.
     pub fn below(&mut self, bound: usize) -> usize {
         let bound = bound as u64;
-        let fair_limit = u64::MAX - u64::MAX % bound;
         loop {
             let draw = self.bits();
-            if draw < fair_limit {
+            // The first test nearly always spares the second its division.
+            if draw < u64::MAX - bound || draw < u64::MAX - u64::MAX % bound {
                 return (draw % bound) as usize;
             }
         }

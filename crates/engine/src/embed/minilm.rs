@@ -61,13 +61,14 @@ impl MiniLm {
     };
 
     pub fn load(weights: Vec<u8>, tokenizer: &[u8]) -> Result<Self> {
-        Self::load_with(&weights, tokenizer, products::pack)
+        Self::load_with(&weights, tokenizer, Box::new(products::pack))
     }
 
     /// The same vectors, sooner. A module that calls this needs a browser with relaxed SIMD.
+    /// `now` is a fine clock, by which it finds the kernel that suits the processor.
     #[cfg(target_family = "wasm")]
-    pub fn load_relaxed(weights: Vec<u8>, tokenizer: &[u8]) -> Result<Self> {
-        Self::load_with(&weights, tokenizer, products::pack_relaxed)
+    pub fn load_relaxed(weights: Vec<u8>, tokenizer: &[u8], now: fn() -> f64) -> Result<Self> {
+        Self::load_with(&weights, tokenizer, products::relaxed_pack(now))
     }
 
     /// A unit vector, which is the same on every platform.

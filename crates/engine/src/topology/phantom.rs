@@ -101,9 +101,13 @@ impl Phantoms {
             budget -= cost;
             let chosen =
                 [random.choose(&readers.real, kept), random.choose(&readers.phantom, added)];
-            edges.extend(chosen.concat().into_iter().map(|to| (from, to)));
+            // In order, with no sort: there are at most 64 agents.
+            let mut left = chosen.iter().flatten().fold(0u64, |set, to| set | 1 << to);
+            while left != 0 {
+                edges.push((from, left.trailing_zeros() as usize));
+                left &= left - 1;
+            }
         }
-        edges.sort_unstable();
         Some(edges)
     }
 

@@ -2,13 +2,15 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod native;
+#[cfg(any(test, target_family = "wasm"))]
+mod race;
 #[cfg(target_family = "wasm")]
 mod wasm;
 
 #[cfg(not(target_family = "wasm"))]
 pub(super) use native::pack;
 #[cfg(target_family = "wasm")]
-pub(super) use wasm::{pack, pack_relaxed};
+pub(super) use wasm::{pack, relaxed_pack};
 
 /// A matrix with weights from −64 to 64, laid out for one kernel.
 pub(super) trait Weights: Send + Sync {
@@ -17,7 +19,7 @@ pub(super) trait Weights: Send + Sync {
 }
 
 /// From a matrix, row by row, and its width.
-pub(super) type Pack = fn(&[i8], usize) -> Box<dyn Weights>;
+pub(super) type Pack = Box<dyn Fn(&[i8], usize) -> Box<dyn Weights>>;
 
 /// The browser tests hold the wasm kernels to this one's vectors, bit for bit.
 #[cfg(test)]

@@ -1,31 +1,33 @@
-//! Two kernels on one layout: relaxed SIMD's dot instruction, and the same sums in plain SIMD.
+//! Three kernels on one layout: relaxed SIMD's two dot instructions, and the same sums in plain SIMD.
 //!
-//! That instruction is exact only for a signed byte times a 7-bit one. So bytes are lowered by 128
+//! Those instructions are exact only for a signed byte times a 7-bit one. So bytes are lowered by 128
 //! and weights raised by 64, the few that then reach 128 are held as 127, and all of it is made good
 //! afterwards.
 
 use std::arch::wasm32::{
-    i16x8_shl, i16x8_shr, i32x4_add, i32x4_dot_i16x8, i32x4_extract_lane,
-    i32x4_relaxed_dot_i8x16_i7x16_add, i32x4_splat, u16x8_shr, u16x8_splat, u32x4, u32x4_splat,
-    v128, v128_and,
+    i16x8_relaxed_dot_i8x16_i7x16, i16x8_shl, i16x8_shr, i16x8_splat, i32x4_add, i32x4_dot_i16x8,
+    i32x4_extract_lane, i32x4_relaxed_dot_i8x16_i7x16_add, i32x4_splat, u16x8_shr, u16x8_splat,
+    u32x4, u32x4_splat, v128, v128_and,
 };
 use std::array::from_fn;
+use std::sync::Arc;
 
-use super::Weights;
+use super::race::Race;
+use super::{Pack, Weights};
 
-/// A tile of sums that fits the registers: so many tokens, by so many vectors of four columns.
-const ROWS: usize = 3;
+/// A tile of sums fits the registers: two or three tokens, by so many vectors of four columns.
 const VECTORS: usize = 3;
 const COLUMNS: usize = 4 * VECTORS;
+/// Fewer tokens are done within a few ticks of a browser's clock.
+const WORTH_TIMING: usize = 48;
 
 /// Four bytes of each of a tile's tokens.
-type Tokens = [u32; ROWS];
+type Tokens<const ROWS: usize> = [u32; ROWS];
 /// Four weights of each of its columns.
 type Columns = [v128; VECTORS];
-type Kernel = fn(&[Tokens], &[Columns]) -> [Columns; ROWS];
+type Kernel<const ROWS: usize> = fn(&[Tokens<ROWS>], &[Columns]) -> [Columns; ROWS];
 
 struct Tiled {
-    kernel: Kernel,
     depth: usize,
     panels: Vec<Columns>,
     /// For each column, what lowering the bytes took away.
@@ -34,17 +36,38 @@ struct Tiled {
     short: Vec<(usize, usize)>,
 }
 
+struct Relaxed(Tiled, Arc<Race>);
+
 pub fn pack(weights: &[i8], width: usize) -> Box<dyn Weights> {
-    Tiled::pack(weights, width, plain)
+    Box::new(Tiled::new(weights, width))
 }
 
 /// A module that calls this does not load in a browser without relaxed SIMD.
-pub fn pack_relaxed(weights: &[i8], width: usize) -> Box<dyn Weights> {
-    Tiled::pack(weights, width, relaxed)
+pub fn relaxed_pack(now: fn() -> f64) -> Pack {
+    let race = Arc::new(Race::new(now));
+    Box::new(move |weights, width| Box::new(Relaxed(Tiled::new(weights, width), race.clone())))
+}
+
+impl Weights for Tiled {
+    fn multiply(&self, bytes: &[u8], products: &mut [i32]) {
+        self.multiply_by(plain, bytes, products);
+    }
+}
+
+impl Weights for Relaxed {
+    fn multiply(&self, bytes: &[u8], products: &mut [i32]) {
+        let Self(tiled, race) = self;
+        let size =
+            (bytes.len() >= WORTH_TIMING * tiled.depth).then_some(products.len() * tiled.depth);
+        race.run(size, |kernel| match kernel {
+            0 => tiled.multiply_by(fused, bytes, products),
+            _ => tiled.multiply_by(in_two_steps, bytes, products),
+        });
+    }
 }
 
 impl Tiled {
-    fn pack(weights: &[i8], width: usize, kernel: Kernel) -> Box<dyn Weights> {
+    fn new(weights: &[i8], width: usize) -> Self {
         let (depth, mut offsets, mut short) = (weights.len() / width, vec![0; width], Vec::new());
         for (row, weights) in weights.chunks(width).enumerate() {
             offsets
@@ -69,12 +92,15 @@ impl Tiled {
                 }));
             }
         }
-        Box::new(Self { kernel, depth, panels, offsets, short })
+        Self { depth, panels, offsets, short }
     }
-}
 
-impl Weights for Tiled {
-    fn multiply(&self, bytes: &[u8], products: &mut [i32]) {
+    fn multiply_by<const ROWS: usize>(
+        &self,
+        kernel: Kernel<ROWS>,
+        bytes: &[u8],
+        products: &mut [i32],
+    ) {
         let (steps, width) = (self.depth / 4, self.offsets.len());
         let rows = bytes.len() / self.depth;
         let mut tiles = vec![[0; ROWS]; rows.div_ceil(ROWS) * steps];
@@ -87,7 +113,7 @@ impl Weights for Tiled {
         for (panel, columns) in self.panels.chunks(steps).enumerate() {
             for (tokens, products) in tiles.chunks(steps).zip(products.chunks_mut(ROWS * width)) {
                 for (sums, row) in
-                    (self.kernel)(tokens, columns).into_iter().zip(products.chunks_mut(width))
+                    kernel(tokens, columns).into_iter().zip(products.chunks_mut(width))
                 {
                     row.as_chunks_mut::<4>().0.as_chunks_mut::<VECTORS>().0[panel] =
                         sums.map(lanes);
@@ -115,14 +141,26 @@ fn lanes(sums: v128) -> [i32; 4] {
     ]
 }
 
+/// Faster where the processor has no dot instruction of its own.
+#[inline(never)]
 #[target_feature(enable = "relaxed-simd")]
-fn relaxed(tokens: &[Tokens], columns: &[Columns]) -> [Columns; ROWS] {
+fn in_two_steps(tokens: &[Tokens<2>], columns: &[Columns]) -> [Columns; 2] {
+    tile(tokens, columns, |bytes, weights, sums| {
+        let pairs = i16x8_relaxed_dot_i8x16_i7x16(bytes, weights);
+        i32x4_add(sums, i32x4_dot_i16x8(pairs, i16x8_splat(1)))
+    })
+}
+
+#[inline(never)]
+#[target_feature(enable = "relaxed-simd")]
+fn fused(tokens: &[Tokens<3>], columns: &[Columns]) -> [Columns; 3] {
     tile(tokens, columns, |bytes, weights, sums| {
         i32x4_relaxed_dot_i8x16_i7x16_add(bytes, weights, sums)
     })
 }
 
-fn plain(tokens: &[Tokens], columns: &[Columns]) -> [Columns; ROWS] {
+#[inline(never)]
+fn plain(tokens: &[Tokens<3>], columns: &[Columns]) -> [Columns; 3] {
     tile(tokens, columns, |bytes, weights, sums| {
         let even = i32x4_dot_i16x8(
             i16x8_shr(i16x8_shl(bytes, 8), 8),
@@ -134,8 +172,8 @@ fn plain(tokens: &[Tokens], columns: &[Columns]) -> [Columns; ROWS] {
 }
 
 #[inline(always)]
-fn tile(
-    tokens: &[Tokens],
+fn tile<const ROWS: usize>(
+    tokens: &[Tokens<ROWS>],
     columns: &[Columns],
     add_dot: impl Fn(v128, v128, v128) -> v128,
 ) -> [Columns; ROWS] {
