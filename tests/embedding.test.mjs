@@ -13,14 +13,19 @@ test("the worker's vectors match the fp32 model, after a bad download, and come 
   const reference = JSON.parse(await fixture("minilm-fp32.json"));
   const model = await serveModel(() => reference.map(({ text }) => text).join("\n"));
   t.after(model.close);
-  let requests = 0;
-  const swap = (name) => (name === WEIGHTS && ++requests === 1 ? "index.html" : name);
+  let [isBroken, downloads] = [true, 0];
+  const swap = (name) => {
+    if (name !== WEIGHTS) return name;
+    downloads += Number(!isBroken);
+    return isBroken ? "index.html" : name;
+  };
   const lab = await openLab(t, { swap });
   await lab.set("Tasks to run", 1);
 
   await lab.startLive(model.url);
   await lab.alert("all-MiniLM-L6-v2.int8.onnx does not match its pinned hash");
   const calls = model.calls.length;
+  isBroken = false;
   await lab.startLive(model.url);
   await lab.liveDone();
   assert.equal(model.calls.length, calls);
@@ -41,7 +46,7 @@ test("the worker's vectors match the fp32 model, after a bad download, and come 
   await lab.set("Tasks to run", 2, "blocked");
   await lab.startLive(model.url);
   await lab.liveDone();
-  assert.equal(requests, 2);
+  assert.equal(downloads, 1);
 });
 
 for (const [kernel, hasRelaxedSimd] of [

@@ -12,17 +12,20 @@ pub fn read<T>(
     path: &Path,
     parse: impl FnOnce(&[u8]) -> masquerade_engine::Result<T>,
 ) -> Result<T> {
-    let read = || -> Result<T> {
+    parse(&bytes_of(path)?).with_context(|| path.display().to_string())
+}
+
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
         limits::check_file_size(fs::metadata(path)?.len())?;
-        Ok(parse(&read_limited(File::open(path)?)?)?)
+        read_limited(File::open(path)?)
     };
     read().with_context(|| path.display().to_string())
 }
 
 /// Any mixture of team files and logs.
 pub fn read_system(paths: &[PathBuf]) -> Result<System> {
-    let load =
-        |path: &PathBuf| Ok((path.display().to_string(), read(path, |bytes| Ok(bytes.to_vec()))?));
+    let load = |path: &PathBuf| Ok((path.display().to_string(), bytes_of(path)?));
     let files = paths.iter().map(load).collect::<Result<Vec<_>>>()?;
     let named: Vec<_> = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
     Ok(formats::read_system(&named)?)

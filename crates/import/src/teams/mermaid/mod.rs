@@ -15,7 +15,7 @@ pub(crate) fn is_flowchart(text: &str) -> bool {
 }
 
 pub(crate) fn is_fenced(text: &str) -> bool {
-    text.lines().any(opens_fence)
+    text.contains("mermaid") && text.lines().any(opens_fence)
 }
 
 pub(crate) fn read(text: &str) -> Result<System> {
