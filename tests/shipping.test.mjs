@@ -1,15 +1,23 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { get } from "node:http";
+import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import test from "node:test";
 import { gzipSync } from "node:zlib";
 import { command, scratch } from "./support/command.mjs";
-import { masquerade, openLab } from "./support/lab.mjs";
+import { COMMAND, masquerade, openLab } from "./support/lab.mjs";
 
 const FIRST_LOAD_BYTES = 1_500_000;
+
+async function serve(t, program, args, options) {
+  const server = spawn(program, ["serve", ...args, "--port", "0", "--json"], options);
+  t.after(() => server.kill());
+  return new URL(JSON.parse(await once(server.stdout, "data")).url);
+}
 
 test("the first graphs need no more than their size budget", async (t) => {
   const lab = await openLab(t);
@@ -48,10 +56,7 @@ test("the packaged command runs its presets outside the checkout, and serves the
 
   assert.ok(!existsSync(join(folder, "models")), "a preset needed a model");
 
-  const server = spawn(program, ["serve", "--port", "0", "--json"], elsewhere);
-  t.after(() => server.kill());
-  const { url } = JSON.parse(await once(server.stdout, "data"));
-  const { hostname, port } = new URL(url);
+  const { href: url, hostname, port } = await serve(t, program, [], elsewhere);
   assert.equal(hostname, "127.0.0.1");
   const lab = await openLab(t, { fragment: "?runs" });
   await lab.page.goto(url);
@@ -71,4 +76,28 @@ test("the packaged command runs its presets outside the checkout, and serves the
     assert.equal(status, 2);
     assert.match(stderr, cause);
   }
+});
+
+test("a room that connects at once is served, while its downloads stall", async (t) => {
+  const folder = await scratch(t, ".");
+  await writeFile(join(folder, "index.html"), "the page");
+  // More than the system's buffers take, so that a reader who stops holds up its reply.
+  await writeFile(join(folder, "worker.js"), Buffer.alloc(32_000_000));
+  const url = await serve(t, COMMAND, [folder]);
+  const signal = AbortSignal.timeout(60_000);
+
+  const stalled = Array.from({ length: 60 }, () => connect(url.port, url.hostname));
+  t.after(() => stalled.forEach((socket) => socket.destroy()));
+  setMaxListeners(0, signal);
+  for (const socket of stalled) {
+    socket.on("error", () => {});
+    socket.write("GET /worker.js HTTP/1.1\r\nHost: room\r\n\r\n");
+  }
+  await Promise.all(stalled.map((socket) => once(socket, "readable", { signal })));
+  for (const socket of stalled) assert.equal(String(socket.read(12)), "HTTP/1.1 200");
+
+  assert.equal(await (await fetch(url, { signal })).text(), "the page");
+  const head = await fetch(url, { method: "HEAD", signal });
+  assert.equal(head.headers.get("content-length"), "8");
+  assert.equal((await fetch(url, { method: "POST", signal })).status, 405);
 });

@@ -5,13 +5,17 @@ use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use tiny_http::{Header, Method, Request, Response, Server};
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::{StatusCode, Uri};
+use axum::response::IntoResponse;
+use axum::routing::get;
+use tokio::net::TcpListener;
 
 use crate::host::site::Site;
 use crate::print::Output;
 
 const ARCHIVE: &str = "masquerade-site.zip";
-const THREADS: usize = 8;
 const TYPES: [(&str, &str); 9] = [
     ("html", "text/html; charset=utf-8"),
     ("js", "text/javascript"),
@@ -45,39 +49,38 @@ pub fn execute(args: &Args, as_json: bool) -> Result<Output> {
         format!("there is no {ARCHIVE} here; name the site's archive or folder")
     })?;
     let site = Site::read(&path).with_context(|| path.display().to_string())?;
+    // It lasts as long as the process, so every reply can borrow its file.
+    let site = Box::leak(Box::new(site));
 
-    let address = SocketAddr::new(args.address, args.port);
-    let server = Server::http(address)
+    // A task for each connection, so that stalled downloads hold up nobody else.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(listen(SocketAddr::new(args.address, args.port), site, as_json))?;
+    Err(anyhow!("the server stopped taking connections"))
+}
+
+async fn listen(address: SocketAddr, site: &'static Site, as_json: bool) -> Result<()> {
+    let listener = TcpListener::bind(address)
+        .await
         .map_err(|error| anyhow!("cannot listen on {address} ({error}); try another --port"))?;
-    let url = format!("http://{}/", server.server_addr());
+    let url = format!("http://{}/", listener.local_addr()?);
     let line = if as_json {
         serde_json::json!({ "url": url }).to_string()
     } else {
         format!("Masquerade is at {url} until Ctrl+C.")
     };
     writeln!(std::io::stdout(), "{line}")?;
-    std::thread::scope(|scope| {
-        for _ in 0..THREADS {
-            scope.spawn(|| server.incoming_requests().for_each(|request| answer(&site, request)));
-        }
-    });
-    Err(anyhow!("the server stopped taking connections"))
+    Ok(axum::serve(listener, get(answer).with_state(site)).await?)
 }
 
-fn answer(site: &Site, request: Request) {
-    let path = request.url().split('?').next().unwrap_or_default().trim_start_matches('/');
+async fn answer(State(site): State<&'static Site>, uri: Uri) -> impl IntoResponse {
+    let path = uri.path().trim_start_matches('/');
     let name = if path.is_empty() { "index.html" } else { path };
     let kind = TYPES.iter().find(|kind| name.rsplit('.').next() == Some(kind.0));
     let (status, kind, body) = match site.file(name) {
-        _ if !matches!(request.method(), Method::Get | Method::Head) => {
-            (405, "text/plain", &b"Only GET\n"[..])
+        Some(body) => {
+            (StatusCode::OK, kind.map_or("application/octet-stream", |kind| kind.1), body)
         }
-        Some(body) => (200, kind.map_or("application/octet-stream", |kind| kind.1), body),
-        None => (404, "text/plain", &b"Not found\n"[..]),
+        None => (StatusCode::NOT_FOUND, "text/plain", &b"Not found\n"[..]),
     };
-    let headers = [("Content-Type", kind), ("Cache-Control", "no-cache")];
-    let headers =
-        headers.into_iter().flat_map(|(name, value)| Header::from_bytes(name, value)).collect();
-    // A browser may hang up at any time.
-    let _ = request.respond(Response::new(status.into(), headers, body, Some(body.len()), None));
+    (status, [(CONTENT_TYPE, kind), (CACHE_CONTROL, "no-cache")], body)
 }
