@@ -12,6 +12,9 @@ use crate::host::files;
 use crate::host::session::Session;
 use crate::print::{self, Output};
 
+/// Enough to tell an operator from a sheet.
+const OPENING_BYTES: usize = 65_536;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// CSV with `question` and a 0/1 column for each agent; or an exported operator
@@ -53,8 +56,10 @@ pub fn execute(args: &Args) -> Result<Output> {
     args.export.iter().try_for_each(|out| files::refuse_overwriting("--export", out, inputs()))?;
 
     let session = Session::offline();
-    let is_operator =
-        |bytes: &[u8]| Ok(decode_text(bytes).is_ok_and(|text| text.trim_start().starts_with('{')));
+    let is_operator = |bytes: &[u8]| {
+        let opening = decode_text(&bytes[..bytes.len().min(OPENING_BYTES)]);
+        Ok(opening.is_ok_and(|text| text.trim_start().starts_with('{')))
+    };
     let (mut operator, warnings) = if files::read(&args.outcomes, is_operator)? {
         ensure!(!args.kernel, "--kernel needs outcomes to fit on, not an operator");
         (files::read(&args.outcomes, Operator::read)?, Vec::new())

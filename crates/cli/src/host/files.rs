@@ -15,7 +15,7 @@ pub fn read<T>(
     parse(&bytes_of(path)?).with_context(|| path.display().to_string())
 }
 
-fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
     let read = || {
         limits::check_file_size(fs::metadata(path)?.len())?;
         read_limited(File::open(path)?)

@@ -29,7 +29,7 @@ impl Logs {
 
     /// Also gives notes on how they were read, which it has printed.
     pub fn read(&self, needs_edges: bool) -> Result<(Traces, Option<System>, Vec<String>)> {
-        let bytes = files::read(&self.traces, |bytes| Ok(bytes.to_vec()))?;
+        let bytes = files::bytes_of(&self.traces)?;
         let (mut traces, mut notes) = read_logs((&self.traces.display().to_string(), &bytes))?;
         let team = (!self.team.is_empty()).then(|| files::read_system(&self.team)).transpose()?;
         if let Some(team) = team.as_ref().filter(|_| needs_edges) {

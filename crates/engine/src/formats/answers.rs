@@ -23,7 +23,7 @@ pub(crate) enum Answer {
 
 /// By the id of each trace. Any bad line stops the reading, since the tables are paired.
 pub(crate) fn read_answers(bytes: &[u8]) -> Result<BTreeMap<Key, Answer>> {
-    let text = super::decode_text(bytes)?;
+    let text = super::decoded(bytes)?;
     let records =
         if text.trim().is_empty() { Vec::new() } else { json::records(&text, &["runs"])? };
     let mut answers = BTreeMap::new();

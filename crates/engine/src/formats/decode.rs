@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use memchr::{memchr, memmem};
+
 use crate::error::bad_input;
 use crate::{Result, limits};
 
@@ -15,27 +17,34 @@ const WINDOWS_1252: [char; 32] = [
 
 /// Reads UTF-8, UTF-16 or Windows-1252, drops byte-order marks, and ends every line with `\n`.
 pub fn decode_text(bytes: &[u8]) -> Result<String> {
+    decoded(bytes).map(Cow::into_owned)
+}
+
+/// The same, with no copy of a file that needs no change.
+pub(super) fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
     limits::check_file_size(bytes.len() as u64)?;
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(bad_input!("this is a zip archive or a workbook; save it as CSV or JSON"));
     }
-    let text = match bytes {
+    let mut text = match bytes {
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes).into(),
         [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes).into(),
         _ => str::from_utf8(bytes).map_or_else(|_| mixed(bytes).into(), Cow::from),
     };
-    if text.contains('\0') {
+    if memchr(0, text.as_bytes()).is_some() {
         return Err(bad_input!("this is not a text file"));
     }
-    let text = with_line_feeds(text.trim_start_matches('\u{feff}'));
+    if memchr(b'\r', text.as_bytes()).is_some() {
+        text = with_line_feeds(&text).into();
+    }
     // Files joined with `cat` have a mark at the start of each part.
-    Ok(if text.contains('\u{feff}') { text.replace("\n\u{feff}", "\n") } else { text })
+    if memmem::find(text.as_bytes(), "\u{feff}".as_bytes()).is_some() {
+        text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n").into();
+    }
+    Ok(text)
 }
 
 fn with_line_feeds(text: &str) -> String {
-    if !text.contains('\r') {
-        return text.into();
-    }
     // With no branch on the content, as a large file may have tens of millions of lines.
     let (mut bytes, mut kept, mut follows_return) = (text.as_bytes().to_vec(), 0, false);
     for byte in text.bytes() {
@@ -71,8 +80,11 @@ fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> String {
 }
 
 /// The text of a file that may be gzipped.
-pub(crate) fn text_of(bytes: &[u8]) -> Result<String> {
-    decode_text(&unzipped(bytes)?)
+pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    match unzipped(bytes)? {
+        Cow::Borrowed(plain) => decoded(plain),
+        Cow::Owned(unpacked) => decode_text(&unpacked).map(Cow::from),
+    }
 }
 
 /// The content of a gzip file, and any other file as it is.

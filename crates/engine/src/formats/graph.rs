@@ -26,7 +26,7 @@ struct Written {
 }
 
 pub fn read_graph(bytes: &[u8]) -> Result<Graph> {
-    let written: Written = json::parse(&super::decode_text(bytes)?)?;
+    let written: Written = json::parse(&super::decoded(bytes)?)?;
     limits::check_agent_count(written.agents.len())?;
     let owned = written.agents.iter().map(name).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = owned.iter().map(String::as_str).collect();

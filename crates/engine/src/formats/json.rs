@@ -86,8 +86,11 @@ fn cause(error: &serde_json::Error) -> String {
     }
 }
 
-/// One quick pass, before the values can fill the memory.
+/// One quick pass, before the values can fill the memory. Like the parser, it reads one value only.
 fn check_limits(text: &str) -> Result<()> {
+    if !text.trim_start().starts_with(['[', '{']) {
+        return Ok(());
+    }
     // The items so far of each list or object that is open.
     let (mut open, mut bytes) = (Vec::new(), text.bytes());
     while let Some(byte) = bytes.next() {
@@ -104,6 +107,7 @@ fn check_limits(text: &str) -> Result<()> {
                 ));
             }
             b'[' | b'{' => open.push(1),
+            b']' | b'}' if open.len() == 1 => break,
             b']' | b'}' => drop(open.pop()),
             b',' => {
                 // Deeper down, a report has a few figures for each task.

@@ -23,6 +23,7 @@ mod traces;
 pub(crate) use answers::{Answer, read_answers};
 pub use columns::{Part, Preview, Sheet};
 pub use decode::decode_text;
+use decode::decoded;
 pub(crate) use decode::{text_of, unzipped};
 pub use export::{write_csv, write_dot, write_json_table, write_latex, write_mermaid};
 pub use graph::{Graph, read_graph};
@@ -53,7 +54,7 @@ pub(crate) const VERSION: u32 = 1;
 
 /// A JSON document with a `version`. `otherwise` says what it is not, should it have none.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str) -> Result<T> {
-    let text = decode_text(bytes)?;
+    let text = decoded(bytes)?;
     let read = || {
         let version = json::parse::<serde_json::Value>(&text)?["version"].as_u64();
         version.ok_or_else(|| bad_input!("it has no `version`, which is a whole number"))

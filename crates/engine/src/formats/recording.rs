@@ -38,7 +38,7 @@ impl Recording {
     /// Reads a manifest, and checks it against the hash in its name.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
         let read = || {
-            let recording: Self = json::parse(&super::decode_text(bytes)?)?;
+            let recording: Self = json::parse(&super::decoded(bytes)?)?;
             check_version(recording.version.into())?;
             if name != Self::CURRENT && name != Self::manifest_name(&recording.hash().to_string()) {
                 return Err(bad_input!("its content does not match its hash"));

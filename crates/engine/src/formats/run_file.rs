@@ -48,7 +48,7 @@ pub struct RunFile {
 
 impl RunFile {
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let text = super::decode_text(bytes)?;
+        let text = super::decoded(bytes)?;
         let mut lines =
             (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let Some((_, first)) = lines.next() else { return Err(bad_input!("the file is empty")) };

@@ -14,17 +14,17 @@ pub type Named<'a> = (&'a str, &'a [u8]);
 
 /// Reads any mixture of team files and logs as one system.
 pub fn read_system(files: &[Named]) -> Result<System> {
-    let decode = |(name, bytes): &Named| super::text_of(bytes).map_err(|error| error.within(name));
-    let texts = files.iter().map(decode).collect::<Result<Vec<_>>>()?;
+    let texts = files.iter().map(|(name, bytes)| super::text_of(bytes).map_err(|e| e.within(name)));
+    let texts = texts.collect::<Result<Vec<_>>>()?;
     let named: Vec<_> =
-        files.iter().zip(&texts).map(|(file, text)| (file.0, text.as_str())).collect();
+        files.iter().zip(&texts).map(|(file, text)| (file.0, text.as_ref())).collect();
     masquerade_import::read(&named).map_err(|error| Error::Input(error.to_string()))
 }
 
 /// The runs in a `TRACES` file or in OpenTelemetry logs, and any warnings.
 pub fn read_logs((name, bytes): Named) -> Result<(Traces, Vec<String>)> {
     let bytes = super::unzipped(bytes).map_err(|error| error.within(name))?;
-    let has_spans = || super::decode_text(&bytes).is_ok_and(|text| text.contains("\"spans\""));
+    let has_spans = || super::decoded(&bytes).is_ok_and(|text| text.contains("\"spans\""));
     match read_traces(&bytes) {
         Err(_) if has_spans() => {
             let system = read_system(&[(name, &bytes)])?;
