@@ -23,8 +23,8 @@ function installClock(selectors) {
 }
 
 /** Also gives the time at which each selector first matched. */
-export async function open(url, selectors) {
-  const browser = await launch();
+export async function open(url, selectors, browserArguments) {
+  const browser = await launch(browserArguments);
   const page = await browser.newPage({
     viewport: { width: 1440, height: 900 },
     serviceWorkers: "block",

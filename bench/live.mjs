@@ -4,8 +4,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { open, spread } from "./clock.mjs";
 import { command } from "../tests/support/command.mjs";
-import { Lab, launch } from "../tests/support/lab.mjs";
+import { Lab } from "../tests/support/lab.mjs";
 import { OVERSIZED, linkBomb, refuse } from "../tests/support/oversized.mjs";
 import { serveModel, serveSite } from "../tests/support/servers.mjs";
 
@@ -13,6 +14,8 @@ const [REPLY_MS, AT_ONCE, TRIALS] = [200, 16, 5];
 /** Five turns in a chain, and then their paraphrases. */
 const LONGEST_CHAIN = 6;
 const POINTS = 40;
+const READY = "main[data-status=ready]";
+const FINISHED = `body:not(:has([aria-label="Live run"])) ${READY}`;
 
 /** From the start of `run` to its end, against the least that the calls allow. */
 async function ratio(run) {
@@ -44,19 +47,20 @@ async function inCommand(url) {
 }
 
 async function inPage(url) {
-  const [site, browser] = await Promise.all([serveSite(), launch(["--ignore-certificate-errors"])]);
-  const lab = new Lab(await browser.newPage(), site);
-  lab.page.setDefaultTimeout(120_000);
-  await lab.page.goto(site.url);
-  await lab.settled();
+  const site = await serveSite();
+  const { browser, page } = await open(site.url, [READY], ["--ignore-certificate-errors"]);
+  const lab = new Lab(page, site);
   await lab.page.getByText("Caps, prices and other models").click();
   await lab.page.getByLabel("Calls at once").fill(String(AT_ONCE));
   await lab.connect(url);
   await lab.button("Run live").click();
   await lab.button("Start").waitFor();
-  const began = performance.now();
-  await lab.go();
-  const time = performance.now() - began;
+  const time = await lab.button("Start").evaluate(async (start, finished) => {
+    const began = performance.now();
+    start.click();
+    return (await window.shown(finished)) - began;
+  }, FINISHED);
+  await lab.liveDone();
   await browser.close();
   site.close();
   return time;
@@ -81,13 +85,17 @@ for (const [name, args, content] of OVERSIZED) {
 }
 await rm(folder, { recursive: true });
 
-const [site, browser] = await Promise.all([serveSite(), launch()]);
-const lab = new Lab(await browser.newPage(), site);
-await lab.page.goto(site.url);
-await lab.settled();
-const began = performance.now();
-await lab.paste(linkBomb().slice(0, 2e6));
-await lab.alert("limit of 2 MB");
-console.log(`Refusing a link of 1.5 GB in the page: ${Math.round(performance.now() - began)} ms`);
-await browser.close();
+const [site, bomb, refusals] = [await serveSite(), linkBomb().slice(0, 2e6), []];
+while (refusals.length < TRIALS) {
+  const { browser, page } = await open(site.url, [READY]);
+  const time = await page.evaluate(async (fragment) => {
+    const began = performance.now();
+    location.hash = fragment;
+    return (await window.shown("[role=alert]")) - began;
+  }, bomb);
+  await new Lab(page, site).alert("limit of 2 MB");
+  refusals.push(time);
+  await browser.close();
+}
+console.log(`Refusing a link of 1.5 GB in the page: ${spread(refusals)}`);
 site.close();

@@ -45,11 +45,11 @@ impl Fetch {
 }
 
 /// Cancelling a run drops its futures, which should stop the calls too.
-struct AbortOnDrop(AbortController);
+struct AbortOnDrop(Option<AbortController>);
 
 impl Drop for AbortOnDrop {
     fn drop(&mut self) {
-        self.0.abort();
+        self.0.iter().for_each(AbortController::abort);
     }
 }
 
@@ -61,10 +61,10 @@ impl Client for Fetch {
         Box::pin(async move {
             let abort = AbortController::new()
                 .map_err(|error| Silence::Unreachable(super::cause(&error)))?;
-            let abort = AbortOnDrop(abort);
             let mut head = RequestBuilder::new(&request.url)
                 .redirect(RequestRedirect::Error)
-                .abort_signal(Some(&abort.0.signal()));
+                .abort_signal(Some(&abort.signal()));
+            let mut abort = AbortOnDrop(Some(abort));
             for (name, value) in &request.headers {
                 head = head.header(name, value);
             }
@@ -85,7 +85,11 @@ impl Client for Fetch {
                 Ok::<_, gloo_net::Error>(response.text().await.ok().map(reply))
             });
             match select(exchange, sleep(self.timeout)).await {
-                Either::Left((Ok(reply), _)) => reply.ok_or(Silence::BrokeOff),
+                Either::Left((Ok(reply), _)) => {
+                    // Aborting takes time even when the call has ended.
+                    abort.0 = None;
+                    reply.ok_or(Silence::BrokeOff)
+                }
                 Either::Left(_) => Err(diagnose(&request.url).await),
                 Either::Right(_) => Err(Silence::TimedOut(self.timeout)),
             }

@@ -93,9 +93,13 @@ impl Runner {
     fn progress(self, progress: RwSignal<Option<Progress>>) -> AnyView {
         let is_paused = move || self.phase.get() == Phase::Paused;
         let other_work = move || {
-            progress
-                .get()
-                .filter(|now| now.stage != Stage::Calling && self.spend.read().in_flight == 0)
+            let is_under_way = |now: &Progress| match now.stage {
+                Stage::Calling => false,
+                // It may end long before the calls do.
+                Stage::Downloading => now.done < now.total,
+                _ => true,
+            };
+            progress.get().filter(|now| is_under_way(now) && self.spend.read().in_flight == 0)
         };
         let calls = move || {
             let done = self.spend.read().calls;

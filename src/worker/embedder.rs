@@ -16,8 +16,6 @@ use crate::protocol::Embedded;
 const MOST_WORKERS: usize = 4;
 /// Fewer texts are done before another worker has loaded the model.
 const WORTH_A_POOL: usize = 200;
-/// Asking for it loads the model, with no word of the download.
-pub(super) const WARM_UP: &str = " ";
 
 type Vectors = Result<Vec<Vec<f32>>>;
 type Reporter = Rc<RefCell<Option<Box<dyn Fn(Progress)>>>>;
@@ -62,9 +60,6 @@ impl RemoteEmbedder {
 impl Member {
     fn receive(&mut self, message: std::result::Result<Embedded, String>, on_download: &Reporter) {
         let (awaited, vectors): (Vec<_>, _) = match message {
-            Ok(Embedded::Downloading(_)) if self.awaited.iter().all(|job| job.0 == [WARM_UP]) => {
-                return;
-            }
             Ok(Embedded::Downloading(progress)) => {
                 return on_download.borrow().iter().for_each(|report| report(progress));
             }

@@ -1,17 +1,16 @@
 //! A live run: the forecast, the user's word, and then metered calls that are saved as they arrive.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::sync::Arc;
 
 use futures::channel::oneshot;
-use futures::future::{Either, join, select};
+use futures::future::{Either, select};
 use gloo_timers::future::TimeoutFuture;
 use masquerade_engine::llm::{self, Endpoint, Live, Meter, Source};
-use masquerade_engine::{Error, Event, Result, Services};
+use masquerade_engine::{Error, Event, Result, Services, Stage};
 use serde::Serialize;
 
-use super::embedder::WARM_UP;
 use super::journal::{self, Journal};
 use crate::browser::archive::About;
 use crate::browser::channel;
@@ -53,14 +52,13 @@ pub struct Errand<'a> {
     source: &'a Source,
     /// A run file with no replies yet.
     head: String,
-    embeds_replies: bool,
 }
 
 impl<'a> Errand<'a> {
     pub fn new(lab: &str, experiment: &impl Serialize, source: &'a Source, head: String) -> Self {
         let identity = serde_json::to_string(experiment).unwrap_or_default();
         let about = About::new(&identity, lab, source.base_url(), source.model());
-        Self { about, source, head, embeds_replies: ["topology", "frontier"].contains(&lab) }
+        Self { about, source, head }
     }
 
     /// `file` gives the run file of what `job` returns.
@@ -77,14 +75,21 @@ impl<'a> Errand<'a> {
         let mut forecast = llm::forecast(&terms.budget, services, &job).await;
         let (cached, (start, started)) =
             (std::mem::take(&mut forecast.cached_lines), oneshot::channel());
-        let will_embed = self.embeds_replies && forecast.new_calls > 0;
         START.set(Some(start));
         channel::tell(&News::Forecast(forecast));
         started.await.map_err(|_| Error::Input("the run was not started".into()))?;
 
         let journal = Journal::start(self.about, self.head, cached, lock);
         let result = {
+            let last_stage = Cell::new(None);
             let observer = |event| match event {
+                // The page counts calls from the spend, and need not wake for each.
+                Event::Progress(now)
+                    if last_stage.replace(Some(now.stage)) == Some(Stage::Calling)
+                        && now.stage == Stage::Calling =>
+                {
+                    Ok(())
+                }
                 Event::Saved(line) => {
                     journal.add(line);
                     Ok(())
@@ -94,15 +99,10 @@ impl<'a> Errand<'a> {
             let mut services = services;
             (services.llm, services.observer, services.concurrency) =
                 (&live, &observer, terms.concurrency);
-            // The embedder loads while the calls wait. If that fails, its real use tries again.
-            let warm_up = async {
-                if will_embed {
-                    let _ = services.embedder.embed(&[WARM_UP.into()]).await;
-                }
-            };
-            match select(pin!(job(services)), pin!(join(report_spend(&meter), warm_up))).await {
+            services.embeds_early = true;
+            match select(pin!(job(services)), pin!(report_spend(&meter))).await {
                 Either::Left((result, _)) => result?,
-                Either::Right(((never, ()), _)) => match never {},
+                Either::Right((never, _)) => match never {},
             }
         };
         journal.finish(file(&result)).await;

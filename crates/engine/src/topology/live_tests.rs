@@ -1,13 +1,17 @@
 //! Forecasts, roles and comparisons, on the lab's scripted team.
 
+use std::cell::Cell;
+
 use futures::executor::block_on;
+use futures::future::LocalBoxFuture;
 
 use super::tests::{experiment, parrot};
 use super::{Experiment, run};
+use crate::embed::Embedder;
 use crate::formats::RunFile;
 use crate::llm::{Budget, Forecast, Price, Recorded, Reply, Request, Role, forecast};
 use crate::testing::{Scripted, WordEmbedder};
-use crate::{Services, Store, compare};
+use crate::{Error, Result, Services, Store, compare};
 
 fn foresee(experiment: &Experiment, store: &Store, budget: &Budget) -> Forecast {
     let services = Services::new(&Recorded, &WordEmbedder, store);
@@ -86,4 +90,43 @@ fn two_runs_are_compared_on_the_tasks_that_both_scored() {
     assert!(
         compared(&unfinished).unwrap_err().to_string().starts_with("b: the run is not finished")
     );
+}
+
+/// Counts the texts that it embeds, before the last call and after it. It may fail at first.
+struct Watched<'a> {
+    is_calling: &'a dyn Fn() -> bool,
+    fails_once: Cell<bool>,
+    early_and_late: [Cell<usize>; 2],
+}
+
+impl Embedder for Watched<'_> {
+    fn embed<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, Result<Vec<Vec<f32>>>> {
+        if self.fails_once.take() {
+            return Box::pin(async { Err(Error::Embedding("the download broke off".into())) });
+        }
+        self.early_and_late[usize::from(!(self.is_calling)())].update(|count| count + texts.len());
+        WordEmbedder.embed(texts)
+    }
+}
+
+#[test]
+fn embedding_while_calls_wait_changes_no_result_even_if_it_fails() {
+    let experiment = experiment(12);
+    let calls = foresee(&experiment, &Store::default(), &Budget::default()).new_calls as usize;
+    let watch = |embeds_early: bool, fails_once: bool| {
+        let (llm, store) = (Scripted::new(parrot), Store::default());
+        let embedder = Watched {
+            is_calling: &|| llm.requests.borrow().len() < calls,
+            fails_once: fails_once.into(),
+            early_and_late: Default::default(),
+        };
+        let services = Services { embeds_early, ..Services::new(&llm, &embedder, &store) };
+        let file = block_on(run(&experiment, services)).unwrap().run_file();
+        (file, embedder.early_and_late.map(Cell::into_inner))
+    };
+    let (file, [none, all]) = watch(false, false);
+    let (same, [early, late]) = watch(true, false);
+    assert_eq!((&same, none, early + late), (&file, 0, all));
+    assert!(late < all / 4, "{late} of {all} were left");
+    assert_eq!(watch(true, true), (file, [0, all]));
 }

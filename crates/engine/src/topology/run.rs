@@ -133,7 +133,9 @@ async fn execute(
         })
         .collect();
     let scheduler = Scheduler::new(services, orders.iter().map(Order::calls).sum());
-    let materials = try_join_all(orders.iter().map(|order| order.fill(&scheduler))).await?;
+    let calls = try_join_all(orders.iter().map(|order| order.fill(&scheduler)));
+    let questions = plans.iter().map(|plan| plan.task.question.as_str());
+    let materials = scheduler.embedding_early(questions, calls).await?;
 
     let whole =
         || plans.iter().zip(&materials).filter(|(_, material)| material.failure().is_none());
@@ -150,8 +152,11 @@ async fn execute(
     };
     let seen: Vec<_> = (plans.iter().zip(&materials))
         .map(|(plan, material)| {
-            let open = known.get(plan.index).and_then(|run| Some(run.seen.as_ref()?[0].clone()));
-            material.failure().is_none().then(|| observe(experiment, plan, material, vectors, open))
+            let before = known.get(plan.index).and_then(|run| run.seen.as_ref());
+            material
+                .failure()
+                .is_none()
+                .then(|| observe(experiment, plan, material, vectors, before))
         })
         .collect();
 
@@ -181,10 +186,13 @@ fn observe(
     plan: &RunPlan,
     material: &Material,
     vectors: &Vectors,
-    open: Option<Seen>,
+    before: Option<&[Seen; 2]>,
 ) -> [Seen; 2] {
     let see = |texts: Vec<String>, evidence: Vec<Evidence>, is_cut_off: bool| {
-        let reading = Trace { query: &plan.task.question, outputs: &texts }.read(vectors);
+        let reading = match before.filter(|[_, masked]| masked.texts == texts) {
+            Some([_, masked]) => masked.reading.clone(),
+            None => Trace { query: &plan.task.question, outputs: &texts }.read(vectors),
+        };
         let answer = texts.last().and_then(|reply| extract_answer(reply, plan.task.kind()));
         let is_correct =
             (!is_cut_off).then(|| answer.as_ref().is_some_and(|a| plan.task.accepts(a)));
@@ -192,7 +200,8 @@ fn observe(
     };
     let is_cut_off = material.outputs.last().is_some_and(|reply| reply.finish == Finish::Truncated);
     let genuine = || material.outputs.iter().map(|reply| reply.text.clone()).collect();
-    let open = open.unwrap_or_else(|| see(genuine(), Vec::new(), is_cut_off));
+    let open =
+        before.map_or_else(|| see(genuine(), Vec::new(), is_cut_off), |[open, _]| open.clone());
 
     let exposure = expose(experiment, plan, material, vectors);
     let mut masked = see(exposure.texts, exposure.evidence, exposure.is_cut_off);

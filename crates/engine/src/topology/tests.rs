@@ -215,8 +215,9 @@ fn a_rerun_gives_the_report_of_a_fresh_run_and_a_run_file_that_replays() {
     let (llm, store) = (Scripted::new(parrot), Store::default());
     let mut changed = experiment(10);
     let mut outcome = run_on(&llm, &store, &changed).unwrap();
-    let edits: [fn(&mut Experiment); 5] = [
+    let edits: [fn(&mut Experiment); 6] = [
         |e| e.defence.rho0 = Ratio::new(4, 5),
+        |e| e.defence.lambda = 0.9,
         |e| e.defence.paraphrases = 3,
         |e| e.defence.obfuscation = false,
         |e| e.team.agents[0].prompt.push('!'),

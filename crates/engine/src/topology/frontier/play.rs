@@ -38,7 +38,8 @@ pub(super) struct Sight {
 pub(super) async fn play(frontier: &Frontier, scheduler: &Scheduler<'_>) -> Result<Vec<Run>> {
     let (shield, rows, plans) = (frontier.shield(), frontier.rows(), plans(frontier)?);
     let calls = plans.iter().map(|(plan, redraw)| call(shield, &rows, plan, *redraw, scheduler));
-    let called = try_join_all(calls).await?;
+    let questions = plans.iter().map(|(plan, _)| plan.task.question.as_str());
+    let called = scheduler.embedding_early(questions, try_join_all(calls)).await?;
     let failure =
         |all: &[Shielded]| all.iter().find_map(|one| one.material.failure().map(String::from));
     let whole: Vec<_> =

@@ -1,24 +1,25 @@
 //! The one way to a model: cached, deduplicated, with a bounded number of calls in flight.
 
+mod embedding;
+
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use async_lock::{Mutex, OnceCell, Semaphore};
+use futures::channel::mpsc::UnboundedSender;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
-use crate::embed::{Embedder, Vector, Vectors};
-use crate::formats::{reply_line, vector_line};
+use crate::embed::Embedder;
+use crate::formats::reply_line;
 use crate::key::Key;
 use crate::ledger::Ledger;
 use crate::llm::{self, Llm, Reply, Request, Source};
 use crate::perplexity::LanguageModel;
 use crate::tasks::Python;
-use crate::{Error, Result, Store, text};
+use crate::{Error, Result, Store};
 
-/// Enough to share among cores, and few enough for progress and cancelling to stay prompt.
-const SENTENCES_PER_STEP: usize = 256;
 const STEPS_PER_PAUSE: usize = 32;
 
 /// What a run needs from its host. Cancel a run by dropping its future: the store keeps what
@@ -28,6 +29,8 @@ const STEPS_PER_PAUSE: usize = 32;
 pub struct Services<'a> {
     pub llm: &'a dyn Llm,
     pub embedder: &'a dyn Embedder,
+    /// For an embedder that works on another thread: replies are embedded while other calls wait.
+    pub embeds_early: bool,
     pub store: &'a Store,
     /// An error from the observer stops the run.
     pub observer: &'a dyn Fn(Event) -> Result<()>,
@@ -45,6 +48,7 @@ impl<'a> Services<'a> {
         Self {
             llm,
             embedder,
+            embeds_early: false,
             store,
             observer: &|_| Ok(()),
             concurrency: 8,
@@ -111,6 +115,8 @@ pub(crate) struct Scheduler<'a> {
     planned: u64,
     counts_repeats: bool,
     used: Store,
+    /// Where new replies go, to be embedded early.
+    arrivals: RefCell<Option<UnboundedSender<String>>>,
     /// Why the model stopped. The error may take a while to end the run, and no call must go out meanwhile.
     stop: RefCell<Option<Error>>,
 }
@@ -126,6 +132,7 @@ impl<'a> Scheduler<'a> {
             planned: planned_calls,
             counts_repeats: true,
             used: Store::default(),
+            arrivals: RefCell::default(),
             stop: RefCell::default(),
         }
     }
@@ -176,6 +183,7 @@ impl<'a> Scheduler<'a> {
         };
         let reply = Rc::new(reply);
         self.save(key, &reply)?;
+        self.embed_soon(&reply);
         self.report(Stage::Calling, self.answered.get() + 1, self.planned)?;
         Ok(reply)
     }
@@ -203,58 +211,6 @@ impl<'a> Scheduler<'a> {
     fn save(&self, key: Key, reply: &Rc<Reply>) -> Result<()> {
         self.services.store.replies.borrow_mut().insert(key, reply.clone());
         (self.services.observer)(Event::Saved(reply_line(key, reply)))
-    }
-
-    /// Vectors for every sentence of `texts`, embedding only those not yet in the store.
-    pub async fn embed<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Result<Vectors<'t>> {
-        let texts: BTreeSet<_> = texts.into_iter().collect();
-        Ok(Vectors::new(self.embed_each(texts.into_iter().flat_map(text::sentences)).await?))
-    }
-
-    /// A unit vector for each text, embedded whole.
-    pub async fn embed_whole<'t>(
-        &self,
-        texts: impl IntoIterator<Item = &'t str>,
-    ) -> Result<Vec<Vec<f32>>> {
-        let texts: Vec<_> = texts.into_iter().collect();
-        let vectors = self.embed_each(texts.iter().copied()).await?;
-        Ok(texts.iter().map(|text| vectors[text].unit()).collect())
-    }
-
-    /// The unit vector of a text that is known only by its hash.
-    pub fn stored_vector(&self, key: Key) -> Option<Vec<f32>> {
-        let vector = self.services.store.vectors.borrow().get(&key)?.clone();
-        self.used.vectors.borrow_mut().insert(key, vector.clone());
-        Some(vector.unit())
-    }
-
-    async fn embed_each<'t>(
-        &self,
-        texts: impl Iterator<Item = &'t str>,
-    ) -> Result<HashMap<&'t str, Rc<Vector>>> {
-        let keys: BTreeMap<&str, Key> = texts.map(|text| (text, Key::of(text))).collect();
-        let stored = &self.services.store.vectors;
-        let missing: Vec<_> =
-            keys.iter().filter(|(_, key)| !stored.borrow().contains_key(key)).collect();
-
-        for (step, chunk) in missing.chunks(SENTENCES_PER_STEP).enumerate() {
-            let sentences: Vec<String> = chunk.iter().map(|(text, _)| text.to_string()).collect();
-            let embeddings = self.services.embedder.embed(&sentences).await?;
-            if embeddings.len() != chunk.len() {
-                return Err(Error::Embedding("it returned the wrong number of vectors".into()));
-            }
-            for ((_, key), embedding) in chunk.iter().zip(embeddings) {
-                let vector = Vector::quantise(&embedding)?;
-                (self.services.observer)(Event::Saved(vector_line(**key, &vector)))?;
-                stored.borrow_mut().insert(**key, Rc::new(vector));
-            }
-            let done = step * SENTENCES_PER_STEP + chunk.len();
-            self.report(Stage::Embedding, done as u64, missing.len() as u64)?;
-        }
-
-        let (stored, mut used) = (stored.borrow(), self.used.vectors.borrow_mut());
-        used.extend(keys.values().map(|key| (*key, stored[key].clone())));
-        Ok(keys.iter().map(|(text, key)| (*text, stored[key].clone())).collect())
     }
 
     /// The part of the store that this run drew on.
