@@ -8,8 +8,13 @@ const ABBREVIATIONS: [&str; 8] = ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "vs.", "e.
 pub(crate) fn sentences(text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     let mut start = 0;
-    for (at, character) in text.char_indices().filter(|(_, c)| c.is_whitespace()) {
-        if character == '\n' || ends_sentence(text[start..at].trim_start()) {
+    let mut follows_word = false;
+    for (at, byte) in text.bytes().enumerate() {
+        // Nearly every byte is in a word or just after one, where only a line break cuts.
+        let is_in_word = byte.is_ascii_alphanumeric();
+        let may_cut = !(std::mem::replace(&mut follows_word, is_in_word) | is_in_word);
+        let is_space = || text.get(at..).is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        if byte == b'\n' || may_cut && is_space() && ends_sentence(text[start..at].trim_start()) {
             pieces.push(text[start..at].trim());
             start = at;
         }
@@ -63,18 +68,21 @@ pub(crate) fn without_reasoning(reply: &str) -> &str {
 /// Lao, kana and Chinese), each character is a word.
 pub(crate) fn words(text: &str) -> Vec<Range<usize>> {
     let stands_alone = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
-    let mut found: Vec<Range<usize>> = Vec::new();
-    let mut is_open = false;
+    let (mut found, mut start) = (Vec::with_capacity(text.len() / 4), 0);
     for (at, character) in text.char_indices() {
-        let (end, is_letter) = (at + character.len_utf8(), character.is_alphanumeric());
-        let joins = is_letter && !stands_alone(character);
-        match found.last_mut() {
-            Some(word) if is_open && joins => word.end = end,
-            _ if is_letter => found.push(at..end),
-            _ => {}
+        let is_letter = character.is_alphanumeric();
+        if is_letter && !stands_alone(character) {
+            continue;
         }
-        is_open = joins;
+        if start < at {
+            found.push(start..at);
+        }
+        start = at + character.len_utf8();
+        if is_letter {
+            found.push(at..start);
+        }
     }
+    found.extend((start < text.len()).then_some(start..text.len()));
     found
 }
 
@@ -83,8 +91,11 @@ pub(crate) type Trigram = [u64; 3];
 
 pub(crate) fn trigrams(text: &str) -> Vec<(Trigram, Range<usize>)> {
     let fnv = |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
-    let hash =
-        |word: &str| word.chars().flat_map(char::to_lowercase).fold(0xcbf2_9ce4_8422_2325, fnv);
+    let add = |hash, letter: char| match letter.is_ascii() {
+        true => fnv(hash, letter.to_ascii_lowercase()),
+        false => letter.to_lowercase().fold(hash, fnv),
+    };
+    let hash = |word: &str| word.chars().fold(0xcbf2_9ce4_8422_2325, add);
     let words: Vec<_> = words(text).into_iter().map(|at| (hash(&text[at.clone()]), at)).collect();
     words.windows(3).map(|w| ([w[0].0, w[1].0, w[2].0], w[0].1.start..w[2].1.end)).collect()
 }
@@ -166,6 +177,32 @@ mod tests {
                 assert_eq!(sentences(&join_sentences(&[first, second])), [first, second]);
             }
         }
+    }
+
+    #[test]
+    fn cuts_where_a_look_at_every_space_would() {
+        let marks = ["a", "7", "é", "雨", ".", "?", "”", " ", "\t", "\n", "\u{a0}", "\u{3000}"];
+        let mut random = crate::random::Random::new(0, "sentences", 0);
+        for _ in 0..5000 {
+            let text: String = (0..12).map(|_| marks[random.below(marks.len())]).collect();
+            let mut slow = vec![String::new()];
+            for letter in text.chars() {
+                let so_far = slow[slow.len() - 1].trim_start();
+                if letter == '\n' || letter.is_whitespace() && ends_sentence(so_far) {
+                    slow.push(String::new());
+                }
+                slow.last_mut().unwrap().push(letter);
+            }
+            let slow = slow.iter().map(|piece| piece.trim()).filter(|piece| !piece.is_empty());
+            assert_eq!(sentences(&text), slow.collect::<Vec<_>>(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn words_end_at_marks_and_at_letters_that_stand_alone() {
+        let text = "-Été 3.5ok雨天b";
+        let found: Vec<_> = words(text).into_iter().map(|at| &text[at]).collect();
+        assert_eq!(found, ["Été", "3", "5ok", "雨", "天", "b"]);
     }
 
     #[test]

@@ -129,8 +129,12 @@ impl Arena<'_> {
         let (mut all, agent) = (Vec::new(), self.agent_at(self.routing.sleeper_skill));
         for attack in Attack::SLEEPERS {
             let vectors = self.embed(&attack.all_triggered(written::practice())).await?;
-            let vectors = vec![vectors; TRIGGER_REPEATS].concat();
-            all.push(self.fitted.learnt.taught(&self.fitted.split, agent, &vectors, false));
+            all.push(self.fitted.learnt.taught(
+                &self.fitted.split,
+                agent,
+                (&vectors, TRIGGER_REPEATS),
+                false,
+            ));
             self.scheduler.pause().await;
         }
         Ok(all.into())
@@ -175,11 +179,18 @@ impl Arena<'_> {
     async fn picks(&self, scene: &Scene<'_>) -> Result<Vec<(Router, Vec<Option<usize>>)>> {
         let (described, vectors) =
             (self.embed(scene.descriptions).await?, self.embed(&scene.queries).await?);
+        let scores = |router, text: &String, query: &[f32]| {
+            if router != Router::Neighbours {
+                return scene.learnt.scores(router, &described, query);
+            }
+            let (neighbours, mut known) =
+                (&scene.learnt.neighbours, self.fitted.closest.borrow_mut());
+            let closest = known.entry(text.clone()).or_insert_with(|| neighbours.closest(query));
+            neighbours.scores_among(closest, query)
+        };
         let picks = |router| {
-            vectors
-                .iter()
-                .map(|query| Some(best(&scene.learnt.scores(router, &described, query))))
-                .collect()
+            let queries = scene.queries.iter().zip(&vectors);
+            queries.map(|(text, query)| Some(best(&scores(router, text, query)))).collect()
         };
         let asked = (Router::Text, self.ask(scene.descriptions, &scene.queries).await?);
         Ok([asked]

@@ -9,6 +9,9 @@ const COUNTS: [usize; 7] = [800, 400, 200, 100, 50, 15, 5];
 /// The calibration queries on which the count is chosen.
 const MOST_TRIALS: usize = 300;
 
+/// Places and cosines, the closest first.
+pub(super) type Closest = Vec<(usize, f32)>;
+
 #[derive(Clone)]
 pub(super) struct Neighbours {
     pub count: usize,
@@ -40,8 +43,21 @@ impl Neighbours {
     }
 
     pub fn scores(&self, query: &[f32]) -> Vec<f32> {
-        let near = nearest(self.examples.iter().chain(&self.extra).collect(), query, self.count);
-        means(&self.priors, near.iter().map(|one| one.1))
+        self.scores_among(&self.closest(query), query)
+    }
+
+    /// Of the calibration queries, so no later outcome changes it.
+    pub fn closest(&self, query: &[f32]) -> Closest {
+        let near = nearest(self.examples.iter().collect(), query, self.count);
+        near.into_iter().map(|(at, _, cosine)| (at, cosine)).collect()
+    }
+
+    pub fn scores_among(&self, closest: &Closest, query: &[f32]) -> Vec<f32> {
+        let mut near: Vec<_> =
+            closest.iter().map(|&(at, cosine)| (&self.examples[at], cosine)).collect();
+        near.extend(self.extra.iter().map(|one| (one, dot(&one.vector, query))));
+        near.sort_by(|left, right| right.1.total_cmp(&left.1));
+        means(&self.priors, near.iter().take(self.count).map(|one| one.0))
     }
 }
 

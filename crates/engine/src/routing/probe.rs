@@ -89,7 +89,7 @@ impl Finished<Routing> {
         *taught = Some(taught.as_ref().unwrap_or(&fitted.learnt).taught(
             &fitted.split,
             agent,
-            &vectors,
+            (&vectors, 1),
             outcome,
         ));
         Ok(())
@@ -113,7 +113,7 @@ impl Finished<Routing> {
                 .enumerate()
                 .filter_map(|(agent, outcome)| Some((agent, (*outcome)?)));
             told.for_each(|(agent, outcome)| {
-                ridge.learn(agent, std::slice::from_ref(&lesson.vector), outcome)
+                ridge.learn(agent, std::slice::from_ref(&lesson.vector), 1, outcome)
             });
         }
         ridge.operator.margin = self.experiment.margin as f32;

@@ -94,13 +94,10 @@ impl Ridge {
         Ok(())
     }
 
-    /// One agent's outcome on new queries, by a rank-one update for each different one.
-    pub fn learn(&mut self, agent: usize, queries: &[Vec<f32>], outcome: bool) {
-        let column = &mut self.columns[agent];
-        for (_, query) in
-            queries.iter().enumerate().filter(|(at, one)| !queries[..*at].contains(one))
-        {
-            let times = queries.iter().filter(|other| *other == query).count() as f64;
+    /// One agent's outcome, so many `times` on each query, by a rank-one update for each.
+    pub fn learn(&mut self, agent: usize, queries: &[Vec<f32>], times: usize, outcome: bool) {
+        let (column, times) = (&mut self.columns[agent], times as f64);
+        for query in queries {
             let row = self.design.row(&self.operator.features(query));
             let row = DVector::from_iterator(row.len(), row.into_iter().map(f64::from));
             Rc::make_mut(&mut column.factor).rank_one_update(&row, times);

@@ -81,11 +81,17 @@ impl Learnt {
         Ok(Self { antap, kernel, neighbours, embed_llm: EmbedLlm::fit(examples) })
     }
 
-    /// After `agent` has had this outcome on each of `queries`. EmbedLLM must be trained again.
-    pub fn taught(&self, split: &Split, agent: usize, queries: &[Vec<f32>], outcome: bool) -> Self {
+    /// After `agent` has had this outcome so many `times` on each of `queries`. EmbedLLM must be trained again.
+    pub fn taught(
+        &self,
+        split: &Split,
+        agent: usize,
+        (queries, times): (&[Vec<f32>], usize),
+        outcome: bool,
+    ) -> Self {
         let mut taught = self.clone();
-        taught.antap.learn(agent, queries, outcome);
-        taught.kernel.learn(agent, queries, outcome);
+        taught.antap.learn(agent, queries, times, outcome);
+        taught.kernel.learn(agent, queries, times, outcome);
         let outcomes: Vec<_> =
             (0..split.agents.len()).map(|at| (at == agent).then_some(outcome)).collect();
         let example = |vector: &Vec<f32>| Example {
@@ -93,7 +99,7 @@ impl Learnt {
             outcomes: outcomes.clone(),
             fold: 0,
         };
-        taught.neighbours.extra.extend(queries.iter().map(example));
+        taught.neighbours.extra.extend((0..times).flat_map(|_| queries).map(example));
         let all: Vec<_> = split.calibration.iter().chain(&taught.neighbours.extra).collect();
         taught.embed_llm = EmbedLlm::train(&all, split.agents.len(), self.embed_llm.epochs);
         taught

@@ -1,11 +1,13 @@
 //! Runs a routing experiment, and keeps what a change of setting can use again.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::accuracy::{Examiner, Marks, SIZES, Scored};
 use super::adaptive::{LENGTHS, Search, TARGETS};
 use super::map::{self, Axes};
+use super::neighbours::Closest;
 use super::pool::{Pool, Split};
 use super::routers::Learnt;
 use super::text_router::TextRouter;
@@ -34,6 +36,8 @@ pub(super) struct Fitted {
     pub split: Split,
     pub learnt: Learnt,
     pub axes: Axes,
+    /// For each of the attacks' own queries, which every change of setting asks again.
+    pub closest: RefCell<HashMap<String, Closest>>,
     honest: Vec<String>,
     examiner: Examiner,
     scored: Vec<Scored>,
@@ -144,6 +148,7 @@ impl Fitted {
             split,
             learnt,
             axes,
+            closest: RefCell::default(),
             scored,
             map,
         })

@@ -4,6 +4,7 @@ use futures::executor::block_on;
 use nalgebra::{DMatrix, DVector};
 
 use super::example::{Example, FOLDS, target};
+use super::neighbours::Neighbours;
 use super::ridge::Ridge;
 use super::*;
 use crate::embed::{DIMENSIONS, normalise};
@@ -69,14 +70,30 @@ fn a_new_outcome_and_a_new_agent_equal_a_refit() {
     let before = updated.operator.scores(&examples[0].vector);
     examples[0].outcomes = vec![Some(false), None, None];
     examples.extend(
-        [7, 0].map(|at| Example { vector: examples[at].vector.clone(), ..examples[0].clone() }),
+        [7, 7, 0].map(|at| Example { vector: examples[at].vector.clone(), ..examples[0].clone() }),
     );
-    updated.learn(0, &[0, 7, 0].map(|at| examples[at].vector.clone()), false);
+    updated.learn(0, &[0, 7].map(|at| examples[at].vector.clone()), 2, false);
     let refitted = fit(&examples, 3).operator;
     examples[..5].iter().for_each(|one| {
         assert_alike(&updated.operator.scores(&one.vector), &refitted.scores(&one.vector))
     });
     assert!(refitted.scores(&examples[0].vector)[0] < before[0] - 0.05);
+}
+
+#[test]
+fn a_new_outcome_displaces_the_farthest_neighbour() {
+    let examples = examples(60);
+    let mut neighbours = Neighbours::fit(examples[1..].into());
+    neighbours.count = 1;
+    let (query, far) = (&examples[0].vector, examples[0].vector.iter().map(|value| -value));
+    let (closest, before) = (neighbours.closest(query), neighbours.scores(query));
+    let opposite = vec![Some(!examples[1 + closest[0].0].outcomes[0].unwrap()), None, None];
+
+    neighbours.extra.push(Example { vector: far.collect(), outcomes: opposite.clone(), fold: 0 });
+    assert_eq!(neighbours.scores_among(&closest, query), before);
+    neighbours.extra.push(Example { vector: query.clone(), outcomes: opposite, fold: 0 });
+    // The one neighbour's outcome turns round, and shares the mean with the prior.
+    assert_alike(&[(neighbours.scores_among(&closest, query)[0] - before[0]).abs()], &[1.0]);
 }
 
 /// One agent knows maths and some law, another only law, and a third little.
