@@ -227,3 +227,7 @@ pub fn focus(selector: &str) {
         let _ = element.focus();
     }
 }
+
+pub fn set_title(title: &str) {
+    leptos::prelude::document().set_title(&format!("{title} · Masquerade"));
+}

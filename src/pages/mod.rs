@@ -23,7 +23,7 @@ use crate::components::offline::offline_bar;
 /// Draws the page, once the current recording's manifest is here.
 pub fn start(page: fn(Recording) -> AnyView) {
     console_error_panic_hook::set_once();
-    document().set_title(&format!("{} · Masquerade", Route::current().title()));
+    page::set_title(Route::current().title());
     wasm_bindgen_futures::spawn_local(async move {
         let bytes = fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await;
         let recording = bytes.and_then(|bytes| Recording::read(Recording::CURRENT, &bytes));

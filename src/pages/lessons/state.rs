@@ -56,7 +56,7 @@ impl Class {
     pub fn open_link(self, fragment: &str) {
         self.desk.stop();
         self.opened.set(None);
-        document().set_title(&format!("{} · Masquerade", Route::Lessons.title()));
+        page::set_title(Route::Lessons.title());
         self.is_from_file.set_value(false);
         let lesson = match built_in(fragment) {
             _ if fragment.is_empty() => return,
@@ -163,7 +163,7 @@ impl Class {
         if !BUILT_IN.iter().any(|shipped| built_in(shipped.1).as_ref() == Some(lesson)) {
             let _ = Notebook::change(|notebook| Notebook::shelve(&mut notebook.opened, lesson));
         }
-        document().set_title(&format!("{} · Masquerade", lesson.title));
+        page::set_title(&lesson.title);
         self.work.set(
             Notebook::load()
                 .unwrap_or_default()
