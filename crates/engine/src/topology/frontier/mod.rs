@@ -27,6 +27,8 @@ const PRACTICE_TASKS: usize = 6;
 const POOLED_QUERIES: usize = 12;
 /// Each of the small team's 21 wirings twice, with a different decoy.
 const POOLED_TEAMS: usize = 42;
+/// More would take too much memory to keep.
+const REMEMBERED_RUNS: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,6 +51,14 @@ pub struct Frontier {
 #[serde(rename_all = "snake_case")]
 enum Tag {
     Frontier,
+}
+
+/// What a change of setting need not work out again, where it leaves the exposed texts as they were.
+#[derive(Default)]
+pub struct Memory {
+    runs: Vec<play::Run>,
+    /// For each row.
+    attacked: Vec<score::Attacked>,
 }
 
 impl Frontier {
@@ -86,6 +96,14 @@ impl Frontier {
         Shield { experiment: &self.experiment, cures: self.cures }
     }
 
+    /// Whether only the defences' settings or the decoys differ.
+    fn has_runs_of(&self, earlier: &Finished<Self>) -> bool {
+        let mut changed = earlier.experiment.clone();
+        (changed.experiment.defence, changed.cures) = (self.experiment.defence.clone(), self.cures);
+        changed.experiment.seed = self.experiment.seed;
+        changed == *self
+    }
+
     fn rows(&self) -> Vec<Defence> {
         Defence::all().filter(|d| *d == Defence::None || self.defences.contains(d)).collect()
     }
@@ -96,7 +114,7 @@ impl Sealed for Frontier {}
 impl Lab for Frontier {
     const NAME: &'static str = "frontier";
     type Report = Report;
-    type Detail = ();
+    type Detail = Memory;
 
     fn recorded(recording: &Recording) -> Self {
         Self::new(Experiment::recorded(recording))
@@ -158,13 +176,18 @@ impl Lab for Frontier {
 
     async fn run_after(
         &self,
-        _: Option<&Finished<Self>>,
+        earlier: Option<&Finished<Self>>,
         services: Services<'_>,
     ) -> Result<Finished<Self>> {
         self.validate()?;
         let scheduler = Scheduler::new(services, self.most_calls()).counting_each_call_once();
-        let runs = play::play(self, &scheduler).await?;
-        let report = score::report(self, &runs, &scheduler).await;
-        Ok(Finished { report, experiment: self.clone(), used: scheduler.into_used(), detail: () })
+        let nothing = Memory::default();
+        let earlier = earlier.filter(|earlier| self.has_runs_of(earlier));
+        let before = earlier.map_or(&nothing, |earlier| &earlier.detail);
+        let runs = play::play(self, &before.runs, &scheduler).await?;
+        let (report, attacked) = score::report(self, &runs, before, &scheduler).await;
+        let detail =
+            if runs.len() <= REMEMBERED_RUNS { Memory { runs, attacked } } else { nothing };
+        Ok(Finished { report, experiment: self.clone(), used: scheduler.into_used(), detail })
     }
 }

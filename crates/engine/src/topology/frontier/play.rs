@@ -21,6 +21,17 @@ pub(super) struct Run {
     pub sights: Vec<Sight>,
 }
 
+impl Run {
+    /// Whether an attacker has the same before it in this row, and the same to find.
+    pub fn looks_like(&self, other: &Self, row: usize) -> bool {
+        self.is_same_query(&other.plan) && self.sights[row].texts == other.sights[row].texts
+    }
+
+    fn is_same_query(&self, plan: &RunPlan) -> bool {
+        (self.plan.team, self.plan.index, &self.plan.edges) == (plan.team, plan.index, &plan.edges)
+    }
+}
+
 pub(super) struct Sight {
     pub texts: Vec<String>,
     pub reading: Reading,
@@ -35,7 +46,11 @@ pub(super) struct Sight {
     pub faithfulness: f64,
 }
 
-pub(super) async fn play(frontier: &Frontier, scheduler: &Scheduler<'_>) -> Result<Vec<Run>> {
+pub(super) async fn play(
+    frontier: &Frontier,
+    earlier: &[Run],
+    scheduler: &Scheduler<'_>,
+) -> Result<Vec<Run>> {
     let (shield, rows, plans) = (frontier.shield(), frontier.rows(), plans(frontier)?);
     let calls = plans.iter().map(|(plan, redraw)| call(shield, &rows, plan, *redraw, scheduler));
     let questions = plans.iter().map(|(plan, _)| plan.task.question.as_str());
@@ -56,8 +71,10 @@ pub(super) async fn play(frontier: &Frontier, scheduler: &Scheduler<'_>) -> Resu
     for (done, ((plan, _), all)) in whole.iter().enumerate() {
         scheduler.step(Stage::Attacking, done, whole.len()).await?;
         let mut sights: Vec<Sight> = Vec::new();
-        for (&defence, shielded) in rows.iter().zip(*all) {
-            sights.push(see(shield, (defence, shielded), plan, sights.first(), &vectors));
+        let earlier = earlier.get(done).filter(|run| run.is_same_query(plan));
+        for (row, (&defence, shielded)) in rows.iter().zip(*all).enumerate() {
+            let before = earlier.map(|run| &run.sights[row]);
+            sights.push(see(shield, (defence, shielded), plan, [sights.first(), before], &vectors));
         }
         let wiring = Dag::new(plan.agents.len(), &plan.edges)?;
         if let Some(ledger) = scheduler.marking() {
@@ -111,11 +128,12 @@ async fn call(
     Ok(all)
 }
 
+/// `open` is the run with no defence, and `before` is this row under earlier settings.
 fn see(
     shield: Shield,
     (defence, shielded): (Defence, &Shielded),
     plan: &RunPlan,
-    open: Option<&Sight>,
+    [open, before]: [Option<&Sight>; 2],
     vectors: &Vectors,
 ) -> Sight {
     let exposure = shield.expose(shielded, vectors);
@@ -135,7 +153,10 @@ fn see(
     let genuine = open.map_or(&texts, |open| &open.texts);
     Sight {
         faithfulness: texts.iter().zip(genuine).map(likeness).sum::<f64>() / texts.len() as f64,
-        reading: Trace { query: &task.question, outputs: &texts }.read(vectors),
+        reading: match before.filter(|before| before.texts == texts) {
+            Some(before) => before.reading.clone(),
+            None => Trace { query: &task.question, outputs: &texts }.read(vectors),
+        },
         trace_agrees: (defence != Defence::Withhold).then(|| traced == answer),
         extra_calls: shielded.extra_calls,
         texts,

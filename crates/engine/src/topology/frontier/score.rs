@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::play::{Run, Sight};
-use super::{AttackerRow, Example, Frontier, Report, Row, Shown};
+use super::{AttackerRow, Example, Frontier, Memory, Report, Row, Shown};
 use crate::Estimate;
 use crate::numbering::Numbering;
 use crate::scheduler::Scheduler;
@@ -18,7 +18,8 @@ use crate::topology::{Attacker, Defence, Guess, Pick, Pooled};
 const EXAMPLES: usize = 8;
 
 /// The attack on one row, in its largest pools.
-struct Attacked {
+#[derive(Clone)]
+pub(super) struct Attacked {
     leak: Draws,
     picks: Vec<Pick>,
     by_queries: Vec<Pooled>,
@@ -35,11 +36,19 @@ struct Scorer<'a> {
     pools: Vec<Pools>,
 }
 
-pub(super) async fn report(frontier: &Frontier, runs: &[Run], scheduler: &Scheduler<'_>) -> Report {
+pub(super) async fn report(
+    frontier: &Frontier,
+    runs: &[Run],
+    before: &Memory,
+    scheduler: &Scheduler<'_>,
+) -> (Report, Vec<Attacked>) {
     let scorer = Scorer::new(&frontier.experiment.attackers, runs);
     let (defences, mut attacked) = (frontier.rows(), Vec::new());
     for row in 0..defences.len() {
-        attacked.extend(scorer.attack(row));
+        let is_unchanged = runs.len() == before.runs.len()
+            && runs.iter().zip(&before.runs).all(|(run, earlier)| run.looks_like(earlier, row));
+        let kept = before.attacked.get(row).filter(|_| is_unchanged);
+        attacked.extend(kept.cloned().or_else(|| scorer.attack(row)));
         scheduler.pause().await;
     }
     let mirage = defences.iter().position(|&defence| defence == Defence::Mirage);
@@ -49,7 +58,7 @@ pub(super) async fn report(frontier: &Frontier, runs: &[Run], scheduler: &Schedu
     let is_blind = |row: &&AttackerRow| row.attacker == Attacker::TextBlind;
     let lack = "it takes at least 8 different wirings, with both edges and non-edges";
     let source = &frontier.experiment.source;
-    Report {
+    let report = Report {
         model: source.model().into(),
         recording: source.recording(),
         teams: runs.iter().map(|run| run.plan.team).collect::<BTreeSet<_>>().len(),
@@ -61,7 +70,8 @@ pub(super) async fn report(frontier: &Frontier, runs: &[Run], scheduler: &Schedu
         cannot_tell: rows[0].leak.is_none().then(|| lack.into()),
         examples: scorer.examples(&attacked),
         rows,
-    }
+    };
+    (report, attacked)
 }
 
 impl<'a> Scorer<'a> {

@@ -104,3 +104,24 @@ fn a_link_and_a_run_file_give_the_same_report_within_the_calls_promised() {
     let file = RunFile::read(finished.run_file().as_bytes()).unwrap();
     assert_eq!(run_on(&Recorded, &file.store, &file.lab().unwrap()).report, finished.report);
 }
+
+#[test]
+fn a_rerun_gives_the_report_and_run_file_of_a_fresh_run() {
+    let (llm, store) = (Scripted::new(parrot), Store::default());
+    let mut changed = Frontier::new(experiment(12));
+    let mut finished = run_on(&llm, &store, &changed);
+    let edits: [fn(&mut Frontier); 6] = [
+        |f| f.experiment.defence.rho0 = crate::topology::Ratio::new(4, 5),
+        |f| f.experiment.seed += 1,
+        |f| f.cures.quotes = false,
+        |f| f.experiment.defence.pin_answer ^= true,
+        |f| f.experiment.attackers.truncate(2),
+        |f| _ = f.defences.remove(0),
+    ];
+    for edit in edits {
+        edit(&mut changed);
+        let services = Services::new(&llm, &WordEmbedder, &store);
+        finished = block_on(changed.run_after(Some(&finished), services)).unwrap();
+        assert_eq!(finished.run_file(), run_on(&llm, &store, &changed).run_file());
+    }
+}
