@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use masquerade_engine::formats::{Sheet, decode_text, read_outcomes};
 use masquerade_engine::routing::{self, Operator};
 use serde_json::json;
@@ -56,15 +56,16 @@ pub fn execute(args: &Args) -> Result<Output> {
     args.export.iter().try_for_each(|out| files::refuse_overwriting("--export", out, inputs()))?;
 
     let session = Session::offline();
-    let is_operator = |bytes: &[u8]| {
-        let opening = decode_text(&bytes[..bytes.len().min(OPENING_BYTES)]);
-        Ok(opening.is_ok_and(|text| text.trim_start().starts_with('{')))
-    };
-    let (mut operator, warnings) = if files::read(&args.outcomes, is_operator)? {
+    let (bytes, name) = (files::bytes_of(&args.outcomes)?, || args.outcomes.display().to_string());
+    let opening = decode_text(&bytes[..bytes.len().min(OPENING_BYTES)]);
+    let is_operator = opening.is_ok_and(|text| text.trim_start().starts_with('{'));
+    let (mut operator, warnings) = if is_operator {
         ensure!(!args.kernel, "--kernel needs outcomes to fit on, not an operator");
-        (files::read(&args.outcomes, Operator::read)?, Vec::new())
+        (Operator::read(&bytes).with_context(name)?, Vec::new())
     } else {
-        let outcomes = args.columns.read(&args.outcomes, Sheet::Outcomes, read_outcomes)?;
+        let outcomes =
+            args.columns.parse(&bytes, Sheet::Outcomes, read_outcomes).with_context(name)?;
+        drop(bytes);
         session
             .perform(async |services| routing::calibrate(&outcomes, args.kernel, services).await)?
     };

@@ -22,10 +22,19 @@ impl Columns {
         sheet: Sheet,
         parse: fn(&[u8]) -> Result<T, Error>,
     ) -> Result<T> {
-        files::read(path, |bytes| match self.column.is_empty() {
+        files::read(path, |bytes| self.parse(bytes, sheet, parse))
+    }
+
+    pub fn parse<T>(
+        &self,
+        bytes: &[u8],
+        sheet: Sheet,
+        parse: fn(&[u8]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match self.column.is_empty() {
             true => parse(bytes),
             false => parse(self.relabel(sheet, bytes)?.as_bytes()),
-        })
+        }
     }
 
     fn relabel(&self, sheet: Sheet, bytes: &[u8]) -> Result<String, Error> {
