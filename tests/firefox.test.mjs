@@ -39,7 +39,14 @@ async function openFirefox(t, site) {
   const visit = async (address) => {
     await page.goto("about:blank");
     await page.goto(site.url + address);
-    await page.waitForSelector(READY);
+    await page.waitForSelector(READY).catch(async (cause) => {
+      const shown = await page.evaluate(() => {
+        const parts = document.querySelectorAll(".boot, .working, [role=alert], [role=status]");
+        const status = document.querySelector("main")?.dataset.status;
+        return [location.search, status, ...Array.from(parts, (part) => part.textContent)];
+      });
+      throw new Error(`the page is not ready: ${JSON.stringify(shown)}`, { cause });
+    });
   };
   /** Firefox makes the file empty first. */
   const saved = async (name) => {
