@@ -16,6 +16,6 @@ mod yaml;
 pub use arrange::{Arranged, Cycles};
 pub use error::Error;
 pub use files::read;
-pub use system::{Agent, Meaning, Run, System, Turn};
+pub use system::{Agent, Ends, Meaning, Run, System, Turn};
 
 type Edge = (usize, usize);

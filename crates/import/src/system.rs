@@ -1,5 +1,7 @@
 //! What an import yields.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Edge;
@@ -52,10 +54,27 @@ pub enum Meaning {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Run {
+    /// The best guess at the request. It may hold private state; see [`Ends::is_task_known`].
     pub task: String,
     pub turns: Vec<Turn>,
     /// The true edges, forward between positions in `turns`; `None` if the logs cannot tell.
     pub reads: Option<Vec<(usize, usize)>>,
+    /// Pairs that are neither known to be read nor known not to be, as under a cut-off prompt.
+    pub unknown: Vec<(usize, usize)>,
+    pub ends: Ends,
+}
+
+/// What went into a run and what came out, as far as its logs say.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ends {
+    /// Whether the task came from a field that is known to hold the user's request and no more.
+    pub is_task_known: bool,
+    /// The text fields of the run's input, by dotted path, such as `ticket` or `customer.card`.
+    pub inputs: BTreeMap<String, String>,
+    /// The same for its result.
+    pub outputs: BTreeMap<String, String>,
+    /// The turn whose output the logs show to be the system's answer.
+    pub answerer: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -63,7 +63,9 @@ impl Traces {
                     .as_ref()
                     .map(|edges| Dag::new(run.turns.len(), edges))
                     .transpose()?,
+                unknown: run.unknown.clone(),
                 team: 0,
+                ends: run.ends.clone(),
             })
         };
         Ok(Self { runs: (1..).zip(&system.runs).map(logged).collect::<Result<_>>()? }.regrouped())

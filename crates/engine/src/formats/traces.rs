@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use masquerade_import::Ends;
 use serde_json::Value;
 
 use super::json;
@@ -20,7 +21,10 @@ pub(crate) struct LoggedRun {
     pub roles: Vec<String>,
     pub outputs: Vec<String>,
     pub wiring: Option<Dag>,
+    /// Pairs that `wiring` lacks only because the logs cannot tell. They belong in no figure.
+    pub unknown: Vec<Edge>,
     pub team: usize,
+    pub ends: Ends,
 }
 
 impl LoggedRun {
@@ -125,7 +129,8 @@ fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
         _ => index.to_string(),
     };
     let roles = roles.iter().enumerate().map(role).collect();
-    Ok(LoggedRun { task: task.into(), roles, outputs, wiring, team })
+    let ends = Ends { is_task_known: true, answerer: Some(agents.len() - 1), ..Ends::default() };
+    Ok(LoggedRun { task: task.into(), roles, outputs, wiring, unknown: Vec::new(), team, ends })
 }
 
 #[cfg(test)]

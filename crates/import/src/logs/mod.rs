@@ -121,7 +121,8 @@ impl Logs {
                 draft.warn("Some outputs are too short to trace, so their edges may be missing.");
             }
             let turns = turns.into_iter().map(|t| Turn { agent: t.agent, output: t.output });
-            self.runs.push(Run { task, turns: turns.collect(), reads });
+            let (unknown, ends) = Default::default();
+            self.runs.push(Run { task, turns: turns.collect(), reads, unknown, ends });
         }
         Ok(declared)
     }

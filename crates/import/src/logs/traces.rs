@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::error::{Result, bad_input, check_agent_count};
 use crate::json::{self, field, items};
-use crate::{Edge, Run, Turn};
+use crate::{Edge, Ends, Run, Turn};
 
 pub(super) fn is_run(value: &Value) -> bool {
     let has_output = |agent: &Value| !field(agent, "output").is_null();
@@ -31,7 +31,9 @@ pub(super) fn read(record: &Value) -> Result<Run> {
     let turns = agents.iter().enumerate().map(turn).collect::<Result<Vec<_>>>()?;
     let listed = Some(field(record, "edges")).filter(|edges| !edges.is_null());
     let reads = listed.map(|listed| edges(listed, turns.len())).transpose()?;
-    Ok(Run { task: task.into(), turns, reads })
+    let answerer = turns.len().checked_sub(1);
+    let ends = Ends { is_task_known: true, answerer, ..Ends::default() };
+    Ok(Run { task: task.into(), turns, reads, unknown: Vec::new(), ends })
 }
 
 fn edges(listed: &Value, agents: usize) -> Result<Vec<Edge>> {
