@@ -28,6 +28,7 @@ pub mod team;
 #[cfg(test)]
 mod testing;
 mod text;
+mod thinking;
 pub mod topology;
 
 pub use comparison::{Compared, Comparison, compare};

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+pub(crate) use crate::thinking::without_thinking;
+
 const ABBREVIATIONS: [&str; 8] = ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "vs.", "e.g.", "i.e."];
 
 /// Cuts at line breaks, and at spaces after a sentence's closing mark.
@@ -50,18 +52,6 @@ pub(crate) fn join_sentences(pieces: &[&str]) -> String {
     }
     text.pop();
     text
-}
-
-/// What a reasoning model says after its `<think>` block; nothing if the block never closes.
-pub(crate) fn without_reasoning(reply: &str) -> &str {
-    if !reply.contains('<') {
-        return reply.trim();
-    }
-    let tags = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
-    tags.iter().fold(reply, |text, (open, close)| {
-        let after = text.rsplit(close).next().unwrap_or(text);
-        after.split(open).next().unwrap_or(after).trim()
-    })
 }
 
 /// The byte ranges of the runs of letters and digits. In scripts written without spaces (Thai,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{Endpoint, HttpReply, Provider, Reply, Silence};
-use crate::text::without_reasoning;
+use crate::text::without_thinking;
 
 const LONGEST_CAUSE: usize = 300;
 /// Fields that a request can do without.
@@ -100,7 +100,7 @@ pub(super) fn of_answer(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
         }
         200..=399 => match provider.dialect().reply(&json) {
             Some(reply) => {
-                let text = endpoint.redact_reply(without_reasoning(&reply.text));
+                let text = endpoint.redact_reply(&without_thinking(&reply.text));
                 // No prompt has no tokens, so that stands for no count.
                 let tokens = reply.tokens.filter(|[prompt, _]| *prompt > 0);
                 Verdict::Reply(Reply { text, tokens, ..reply })

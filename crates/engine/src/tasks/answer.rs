@@ -1,7 +1,7 @@
 //! Finds a reply's final answer. Agents quote each other, so the last statement counts.
 
 use super::{Kind, choice, code, number};
-use crate::text::{sentences, without_reasoning, words};
+use crate::text::{sentences, without_thinking, words};
 
 /// Emphasis and maths marks that may stand around a cue or an answer.
 pub(super) const MARKUP: [char; 9] = ['*', '_', '$', '`', '"', '\'', '\\', '{', '['];
@@ -25,7 +25,7 @@ const CHOICE_CUES: [&str; 6] =
 
 /// The answer in a normal form: an upper-case letter, a plain decimal, lower-case words, or code.
 pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
-    let reply = without_reasoning(reply);
+    let reply = &*without_thinking(reply);
     if kind == Kind::Code {
         return code::extract(reply);
     }
