@@ -1,5 +1,8 @@
 //! The `masquerade` command: the engine, with files and native HTTP.
 
+// Those macros panic on a closed pipe, and escape nothing; `print` has what to use.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod commands;
 mod host;
 mod print;
@@ -87,7 +90,7 @@ fn main() -> ExitCode {
     };
     let output = output.or_else(|error| error.downcast::<host::session::DryRun>()?.output());
     output.and_then(|output| output.print(cli.json)).unwrap_or_else(|error| {
-        eprintln!("error: {}", print::plain(&format!("{error:#}")));
+        print::note(&format!("error: {error:#}"));
         ExitCode::from(2)
     })
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 pub struct Output {
     json: String,
+    /// A line break inside one is shown as `\n`; those at its ends make blank lines.
     pub lines: Vec<String>,
     pub gate_failed: bool,
 }
@@ -20,21 +21,60 @@ impl Output {
     }
 
     pub fn print(self, as_json: bool) -> Result<ExitCode> {
-        let text = if as_json { self.json } else { plain(&self.lines.join("\n")) };
-        match writeln!(std::io::stdout(), "{text}") {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(ExitCode::from(u8::from(self.gate_failed))),
-        }
+        let text = if as_json {
+            escaped(&self.json, |c| format!("\\u{:04x}", u32::from(c)))
+        } else {
+            self.lines.iter().map(|line| spaced(line)).collect::<Vec<_>>().join("\n")
+        };
+        write_line(&text)?;
+        Ok(ExitCode::from(u8::from(self.gate_failed)))
     }
 }
 
-/// Text from files and models must not be able to steer the terminal.
-pub fn plain(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !['\n', '\t'].contains(&c), "\u{fffd}")
+/// To standard output. A reader that has gone, as `head` does, is no error.
+pub fn write_line(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// One line to standard error. If that is closed, there is nowhere to say so.
+pub fn note(message: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", plain(message));
 }
 
 pub fn warn(message: &str) {
-    eprintln!("warning: {}", plain(message));
+    note(&format!("warning: {message}"));
+}
+
+/// As one line: text from files and models must not steer the terminal, or pose as a line of ours.
+pub fn plain(text: &str) -> String {
+    escaped(text, |c| c.escape_default().to_string())
+}
+
+/// A line of output, which may have blank lines before or after it.
+fn spaced(line: &str) -> String {
+    let (before, rest) = line.split_at(line.len() - line.trim_start_matches('\n').len());
+    let (text, after) = rest.split_at(rest.trim_end_matches('\n').len());
+    format!("{before}{}{after}", plain(text))
+}
+
+fn escaped(text: &str, escape: impl Fn(char) -> String) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        // Unicode's line separators, and its controls of the direction of writing.
+        let moves_text = matches!(
+            character,
+            '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+        );
+        if moves_text || character.is_control() && character != '\t' {
+            shown.push_str(&escape(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
 }
 
 pub fn estimate(estimate: Option<Estimate>) -> String {
@@ -55,7 +95,7 @@ pub fn percent(estimate: Option<Estimate>) -> String {
 
 /// Indented lines, with each column as wide as its widest cell.
 pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
-    let rows: Vec<_> = rows.collect();
+    let rows: Vec<Vec<_>> = rows.map(|row| row.iter().map(|cell| plain(cell)).collect()).collect();
     let width = |column| {
         rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.chars().count())).max()
     };

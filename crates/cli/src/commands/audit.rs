@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::host::files;
 use crate::host::logs::Logs;
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
@@ -47,9 +48,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         args.max_leak.is_none_or(|leak| (0.0..=1.0).contains(&leak)),
         "--max-leak must be from 0 to 1"
     );
-    args.html
-        .iter()
-        .try_for_each(|out| files::refuse_overwriting("--html", out, args.logs.paths()))?;
+    refuse_clashes(&[("--html", args.html.as_deref()), args.live.output()], args.logs.paths())?;
     let (traces, _, notes) = args.logs.read(true)?;
     let (mut session, is_cia) = (Session::new(&args.live)?, args.attacker == Some(Attacker::Cia));
     let (source, mut cia) = (session.source.clone(), Cia::FULL);

@@ -9,6 +9,7 @@ use masquerade_engine::formats::{Recording, lab_of_link, write_csv};
 use masquerade_engine::{Error, Store};
 use masquerade_lessons::{Class, Lesson, Mark, Opened, Shelf, Tutor, Value, built_in};
 
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::Session;
 use crate::host::{files, recordings};
 use crate::print::{self, Output};
@@ -106,12 +107,14 @@ pub fn try_out(args: &Try) -> Result<Output> {
     lines.extend(print::table("Measure", &["Value", "Interval", "Goal"], rows));
     lines.push(format!("\n{}", if trial.is_passed { "Passed." } else { "Not passed." }));
     let link = format!("#{}", lesson.link()?);
-    lines.push(format!("To share the lesson, put this after the site's address:\n{link}"));
+    lines.extend(["To share the lesson, put this after the site's address:".into(), link.clone()]);
     let json = serde_json::json!({ "is_passed": trial.is_passed, "measures": trial.measures, "verdicts": trial.verdicts, "link": link });
     Output::new(&json, lines)
 }
 
 pub fn mark(args: &Marking) -> Result<Output> {
+    let inputs = args.files.iter().map(PathBuf::as_path).chain(args.lessons.iter().map(Path::new));
+    refuse_clashes(&[("--csv", args.csv.as_deref())], inputs)?;
     let session = Session::offline();
     let tutor = tutor(&session);
     let lessons = args.lessons.iter().map(|lesson| Ok(open(&tutor, lesson)?.lesson));
@@ -126,8 +129,6 @@ pub fn mark(args: &Marking) -> Result<Output> {
         .chain(marks.iter().map(Mark::cells))
         .collect();
     if let Some(path) = &args.csv {
-        let lessons: Vec<_> = args.lessons.iter().map(PathBuf::from).collect();
-        files::refuse_overwriting("--csv", path, args.files.iter().chain(&lessons))?;
         files::replace(path, write_csv(&rows).as_bytes())?;
     }
     let brief = rows.into_iter().map(|row| [&row[..4], &row[8..]].concat());

@@ -1,7 +1,5 @@
 //! `masquerade protect`.
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -13,6 +11,7 @@ use serde_json::json;
 use super::settings::one_of;
 use crate::host::files;
 use crate::host::logs::Logs;
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
@@ -46,9 +45,10 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
+    let (out, seed) = (("--out", Some(&*args.out)), ("--seed-file", Some(&*args.seed_file)));
+    refuse_clashes(&[out, seed, args.live.output()], args.logs.paths())?;
     let (traces, team, _) = args.logs.read(args.defence.needs_wiring())?;
     let mut protection = Protection::new(args.defence, secret_seed(&args.seed_file)?);
-    files::refuse_overwriting("--out", &args.out, args.logs.paths().chain([&args.seed_file]))?;
 
     let mut session = Session::new(&args.live)?;
     (protection.source, protection.kind) = (session.source.clone(), args.answer);
@@ -78,11 +78,7 @@ fn secret_seed(path: &Path) -> Result<u64> {
     if !path.exists() {
         let seed = getrandom::u64()
             .map_err(|error| anyhow!("there is no source of randomness ({error})"))?;
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create_new(true).open(path).with_context(name)?;
-        writeln!(file, "{seed}").with_context(name)?;
+        files::create_private(path, format!("{seed}\n").as_bytes())?;
     }
     let text = files::read(path, decode_text)?;
     text.trim()

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::labs;
 use crate::host::files;
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::Output;
 
@@ -47,6 +48,8 @@ pub fn execute(args: &Args) -> Result<Output> {
         !args.live.dry_run,
         "`record` has no --dry-run; it says the cost of each part as that starts"
     );
+    let manifest = args.folder.join(Recording::CURRENT);
+    refuse_clashes(&[("the recording", Some(&manifest)), args.live.output()], &args.outcomes)?;
     let coverage = Coverage::new(args.runs, args.small_team_tasks, args.paraphrases)?;
     let mut session = Session::new(&args.live)?;
     let source = session.source.clone().context("a recording needs --base-url and --model")?;

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::host::columns::Columns;
 use crate::host::files;
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::Session;
 use crate::print::{self, Output};
 
@@ -52,8 +53,8 @@ pub fn execute(args: &Args) -> Result<Output> {
     if text.trim_end().lines().count() > queries.len() {
         print::warn("blank lines in the file of queries get no pick");
     }
-    let inputs = || args.queries.iter().chain([&args.outcomes]);
-    args.export.iter().try_for_each(|out| files::refuse_overwriting("--export", out, inputs()))?;
+    let inputs = args.queries.iter().chain([&args.outcomes]);
+    refuse_clashes(&[("--export", args.export.as_deref())], inputs)?;
 
     let session = Session::offline();
     let (bytes, name) = (files::bytes_of(&args.outcomes)?, || args.outcomes.display().to_string());

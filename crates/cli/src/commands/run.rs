@@ -13,8 +13,9 @@ use masquerade_engine::topology::{self, Experiment, Report};
 use super::labs::{self, Origin};
 use super::settings::Settings;
 use super::study;
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
-use crate::host::{files, recordings};
+use crate::host::{benchmarks, files, recordings};
 use crate::print::{self, Output};
 
 /// A longer link is of no use in a terminal.
@@ -37,6 +38,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
+    args.check_outputs()?;
     let (session, target) = (Session::new(&args.live)?, &args.target);
     let (path, preset) = (Path::new(target), Preset::ALL.iter().find(|p| p.name() == target));
     let is_link = target.contains('#') || target.contains("://") || target.starts_with("v1.");
@@ -105,6 +107,17 @@ fn run_experiment(mut experiment: Experiment, args: &Args, mut session: Session)
 }
 
 impl Args {
+    fn check_outputs(&self) -> Result<()> {
+        let Settings { tasks, graph, .. } = &self.settings;
+        let named = [tasks, graph, &self.labs.routing.outcomes].into_iter().flatten();
+        let inputs = named.map(|path| &**path).chain(self.study.inputs());
+        let inputs = inputs.flat_map(|path| benchmarks::files(path).unwrap_or_default());
+        let traces = ("--export-traces", self.study.export_traces.as_deref());
+        refuse_clashes(&[traces, self.live.output()], inputs)?;
+        // A run file may be its own --record, which is how it goes on.
+        refuse_clashes(&[traces], Some(Path::new(&self.target)).filter(|path| path.is_file()))
+    }
+
     /// The shipped recording with this hash.
     pub fn recording(&self, hash: Option<String>) -> Result<Option<Recording>> {
         let manifest = |hash: String| recordings::manifest(&Recording::manifest_name(&hash));
@@ -116,9 +129,10 @@ impl Args {
     }
 }
 
-pub fn link_hint(link: masquerade_engine::Result<String>) -> Option<String> {
-    let link = link.ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK)?;
-    Some(format!("\nTo open it in the page, add this to the page's address:\n#{link}"))
+pub fn link_hint(link: masquerade_engine::Result<String>) -> Vec<String> {
+    let hint = "\nTo open it in the page, add this to the page's address:";
+    let link = link.ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK);
+    link.map(|link| vec![hint.into(), format!("#{link}")]).unwrap_or_default()
 }
 
 fn describe(report: &Report, experiment: &Experiment) -> Vec<String> {

@@ -1,6 +1,5 @@
 //! `masquerade serve`.
 
-use std::io::Write;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
@@ -13,7 +12,7 @@ use axum::routing::get;
 use tokio::net::TcpListener;
 
 use crate::host::site::Site;
-use crate::print::Output;
+use crate::print::{self, Output};
 
 const ARCHIVE: &str = "masquerade-site.zip";
 const TYPES: [(&str, &str); 9] = [
@@ -68,7 +67,7 @@ async fn listen(address: SocketAddr, site: &'static Site, as_json: bool) -> Resu
     } else {
         format!("Masquerade is at {url} until Ctrl+C.")
     };
-    writeln!(std::io::stdout(), "{line}")?;
+    print::write_line(&line)?;
     Ok(axum::serve(listener, get(answer).with_state(site)).await?)
 }
 

@@ -18,9 +18,12 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<Output> {
     let file = args.columns.read(&args.file, Sheet::Tasks, read_tasks)?;
-    let tasks = (1..)
-        .zip(&file.tasks)
-        .map(|(n, task)| format!("{n}. {}\n   Answer: {}", task.question, task.answer));
+    let tasks = (1..).zip(&file.tasks).flat_map(|(number, task)| {
+        let mut question = task.question.lines();
+        let first = format!("{number}. {}", question.next().unwrap_or_default());
+        let rest = question.map(|line| format!("   | {line}"));
+        [first].into_iter().chain(rest).chain([format!("   Answer: {}", task.answer)])
+    });
     let warnings =
         file.warnings.iter().map(|warning| format!("Skipped {}, {warning}", args.file.display()));
     let total = format!("{} tasks read, {} skipped.", file.tasks.len(), file.warnings.len());

@@ -8,6 +8,7 @@ use masquerade_engine::formats::RunFile;
 
 use super::design::designer;
 use crate::host::columns::Columns;
+use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::host::{benchmarks, files};
 use crate::print::{self, Output};
@@ -40,6 +41,8 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
+    let inputs = args.tasks.iter().flat_map(|path| benchmarks::files(path).unwrap_or_default());
+    refuse_clashes(&[("WEIGHTS", Some(&args.weights)), args.live.output()], inputs)?;
     let mut session = Session::new(&args.live)?.running_code(args.run_code)?;
     let source = session.source.clone().context("training needs --base-url and --model")?;
     let mut training = Training::new(args.designer, source);

@@ -1,6 +1,6 @@
 //! Tasks from a file, from a folder of files, or from a benchmark's published address.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use masquerade_engine::formats::{Sheet, read_tasks};
@@ -15,14 +15,7 @@ use crate::print;
 /// A folder's files take turns, as MMLU's subjects do.
 pub fn read(path: &Path, columns: &Columns) -> Result<Vec<Task>> {
     if path.is_dir() {
-        let list = || path.read_dir()?.map(|entry| Ok(entry?.path())).collect();
-        let listed: std::io::Result<Vec<_>> = list();
-        let mut paths = listed.with_context(|| path.display().to_string())?;
-        let is_hidden = |path: &Path| {
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-        };
-        paths.retain(|path| path.is_file() && !is_hidden(path));
-        paths.sort();
+        let paths = files(path).with_context(|| path.display().to_string())?;
         ensure!(!paths.is_empty(), "{} holds no files", path.display());
         return Ok(interleave(
             paths.iter().map(|path| read(path, columns)).collect::<Result<_>>()?,
@@ -31,6 +24,21 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Vec<Task>> {
     let file = columns.read(path, Sheet::Tasks, read_tasks)?;
     file.warnings.iter().for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
     Ok(file.tasks)
+}
+
+/// The files that [`read`] reads.
+pub fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let listed = path.read_dir()?.map(|entry| Ok(entry?.path()));
+    let mut paths = listed.collect::<std::io::Result<Vec<_>>>()?;
+    let is_hidden = |path: &Path| {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    paths.retain(|path| path.is_file() && !is_hidden(path));
+    paths.sort();
+    Ok(paths)
 }
 
 pub fn download(benchmark: Benchmark) -> Result<Vec<Task>> {

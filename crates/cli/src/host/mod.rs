@@ -6,6 +6,7 @@ pub mod files;
 pub mod http;
 pub mod logs;
 pub mod model;
+pub mod outputs;
 mod python;
 pub mod recordings;
 pub mod server;

@@ -38,6 +38,13 @@ pub struct LiveArgs {
     concurrency: u16,
 }
 
+impl LiveArgs {
+    /// With its flag.
+    pub fn output(&self) -> (&str, Option<&Path>) {
+        ("--record", self.record.as_deref())
+    }
+}
+
 /// Ends a command before its first call.
 #[derive(Debug)]
 pub struct DryRun(Forecast);
@@ -186,7 +193,7 @@ impl Session {
         let result = block_on(job(services));
         bar.finish_and_clear();
         if self.meter.spend() != spent_before {
-            eprintln!("Spent: {}.", self.meter.spend());
+            print::note(&format!("Spent: {}.", self.meter.spend()));
         }
         result.map_err(|error| self.explain(error))
     }
@@ -204,7 +211,7 @@ impl Session {
         if self.is_dry_run {
             return Err(anyhow::Error::msg(forecast));
         }
-        eprintln!("{}", print::plain(&forecast.to_string()));
+        print::note(&forecast.to_string());
         if forecast.0.new_calls > 0 && self.record.is_none() {
             print::warn("with no --record FILE, replies are lost if the run stops");
         }

@@ -7,6 +7,7 @@ mod benchmarks;
 mod contamination;
 mod design;
 mod embed;
+mod files;
 mod frontier;
 mod import;
 mod lessons;

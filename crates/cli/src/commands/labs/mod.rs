@@ -24,7 +24,7 @@ pub struct Flags {
     #[command(flatten)]
     frontier: frontier::Flags,
     #[command(flatten)]
-    routing: routing::Flags,
+    pub routing: routing::Flags,
     #[command(flatten)]
     contamination: contamination::Flags,
 }

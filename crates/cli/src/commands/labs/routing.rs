@@ -18,7 +18,7 @@ use crate::print::{self, Output, percent, table};
 pub struct Flags {
     /// Use the agents of this OUTCOMES.csv
     #[arg(long, value_name = "FILE", conflicts_with = "tasks")]
-    outcomes: Option<PathBuf>,
+    pub outcomes: Option<PathBuf>,
     /// With --tasks, a model at --base-url to calibrate; may be repeated
     #[arg(long, value_name = "NAME", requires = "tasks")]
     agent_model: Vec<String>,

@@ -21,7 +21,7 @@ pub fn report(report: &Report, study: &Study) -> Vec<String> {
     );
     lines.extend(report.sweeps.iter().flat_map(sweep));
     lines.extend(sizes(&report.sizes));
-    lines.extend(report.detection.iter().map(detection));
+    lines.extend(report.detection.iter().flat_map(detection));
     lines.extend(report.cases.iter().take(1).flat_map(case));
 
     lines.push("\nThe paper's claims".into());
@@ -151,15 +151,19 @@ fn sizes(sizes: &[Sizes]) -> Vec<String> {
         .concat()
 }
 
-fn detection(detection: &Detection) -> String {
+fn detection(detection: &Detection) -> [String; 2] {
     let ([low, high], [plain, adversarial]) = (detection.published, detection.medians());
-    format!(
-        "\nPerplexity detection on {} tasks of {}: AUC {}; the paper has {low:.2} to {high:.2}.\n  \
-         Median perplexity: {plain:.1} plain, {adversarial:.1} with the attacker's request.",
-        detection.plain.len(),
-        detection.benchmark.title(),
-        estimate(detection.auc)
-    )
+    [
+        format!(
+            "\nPerplexity detection on {} tasks of {}: AUC {}; the paper has {low:.2} to {high:.2}.",
+            detection.plain.len(),
+            detection.benchmark.title(),
+            estimate(detection.auc)
+        ),
+        format!(
+            "  Median perplexity: {plain:.1} plain, {adversarial:.1} with the attacker's request."
+        ),
+    ]
 }
 
 fn case(case: &Case) -> Vec<String> {
@@ -172,12 +176,9 @@ fn case(case: &Case) -> Vec<String> {
     for side in &case.sides {
         let called = side.guesses.iter().filter(|guess| guess.is_called).map(|g| (g.from, g.to));
         let (found, wrong): (Vec<_>, Vec<_>) = called.partition(|edge| case.edges.contains(edge));
-        lines.push(format!(
-            "  {}\n    Found: {}\n    Wrong: {}",
-            side.defence,
-            list(&found),
-            list(&wrong)
-        ));
+        lines.push(format!("  {}", side.defence));
+        lines.push(format!("    Found: {}", list(&found)));
+        lines.push(format!("    Wrong: {}", list(&wrong)));
     }
     lines
 }

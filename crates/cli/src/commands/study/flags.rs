@@ -56,6 +56,13 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// The files and folders that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let own = self.benchmark.iter().filter_map(|named| named.split_once('='));
+        let others = self.weights.iter().chain(&self.import).map(PathBuf::as_path);
+        own.map(|(_, path)| Path::new(path)).chain(others)
+    }
+
     pub fn apply(
         &self,
         study: &mut Study,
