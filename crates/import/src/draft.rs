@@ -97,12 +97,18 @@ impl Draft {
 
     /// Drops LangGraph's start and end markers, which survive conversion to other formats too.
     pub fn finish(self) -> Result<System> {
+        self.finish_with(Ok)
+    }
+
+    /// `regroup` turns the boxes that are left into the agents.
+    pub fn finish_with(self, regroup: impl FnOnce(System) -> Result<System>) -> Result<System> {
         let mut system = self.system;
         system.entries.push("__start__".into());
         system.exits.push("__end__".into());
         while let Some(marker) = system.agents.iter().position(|agent| is_marker(&agent.id)) {
             system.remove(marker);
         }
+        let mut system = regroup(system)?;
         let is_agent = |id: &String| system.agents.iter().any(|agent| agent.id == *id);
         system.entries.retain(is_agent);
         system.exits.retain(is_agent);

@@ -20,7 +20,12 @@ pub fn read(files: &[(&str, &str)]) -> Result<System> {
     }
     let mut parts = Parts::default();
     for (name, text) in files {
-        parts.add(text.trim_start_matches('\u{feff}')).map_err(|error| error.within(name))?;
+        let text = text.trim_start_matches('\u{feff}');
+        parts
+            .crew
+            .add_jsonc(name, text)
+            .unwrap_or_else(|| parts.add(text))
+            .map_err(|error| error.within(name))?;
     }
     parts.combine().map_err(|error| error.within(&list(files.iter().map(|file| file.0))))
 }

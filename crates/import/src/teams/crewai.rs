@@ -1,4 +1,4 @@
-//! CrewAI's `agents.yaml` and `tasks.yaml`, together or alone.
+//! CrewAI's `crew.jsonc` and `agents/*.jsonc`, or `agents.yaml` and `tasks.yaml`; together or alone.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::draft::Draft;
 use crate::error::{Result, bad_input};
-use crate::json::{any_field, any_text, field};
+use crate::json::{self, any_field, any_text, field, items};
 use crate::text::{list, one_line};
 use crate::yaml::Document;
 use crate::{Agent, Meaning, System};
@@ -15,14 +15,55 @@ use crate::{Agent, Meaning, System};
 pub(crate) struct Crew {
     agents: Vec<Agent>,
     tasks: Vec<Task>,
+    is_json: bool,
+    /// The agents that `crew.jsonc` names.
+    listed: Vec<String>,
+    /// In a hierarchical crew, it takes every task and hands it on.
+    manager: Option<String>,
 }
+
+/// CrewAI's name for the manager that it makes itself.
+const DEFAULT_MANAGER: &str = "Crew Manager";
+/// Anything larger is a log, and is not parsed twice.
+const LARGEST_JSON: usize = 1_000_000;
 
 struct Task {
     name: String,
-    line: usize,
+    line: Option<usize>,
     agent: String,
-    /// `None` stands for all earlier tasks.
+    /// `None` stands for all earlier tasks, unless it is asynchronous.
     context: Option<Vec<String>>,
+    is_async: bool,
+}
+
+impl Task {
+    fn new(name: &str, line: Option<usize>, entry: &Value) -> Result<Self> {
+        let flag = field(entry, "async_execution");
+        // Python reads YAML 1.1, in which these words are true as well.
+        let is_yes = |word: &str| ["true", "yes", "on"].contains(&word.to_lowercase().as_str());
+        Ok(Self {
+            name: name.into(),
+            line,
+            agent: any_text(entry, &["agent"]).into(),
+            context: context(field(entry, "context"))?,
+            is_async: *flag == true || flag.as_str().is_some_and(is_yes),
+        })
+    }
+}
+
+fn agent(name: &str, entry: &Value) -> Agent {
+    let parts = ["role", "goal", "backstory"].map(|key| any_text(entry, &[key]));
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    Agent { id: name.into(), label: one_line(any_text(entry, &["role"])), prompt: parts.join("\n") }
+}
+
+fn parse_jsonc(text: &str) -> Result<Value> {
+    let mut text = text.to_string();
+    json_strip_comments::strip(&mut text).map_err(|_| bad_input!("a comment is left open"))?;
+    match <[_; 1]>::try_from(json::documents(&text)?) {
+        Ok([(_, value)]) => Ok(value),
+        Err(_) => Err(bad_input!("it does not hold one JSON value")),
+    }
 }
 
 pub(crate) fn is_crew(document: &Document) -> bool {
@@ -39,19 +80,50 @@ fn is_task(entry: &Value) -> bool {
 }
 
 impl Crew {
+    /// Nothing if the file is neither a `crew.jsonc` nor one of its agents, which its name names.
+    pub fn add_jsonc(&mut self, path: &str, text: &str) -> Option<Result<()>> {
+        if text.len() > LARGEST_JSON || !text.trim_start().starts_with(['{', '/']) {
+            return None;
+        }
+        let value = match parse_jsonc(text) {
+            Ok(value) => value,
+            Err(error) => return path.ends_with(".jsonc").then_some(Err(error)),
+        };
+        let is_crew = items(field(&value, "tasks")).iter().any(is_task)
+            && items(field(&value, "agents")).iter().all(Value::is_string);
+        if is_crew {
+            return Some(self.add_project(&value));
+        }
+        ["role", "goal"].iter().all(|key| field(&value, key).is_string()).then(|| {
+            let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            self.is_json = true;
+            self.agents.push(agent(file.split(".json").next().unwrap_or(file), &value));
+            Ok(())
+        })
+    }
+
+    fn add_project(&mut self, crew: &Value) -> Result<()> {
+        self.is_json = true;
+        self.listed.extend(items(field(crew, "agents")).iter().filter_map(json::name));
+        if any_text(crew, &["process"]) == "hierarchical" {
+            self.manager =
+                Some(field(crew, "manager_agent").as_str().unwrap_or(DEFAULT_MANAGER).into());
+        }
+        for (number, entry) in (1..).zip(items(field(crew, "tasks"))) {
+            let name = json::name(field(entry, "name")).unwrap_or_else(|| format!("task {number}"));
+            self.tasks.push(Task::new(&name, None, entry).map_err(|error| error.within(&name))?);
+        }
+        Ok(())
+    }
+
     pub fn add(&mut self, document: &Document) -> Result<()> {
         let has_agents = document.keys.iter().any(|(name, _)| is_agent(&document.value[name]));
         for (name, line) in &document.keys {
             let entry = &document.value[name];
             if is_agent(entry) {
-                let parts = ["role", "goal", "backstory"].map(|key| any_text(entry, &[key]));
-                let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-                let label = one_line(any_text(entry, &["role"]));
-                self.agents.push(Agent { id: name.clone(), label, prompt: parts.join("\n") });
+                self.agents.push(agent(name, entry));
             } else if is_task(entry) || !has_agents && !field(entry, "description").is_null() {
-                let context = context(field(entry, "context")).map_err(|e| e.on_line(*line))?;
-                let agent = any_text(entry, &["agent"]).into();
-                self.tasks.push(Task { name: name.clone(), line: *line, agent, context });
+                self.tasks.push(Task::new(name, Some(*line), entry).map_err(|e| e.on_line(*line))?);
             } else if !document.anchored.contains(name) {
                 return Err(bad_input!("line {line}: {name:?} is neither an agent nor a task"));
             }
@@ -61,31 +133,81 @@ impl Crew {
 
     /// `None` if no file was CrewAI's.
     pub fn finish(self) -> Result<Option<System>> {
-        let mut draft = Draft::new("CrewAI YAML", Meaning::Reads);
+        let (format, agents_file, tasks_file) = self.names();
+        let mut draft = Draft::new(format, Meaning::Reads);
         match (self.agents.is_empty(), self.tasks.is_empty()) {
             (true, true) => return Ok(None),
-            (true, false) => draft.warn("Add agents.yaml to give the agents their prompts."),
-            (false, true) => draft.warn("Add tasks.yaml to get the edges; agents.yaml has none."),
+            (true, false) => {
+                draft.warn(format!("Add {agents_file} to give the agents their prompts."))
+            }
+            (false, true) => {
+                draft.warn(format!("Add {tasks_file} to get the edges; {agents_file} has none."))
+            }
             (false, false) => {}
         }
+        for name in self.manager.iter().chain(&self.listed) {
+            draft.agent(name)?;
+        }
         for agent in &self.agents {
-            let index = draft.new_agent(&agent.id)?;
+            let index = match draft.find(&agent.id) {
+                Some(listed) if self.is_json => listed,
+                // CrewAI loads only the agents that the crew names.
+                None if !self.listed.is_empty() => continue,
+                _ => draft.new_agent(&agent.id)?,
+            };
             draft.describe(index, &agent.label, &agent.prompt);
         }
+        if let Some(manager) = self.manager.as_ref().and_then(|name| draft.find(name)) {
+            self.delegate(manager, &mut draft)?;
+        } else {
+            self.chain(&mut draft)?;
+        }
+        draft.finish().map(Some)
+    }
+
+    /// Of the format, and of the files that hold its agents and its tasks.
+    fn names(&self) -> (&'static str, &'static str, &'static str) {
+        match self.is_json {
+            true => ("CrewAI JSON", "agents/*.jsonc", "crew.jsonc"),
+            false => ("CrewAI YAML", "agents.yaml", "tasks.yaml"),
+        }
+    }
+
+    /// The manager may hand a task to its agent or, if it names none, to anyone.
+    fn delegate(&self, manager: usize, draft: &mut Draft) -> Result<()> {
+        for task in &self.tasks {
+            let workers: Vec<_> = match task.agent.is_empty() {
+                true => (0..draft.system.agents.len()).collect(),
+                false => vec![self.owner(task, draft)?],
+            };
+            for worker in workers.into_iter().filter(|&worker| worker != manager) {
+                draft.edge(manager, worker);
+                draft.edge(worker, manager);
+            }
+        }
+        draft.warn("The crew is hierarchical: all work goes through its manager.");
+        Ok(())
+    }
+
+    fn chain(&self, draft: &mut Draft) -> Result<()> {
         let mut owners = HashMap::new();
         for task in &self.tasks {
-            owners.insert(task.name.as_str(), self.owner(task, &mut draft)?);
+            owners.insert(task.name.as_str(), self.owner(task, draft)?);
         }
 
         let mut earlier = BTreeSet::new();
         for task in &self.tasks {
             let owner = owners[task.name.as_str()];
             let source = |name: &String| {
-                let unknown = || bad_input!("the context of {} names no task: {name:?}", task.name);
-                owners.get(name.as_str()).copied().ok_or_else(|| unknown().on_line(task.line))
+                let unknown = || {
+                    let error = bad_input!("the context of {} names no task: {name:?}", task.name);
+                    task.line.into_iter().fold(error, |error, line| error.on_line(line))
+                };
+                owners.get(name.as_str()).copied().ok_or_else(unknown)
             };
             let sources = match &task.context {
                 Some(names) => names.iter().map(source).collect::<Result<_>>()?,
+                None if task.is_async => BTreeSet::new(),
                 None => earlier.clone(),
             };
             sources
@@ -100,22 +222,23 @@ impl Crew {
         if !unowned.is_empty() {
             draft.warn(format!("No agent is named for {unowned}; each stands as its own agent."));
         }
-        if self.tasks.iter().skip(1).any(|task| task.context.is_none()) {
+        if self.tasks.iter().skip(1).any(|task| task.context.is_none() && !task.is_async) {
             draft.warn("A task with no context reads all earlier tasks, taken in file order.");
         }
-        draft.finish().map(Some)
+        Ok(())
     }
 
     fn owner(&self, task: &Task, draft: &mut Draft) -> Result<usize> {
         if task.agent.is_empty() {
             return draft.agent(&task.name);
         }
-        let by_role = || self.agents.iter().position(|agent| agent.label == task.agent);
+        let by_role = || draft.system.agents.iter().position(|agent| agent.label == task.agent);
         if let Some(known) = draft.find(&task.agent).or_else(by_role) {
             return Ok(known);
         }
         if !self.agents.is_empty() {
-            draft.warn(format!("A task names the agent {}, which agents.yaml lacks.", task.agent));
+            let (agent, (_, file, _)) = (&task.agent, self.names());
+            draft.warn(format!("A task names the agent {agent}, which {file} lacks."));
         }
         draft.agent(&task.agent)
     }

@@ -6,6 +6,7 @@ pub(crate) mod crewai;
 pub(crate) mod dot;
 mod graph;
 pub(crate) mod graphml;
+mod inner_nodes;
 pub(crate) mod mermaid;
 mod node_link;
 

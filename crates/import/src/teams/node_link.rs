@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{LABEL_KEYS, PROMPT_KEYS};
+use super::{LABEL_KEYS, PROMPT_KEYS, inner_nodes};
 use crate::draft::{Draft, is_marker};
 use crate::error::{Result, bad_input};
 use crate::json::{self, any_field, any_text, field, items};
@@ -47,7 +47,10 @@ pub(super) fn read(graph: &Value) -> Result<System> {
             draft.edge(to, from);
         }
     }
-    draft.finish()
+    match draft.system.meaning {
+        Meaning::RunsNext => draft.finish_with(inner_nodes::fold),
+        _ => draft.finish(),
+    }
 }
 
 fn id(node: &Value) -> Option<String> {

@@ -33,6 +33,25 @@ pub const CASES: &[(&str, &str)] = &[
         "a>d b>c b>d c>d",
     ),
     (NESTED_AUTOGEN, "a>t:b t:b>a"),
+    (
+        "z: {agent: a, async_execution: true}\ny: {agent: b, async_execution: yes}\nx: {agent: c}",
+        "a>c b>c",
+    ),
+    (
+        r#"{"agents": ["a", "b"], "process": "hierarchical", "manager_agent": "m",
+            "tasks": [{"expected_output": "x"}]}"#,
+        "a>m b>m m>a m>b",
+    ),
+    (
+        "graph TD;\n__start__ --> a\\3aLimit\\2ebefore_model --> a\\3amodel <--> a\\3atools\n\
+         a\\3amodel --> t\\3ab\\3aagent --> t\\3ac --> u\\3aagent --> u\\3acritic --> u\\3acritic",
+        "a>t:b t:b>t:c t:c>u:agent u:agent>u:critic u:critic>u:critic",
+    ),
+    (
+        r#"{"nodes": [{"id": "__start__"}, {"id": "a:model"}, {"id": "a:tools"}, {"id": "b"}],
+            "edges": [["a:model", "a:tools"], ["a:tools", "a:model"], ["a:model", "b"]]}"#,
+        "a>b",
+    ),
 ];
 
 const NESTED_AUTOGEN: &str = "provider: teams.RoundRobinGroupChat
@@ -94,4 +113,28 @@ fn routes_that_an_export_leaves_out_are_warned_of() {
     assert!(
         system.warnings.iter().any(|warning| warning.contains("routes set in code are missing"))
     );
+}
+
+#[test]
+fn a_crew_in_jsonc_takes_its_agents_from_their_own_files() {
+    let crew = r#"// My crew
+        {"agents": ["scout", "scribe",], /* in order */ "tasks": [
+          {"name": "find", "description": "See http://x", "expected_output": "y", "agent": "scout"},
+          {"expected_output": "y", "agent": "scribe", "context": ["find"]}, // the last
+        ]}"#;
+    let agent = r#"{"role": "Writer", "goal": "Write.", /* "llm": "x" */}"#;
+    let files =
+        [("agents/scribe.jsonc", agent), ("agents/spare.json", agent), ("crew.jsonc", crew)];
+    let system = read(&files).unwrap();
+    assert_eq!((ids(&system), &*edges(&system)), (vec!["scout", "scribe"], "scout>scribe"));
+    assert_eq!(system.agents[1].prompt, "Writer\nWrite.");
+
+    let broken = read(&[("crew.jsonc", &crew.replace("\"name\":", "name:"))]).unwrap_err();
+    assert!(broken.to_string().contains("line 3"), "{broken}");
+}
+
+#[test]
+fn names_that_an_old_langgraph_gave_one_id_are_reported() {
+    let system = one("graph TD;\n__(读者)\n__(作者)\n__start__ --> __;\n__ --> __;");
+    assert!(system.warnings[0].contains("读者 and 作者 clash"), "{:?}", system.warnings);
 }

@@ -14,6 +14,8 @@ pub(super) struct Chart<'a> {
     pub edges: BTreeSet<Edge>,
     /// Subgraphs, outer before inner.
     pub groups: Vec<Group<'a>>,
+    /// Ids that were given two labels.
+    pub relabelled: Vec<(&'a str, [String; 2])>,
     open_groups: Vec<usize>,
     edge_ids: HashSet<&'a str>,
 }
@@ -128,6 +130,10 @@ impl<'a> Chart<'a> {
             self.nodes.push(Node { id, label: String::new(), groups: Vec::new() });
         }
         if let Some(label) = label {
+            let earlier = &self.nodes[index].label;
+            if !earlier.is_empty() && *earlier != label && self.relabelled.len() < MAX_BOXES {
+                self.relabelled.push((id, [earlier.clone(), label.clone()]));
+            }
             self.nodes[index] = Node { id, label, groups: self.open_groups.clone() };
         }
         for &group in &self.open_groups {

@@ -5,6 +5,7 @@ mod langgraph;
 mod tokens;
 
 use self::chart::Chart;
+use super::inner_nodes;
 use crate::draft::{Draft, is_marker};
 use crate::error::{Result, bad_input};
 use crate::text::Cursor;
@@ -56,7 +57,16 @@ pub(crate) fn read(text: &str) -> Result<System> {
             draft.warn("An edge to or from a subgraph is taken to join every box in it.");
         }
     }
-    draft.finish()
+    if !is_langgraph {
+        return draft.finish();
+    }
+    for (id, [first, second]) in &chart.relabelled {
+        draft.warn(format!(
+            "The names {first} and {second} clash: both have the id {id}, so they are read as one \
+             agent. Export with to_json(), or with a newer LangGraph."
+        ));
+    }
+    draft.finish_with(inner_nodes::fold)
 }
 
 /// Reads the first flowchart among the Mermaid blocks.
