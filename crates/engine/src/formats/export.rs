@@ -6,14 +6,18 @@ use crate::team::Edge;
 
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+/// Where semicolons or tabs split cells, a quote after a comma protects nothing.
+const CELL_ENDS: [char; 4] = [';', '\t', '\n', '\r'];
 
 /// With a byte-order mark, without which Excel misreads UTF-8.
 pub fn write_csv(rows: &[Vec<String>]) -> String {
-    let cell = |text: &String| {
-        let is_formula = text.trim_start().starts_with(FORMULA_STARTS)
-            && number(text.trim_end_matches('%')).is_none();
-        if is_formula { format!("'{text}") } else { text.clone() }
+    let piece = |text: &str| {
+        let bare = text.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let is_formula = bare.starts_with(FORMULA_STARTS)
+            && number(bare.trim_end_matches(CELL_ENDS).trim_end_matches('%')).is_none();
+        if is_formula { format!("'{text}") } else { text.into() }
     };
+    let cell = |text: &String| text.split_inclusive(CELL_ENDS).map(piece).collect::<String>();
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::from("\u{feff}"));
     for row in rows {
         writer.write_record(row.iter().map(cell)).expect("memory takes any record");
@@ -120,6 +124,12 @@ fn latex(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_formula_starts_where_semicolons_split_cells() {
+        let row = ["a;=1+1", "b\t@c; -2", "d;e"].map(String::from).to_vec();
+        assert_eq!(write_csv(&[row]), "\u{feff}a;'=1+1,b\t'@c; -2,d;e\n");
+    }
     use crate::formats::read_system;
 
     fn rows(cells: &[&[&str]]) -> Vec<Vec<String>> {

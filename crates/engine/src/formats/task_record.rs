@@ -2,25 +2,72 @@
 
 use serde_json::Value;
 
+use super::numbered::Numbering;
 use crate::Result;
 use crate::error::bad_input;
-use crate::tasks::{Task, parse_number};
+use crate::tasks::{Task, parse_cell};
 
+pub(super) const FROM_ZERO: &str = "answer_from_0";
+pub(super) const FROM_ONE: &str = "answer_from_1";
 pub(super) const QUESTION: [&str; 5] = ["question", "problem", "query", "input", "prompt"];
-pub(super) const ANSWER: [&str; 5] = ["answer", "target", "label", "expected", "solution"];
+pub(super) const ANSWER: [&str; 7] =
+    [FROM_ZERO, FROM_ONE, "answer", "target", "label", "expected", "solution"];
 pub(super) const CONTEXT: [&str; 3] = ["body", "context", "passage"];
 pub(super) const OPTIONS: [&str; 2] = ["choices", "options"];
 pub(super) const LETTERS: [&str; 10] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
 
+pub(super) enum Entry {
+    Task(Task),
+    /// Its answer is a number, whose meaning the whole file decides.
+    Numbered(Choice),
+}
+
+pub(super) struct Choice {
+    question: String,
+    answer: String,
+    pub options: Vec<String>,
+    /// Not a JSON number among options that are JSON strings.
+    pub is_typed_alike: bool,
+    /// How records with these fields usually count.
+    pub custom: Option<Numbering>,
+}
+
+impl Choice {
+    pub fn number(&self) -> Option<usize> {
+        let bare = self.answer.trim_matches(['(', ')']);
+        bare.strip_suffix(".0").unwrap_or(bare).parse().ok()
+    }
+
+    pub fn place_of_text(&self) -> Option<usize> {
+        let place = |is_it: &dyn Fn(&String) -> bool| self.options.iter().position(is_it);
+        place(&|option| *option == self.answer).or_else(|| {
+            let value = parse_cell(&self.answer)?;
+            place(&|option| parse_cell(option).as_ref() == Some(&value))
+        })
+    }
+
+    pub fn task(self, picked: Option<usize>) -> Result<Task> {
+        let Self { mut question, answer, options, .. } = self;
+        let picked = picked.filter(|&at| at < options.len() && options.len() <= LETTERS.len());
+        let picked = picked.ok_or_else(|| {
+            bad_input!("the answer {answer:?} names none of the options; give its letter, A to J")
+        })?;
+        for (letter, option) in LETTERS.iter().zip(&options) {
+            question.push_str(&format!("\n({}) {option}", letter.to_uppercase()));
+        }
+        Ok(Task { question, answer: LETTERS[picked].to_uppercase(), tests: None })
+    }
+}
+
 /// The record's keys must be in lower case.
-pub(super) fn task(record: &Value) -> Result<Task> {
+pub(super) fn entry(record: &Value) -> Result<Entry> {
     let field = |names: &[&str]| names.iter().find_map(|name| text(&record[name]));
     let mut question = field(&QUESTION).ok_or_else(|| bad_input!("there is no question"))?;
     // As HumanEval has it, or as `masquerade tasks` prints it.
     let code = || field(&["entry_point"]).zip(field(&["test"]));
     let printed = || field(&["answer"]).zip(field(&["tests"]).filter(|t| t.contains("def check(")));
     if let Some((answer, tests)) = code().or_else(printed) {
-        return Ok(Task { question, answer, tests: Some(tests) });
+        return Ok(Entry::Task(Task { question, answer, tests: Some(tests) }));
     }
     let answer = field(&ANSWER).ok_or_else(|| bad_input!("there is no answer"))?;
 
@@ -32,24 +79,35 @@ pub(super) fn task(record: &Value) -> Result<Task> {
     }
     let options = options(record)?;
     if options.len() < 2 {
-        return Ok(Task { question, answer: plain_answer(&answer)?, tests: None });
+        return Ok(Entry::Task(Task { question, answer: plain_answer(&answer)?, tests: None }));
     }
 
-    // A capital is a letter even if some option is that very text; the hub's MMLU has indices.
-    let bare = answer.trim_matches(['(', ')']);
+    let is_number = |names: &[&str]| names.iter().any(|name| record[name].is_number());
+    let has_numbers = OPTIONS.iter().any(|name| record[name][0].is_number());
+    let is_typed_alike = !is_number(&ANSWER) || has_numbers || is_number(&LETTERS);
+    let choice = Choice { question, answer, options, is_typed_alike, custom: custom(record) };
+
+    // A capital is a letter even if some option is that very text.
+    let bare = choice.answer.trim_matches(['(', ')']);
     let lettered = |bare: &str| LETTERS.iter().position(|letter| letter.to_uppercase() == bare);
-    let picked = lettered(bare)
-        .or_else(|| ANSWER.iter().find_map(|name| usize::try_from(record[name].as_u64()?).ok()))
-        .or_else(|| options.iter().position(|option| *option == answer))
-        .or_else(|| lettered(&bare.to_uppercase()))
-        .filter(|&picked| picked < options.len() && options.len() <= LETTERS.len())
-        .ok_or_else(|| {
-            bad_input!("the answer {answer:?} names none of the options; give its letter, A to J")
-        })?;
-    for (letter, option) in LETTERS.iter().zip(&options) {
-        question.push_str(&format!("\n({}) {option}", letter.to_uppercase()));
+    let picked = match choice.number() {
+        Some(_) if field(&[FROM_ZERO]).is_some() => Numbering::FromZero.pick(&choice),
+        Some(_) if field(&[FROM_ONE]).is_some() => Numbering::FromOne.pick(&choice),
+        Some(_) => return Ok(Entry::Numbered(choice)),
+        None => lettered(bare)
+            .or_else(|| choice.place_of_text())
+            .or_else(|| lettered(&bare.to_uppercase())),
+    };
+    choice.task(picked).map(Entry::Task)
+}
+
+/// Hugging Face's MMLU counts from 0, and options named `option1` and so on count from 1.
+fn custom(record: &Value) -> Option<Numbering> {
+    if record["subject"].is_string() && record["choices"].is_array() {
+        return Some(Numbering::FromZero);
     }
-    Ok(Task { question, answer: LETTERS[picked].to_uppercase(), tests: None })
+    let is_first = |name: &String| is_option_name(name, 0) && name.ends_with('1');
+    record.as_object()?.keys().any(is_first).then_some(Numbering::FromOne)
 }
 
 fn options(record: &Value) -> Result<Vec<String>> {
@@ -99,8 +157,8 @@ fn plain_answer(written: &str) -> Result<String> {
     let has_decimal_comma =
         answer.rsplit_once(',').is_some_and(|(_, decimals)| !decimals.contains('.'));
     let continental =
-        || parse_number(&answer.replace('.', "").replace(',', ".")).filter(|_| has_decimal_comma);
-    Ok(parse_number(answer).or_else(continental).unwrap_or_else(|| answer.into()))
+        || parse_cell(&answer.replace('.', "").replace(',', ".")).filter(|_| has_decimal_comma);
+    Ok(parse_cell(answer).or_else(continental).unwrap_or_else(|| answer.into()))
 }
 
 fn text(value: &Value) -> Option<String> {

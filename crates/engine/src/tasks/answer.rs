@@ -1,6 +1,6 @@
 //! Finds a reply's final answer. Agents quote each other, so the last statement counts.
 
-use super::{Kind, choice, code, number};
+use super::{Kind, choice, code, languages, number};
 use crate::text::{sentences, without_thinking, words};
 
 /// Emphasis and maths marks that may stand around a cue or an answer.
@@ -29,6 +29,7 @@ pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
     if kind == Kind::Code {
         return code::extract(reply);
     }
+    let reply = &*if kind == Kind::Text { reply.into() } else { languages::narrowed(reply) };
     let own_view = (kind != Kind::Text && reply.contains(DISSENT))
         .then(|| reply.rsplit_once(DISSENT))
         .flatten();
@@ -70,7 +71,7 @@ pub(super) fn plain_words(text: &str) -> String {
 
 /// What follows each "answer:", "answer is", "####" or "\boxed", the last one first.
 fn after_cues(reply: &str, kind: Kind) -> Vec<&str> {
-    let lower = reply.to_ascii_lowercase();
+    let lower = languages::lowered(reply);
     let is_filler = |c: char| [' ', '\t', '*', '_', '"'].contains(&c);
     let after = |cue: &'static str| {
         // Asking first is much faster than setting up a search that finds nothing.
@@ -92,11 +93,22 @@ fn after_cues(reply: &str, kind: Kind) -> Vec<&str> {
     let hashed = after("####").map(|(_, rest)| rest).filter(is_bare_number);
     let others = CHOICE_CUES.into_iter().filter(|_| kind == Kind::Choice).chain(["\\boxed"]);
 
-    let rests = spoken.chain(hashed).chain(others.flat_map(after).map(|(_, rest)| rest));
+    let foreign = languages::ANSWER_WORDS.split('|').flat_map(after);
+    let foreign = foreign.filter_map(|(_, rest)| languages::after_link(rest));
+    let chosen = languages::CHOICE_CUES.split('|').filter(|_| kind == Kind::Choice).flat_map(after);
+    // 选 also opens the word for "option", and 不 denies it.
+    let chosen = chosen.filter(|(before, rest)| {
+        !before.ends_with(['不', '没']) && rest.starts_with(|c: char| c.is_ascii())
+    });
+
+    let rests = spoken.chain(hashed).chain(foreign).chain(chosen.map(|(_, rest)| rest));
+    let rests = rests.chain(others.flat_map(after).map(|(_, rest)| rest));
     let mut lengths: Vec<_> = rests.map(str::len).collect();
     lengths.sort_unstable();
     let rest = |length: usize| {
-        reply[reply.len() - length..].trim_start_matches(|c| is_filler(c) || c == '\n')
+        let rest = reply[reply.len() - length..].trim_start_matches(|c| is_filler(c) || c == '\n');
+        let opens_line = reply[..reply.len() - rest.len()].trim_end_matches(' ').ends_with('\n');
+        rest.strip_prefix("- ").filter(|_| opens_line).unwrap_or(rest)
     };
     lengths.into_iter().map(rest).collect()
 }
@@ -159,6 +171,22 @@ mod tests {
                 ("The answer is A given the data.", Some("A")),
                 ("Option A is wrong, so B is correct.", Some("B")),
                 ("I choose the train (B) over the bus (A).", Some("B")),
+                ("[THINK]Perhaps the answer is A. No.[/THINK]B", Some("B")),
+                ("Antwort: D", Some("D")),
+                ("Nicht (B). Die richtige Antwort lautet A weil es schwimmt.", Some("A")),
+                ("La réponse correcte est la B.", Some("B")),
+                ("Réponse\u{a0}: C", Some("C")),
+                ("A resposta é a B.", Some("B")),
+                ("Ответ: C", Some("C")),
+                ("答案：C", Some("C")),
+                ("答案是Ａ因为它最轻。", Some("A")),
+                ("我选择B", Some("B")),
+                ("我选B，不选A。选项C太贵。", Some("B")),
+                ("答えは「D」です。", Some("D")),
+                ("私はBを選びます", Some("B")),
+                ("정답은 C입니다.", Some("C")),
+                ("Atsakymas: B", Some("B")),
+                ("维生素C有帮助", None),
                 ("", None),
             ],
         );
@@ -188,6 +216,23 @@ mod tests {
                 ("Sizes 1,2,3", Some("3")),
                 ("It weighs .5 kg", Some("0.5")),
                 ("<think>It is 4", None),
+                ("\\boxed{-\\dfrac{3}{4}}", Some("-0.75")),
+                ("\\boxed{- \\tfrac34}", Some("-0.75")),
+                ("\\boxed{\\frac{3}{-4}}", Some("-0.75")),
+                ("\\boxed{-\\frac{-3}{4}}", Some("0.75")),
+                ("\\boxed{-\\left(\\frac{1.5}{2}\\right)}", Some("-0.75")),
+                ("\\boxed{1\\frac{1}{2}}", Some("1.5")),
+                ("The answer is - 3/4", Some("-0.75")),
+                ("The answer is minus 2½.", Some("-2.5")),
+                ("So x = − 4", Some("-4")),
+                ("So it is 10 - 4", Some("4")),
+                ("Answer:\n- 5 apples", Some("5")),
+                ("The answer is 1E+06", Some("1000000")),
+                ("It is 2.5e-3.", Some("0.0025")),
+                ("The answer is $3 \\times 10^{-2}$", Some("0.03")),
+                ("Answer: 1.2×10⁵", Some("120000")),
+                ("Antwort: 1.234,5 Euro in 3 Tagen", Some("1234.5")),
+                ("答案：－１２，共3步", Some("-12")),
                 ("No idea.", None),
                 ("The answer is 42. I am confident my answer is correct.", Some("42")),
                 ("Answer: 42\nThis answer is based on 3 steps.", Some("42")),

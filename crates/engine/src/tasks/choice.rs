@@ -1,6 +1,7 @@
 //! Tells an option's letter from the words "a" and "I".
 
 use super::answer::MARKUP;
+use super::languages::{AFTER_OPTIONS, CHOICE_SUFFIXES};
 use crate::text::words;
 
 /// Words after which a lone letter is an option.
@@ -17,6 +18,8 @@ struct Mention {
     is_first_word: bool,
     is_bracketed: bool,
     is_pointed_at: bool,
+    /// It ends the text after a colon, as it would after "answer" in any language.
+    is_labelled: bool,
 }
 
 /// The letter in the sentence after "the answer is".
@@ -33,10 +36,25 @@ pub(super) fn implied(reply: &str) -> Option<String> {
     let pointed = mentions.iter().rfind(|mention| mention.is_pointed_at);
     let marked: Vec<_> = mentions.iter().filter(|m| m.is_bracketed || m.is_first_word).collect();
     let only = marked.first().filter(|first| marked.iter().all(|m| m.letter == first.letter));
-    pointed.or(only.copied()).map(|mention| mention.letter.clone())
+    let labelled = mentions.last().filter(|mention| mention.is_labelled);
+    pointed.or(only.copied()).or(labelled).map(|mention| mention.letter.clone())
+}
+
+/// Korean joins its endings to a letter.
+fn with_endings_apart(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    for character in text.chars() {
+        if matches!(character, '가'..='힣') && spaced.ends_with(|c: char| c.is_ascii_alphabetic())
+        {
+            spaced.push(' ');
+        }
+        spaced.push(character);
+    }
+    spaced
 }
 
 fn mentions(text: &str) -> Vec<Mention> {
+    let text = &with_endings_apart(text);
     let spans: Vec<_> =
         words(text).into_iter().filter(|span| &text[span.clone()] != "text").collect();
     let word = |index: usize| spans.get(index).map(|span| text[span.clone()].to_lowercase());
@@ -57,7 +75,8 @@ fn mentions(text: &str) -> Vec<Mention> {
             || after.starts_with(['\'', '’', '.', '-', '/'])
                 && after.chars().nth(1).is_some_and(char::is_alphabetic);
         let next = after.trim_start_matches(MARKUP).trim_start_matches(' ');
-        let runs_on = next.starts_with(char::is_alphanumeric);
+        // Chinese, Japanese and Korean have no word "a".
+        let runs_on = next.starts_with(|c: char| c.is_alphanumeric() && c < '\u{3000}');
         let is_said_to_be = |verdicts: &[&str]| {
             word(index + 1).as_deref() == Some("is")
                 && word(index + 2).is_some_and(|w| verdicts.contains(&w.as_str()))
@@ -69,7 +88,8 @@ fn mentions(text: &str) -> Vec<Mention> {
             _ if is_joined || is_rejected => false,
             _ if is_hedged(index) || is_hedged(index.wrapping_sub(2)) => false,
             _ if is_bracketed || !runs_on => true,
-            "A" => word(index + 1).is_some_and(|next| LINKS.contains(&next.as_str())),
+            "A" => word(index + 1)
+                .is_some_and(|next| [LINKS, AFTER_OPTIONS].as_flattened().contains(&&*next)),
             "I" | "a" | "i" => false,
             _ => true,
         };
@@ -77,7 +97,12 @@ fn mentions(text: &str) -> Vec<Mention> {
             letter: letter.to_uppercase(),
             is_first_word: index == 0,
             is_bracketed,
-            is_pointed_at: POINTERS.contains(&previous.as_str()) || is_said_to_be(&PRAISE),
+            is_pointed_at: POINTERS.contains(&previous.as_str())
+                || is_said_to_be(&PRAISE)
+                || CHOICE_SUFFIXES.iter().any(|suffix| next.starts_with(suffix)),
+            is_labelled: index + 1 == spans.len()
+                && !["I", "a", "i"].contains(&letter)
+                && text[..span.start].trim_end_matches([' ', '*']).ends_with(':'),
         })
     };
     (0..spans.len())

@@ -3,6 +3,8 @@
 mod answer;
 mod choice;
 mod code;
+mod languages;
+mod notation;
 mod number;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use answer::extract_answer;
 pub(crate) use code::split_code;
 pub use code::{PYTHON_SECONDS, Python};
-pub(crate) use number::parse_number;
+pub(crate) use number::{parse_cell, parse_number};
 
 use crate::Result;
 use crate::llm::{Finish, Reply};

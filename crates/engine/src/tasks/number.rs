@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::notation::{respell, without_exponents};
+
 const UNITS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
                      fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
@@ -9,21 +11,17 @@ const SCALES: [(&str, f64); 4] =
     [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("billion", 1e9)];
 /// After these a number is a circumstance, as in "after 3 days", and not the result.
 const ASIDES: [&str; 8] = ["not", "after", "in", "for", "over", "on", "from", "per"];
-/// LaTeX and typography, with the plain text for each.
-const SPELLINGS: [(&str, &str); 10] = [
-    ("{,}", ","),
-    (",\\!", ","),
-    ("\\,", ","),
-    ("\u{202f}", ","),
-    ("\u{a0}", ","),
-    ("\\$", "$"),
-    ("}{", "/"),
-    ("\\frac{", ""),
-    ("–", "-"),
-    ("negative ", "-"),
-];
 
-/// The number, if the text is nothing else.
+/// The number that a task file's answer is, in any notation.
+pub(crate) fn parse_cell(text: &str) -> Option<String> {
+    let is_typeset = text.contains(['\\', '½', '¼', '¾']) || text.starts_with(['-', '−']);
+    let bare = text.trim_matches('$');
+    let boxed = bare.strip_prefix("\\boxed{").and_then(|inside| inside.strip_suffix('}'));
+    parse_number(&without_exponents(text))
+        .or_else(|| parse_number(&respell(boxed.unwrap_or(bare))).filter(|_| is_typeset))
+}
+
+/// The number, if the text is nothing else. It decides a stored task's kind, and so its prompts.
 pub(crate) fn parse_number(text: &str) -> Option<String> {
     let bare = text.trim().trim_matches(['$', '€', '£', '%', '+']).trim();
     let bare = bare.strip_suffix('.').unwrap_or(bare);
@@ -56,10 +54,6 @@ pub(super) fn stated(sentence: &str) -> Option<String> {
     let sum = clause.rsplit_once('=').filter(|_| !is_explained);
     let result = sum.and_then(|(_, result)| numbers(result).into_iter().next());
     Some(result.map_or_else(|| first.clone(), |(_, number)| number))
-}
-
-fn respell(text: &str) -> String {
-    SPELLINGS.iter().fold(text.into(), |text, (fancy, plain)| text.replace(fancy, plain))
 }
 
 /// A number in words at the start of the text.
