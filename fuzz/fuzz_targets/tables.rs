@@ -11,5 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(file.tasks.iter().all(|task| !task.question.is_empty() && !task.answer.is_empty()));
     }
     let sheet = [Sheet::Tasks, Sheet::Outcomes, Sheet::OfficeTasks][bytes.len() % 3];
-    let _ = sheet.preview(bytes).map(|preview| preview.relabel(bytes));
+    let text = masquerade_engine::formats::text_of(bytes).unwrap_or_default();
+    let _ = sheet.preview(&text).map(|preview| preview.relabel(&text));
 });

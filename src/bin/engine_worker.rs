@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use masquerade_app::browser::{channel, fetch, page};
+use masquerade_app::browser::{channel, page, text};
 use masquerade_app::protocol::{Content, DECOYS, FileKind, Job, Results, Step, Terms, Update};
 use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
-use masquerade_engine::formats::{RunFile, read_graph, read_tasks};
+use masquerade_engine::formats::{RunFile, parse_graph, parse_tasks};
 use masquerade_engine::llm::Recorded;
 use masquerade_engine::team::Edge;
 use masquerade_engine::topology::{self, Experiment, Outcome, Phantoms, RunPlan};
@@ -133,12 +133,13 @@ impl Engine {
     }
 
     async fn read(&self, kind: FileKind, url: &str) -> Result<Content> {
-        let bytes = fetch::bytes(url).await?;
+        let job = text::Job { url: url.into(), may_be_unfinished: kind == FileKind::Run };
+        let text = text::decode(&job).await?;
         Ok(match kind {
-            FileKind::Tasks => Content::Tasks(read_tasks(&bytes)?),
-            FileKind::Graph => Content::Graph(read_graph(&bytes)?),
+            FileKind::Tasks => Content::Tasks(parse_tasks(&text)?),
+            FileKind::Graph => Content::Graph(parse_graph(&text)?),
             FileKind::Run => {
-                let file = RunFile::read(&bytes)?;
+                let file = RunFile::parse(&text)?;
                 file.expect_lab("topology")?;
                 let experiment =
                     file.experiment.ok_or(Error::Input("it holds no experiment".into()))?;

@@ -5,7 +5,7 @@ use masquerade_app::browser::channel;
 use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::runs::{Job, Update};
 use masquerade_app::worker::{self, Latest, RemoteEmbedder};
-use masquerade_engine::formats::{RunFile, decode_text};
+use masquerade_engine::formats::{RunFile, decode_unfinished};
 use masquerade_engine::llm::Recorded;
 use masquerade_engine::{Comparison, Error, Result, Services, Store};
 
@@ -24,10 +24,10 @@ fn main() {
 
 async fn add(upload: &Upload) -> Result<()> {
     let read = |bytes: &[u8]| {
-        let file = RunFile::read(bytes)?;
+        let text = decode_unfinished(bytes)?.into_owned();
+        let file = RunFile::parse(&text)?;
         let lab =
             file.lab_name().ok_or(Error::Input("it holds replies but no experiment".into()))?;
-        let text = decode_text(bytes)?;
         Ok((About { is_finished: file.is_finished(), ..About::new(&text, lab, "", "") }, text))
     };
     let ((about, text), archive) = (upload.read(read).await?, Archive::open().await?);
@@ -38,7 +38,7 @@ async fn add(upload: &Upload) -> Result<()> {
 async fn compare([first, second]: &[(String, String); 2]) -> Result<Comparison> {
     let archive = Archive::open().await?;
     let read = async |(id, name): &(String, String)| {
-        RunFile::read(archive.file(id).await?.as_bytes()).map_err(|error| error.within(name))
+        RunFile::parse(&archive.file(id).await?).map_err(|error| error.within(name))
     };
     let files = [read(first).await?, read(second).await?];
     let (embedder, store) = (RemoteEmbedder::default(), Store::default());

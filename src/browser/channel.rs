@@ -70,6 +70,11 @@ impl Channel {
         self.post(encode(message).into());
     }
 
+    /// Ends the worker, and with it the `blob:` addresses that it made.
+    pub fn close(self) {
+        self.worker.terminate();
+    }
+
     pub fn hearing(self, hear: impl Fn(News) + 'static) -> Self {
         self.hear.replace(Some(Box::new(hear)));
         self

@@ -7,6 +7,7 @@ pub mod lock;
 pub mod model_cache;
 pub mod page;
 pub mod python;
+pub mod text;
 pub mod tools;
 
 use wasm_bindgen::{JsCast, JsValue};

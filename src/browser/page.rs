@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use js_sys::{Array, Date, Function, JSON, Reflect, Uint8Array};
+use js_sys::{Array, Date, Function, JSON, Reflect};
 use masquerade_engine::{Error, limits};
 use masquerade_lessons::{HandIn, Lesson};
 use wasm_bindgen::prelude::*;
@@ -170,14 +170,6 @@ pub fn address_of(file: &File) -> Result<String, Error> {
 pub fn file_of(name: &str, content: &str) -> Result<File, Error> {
     File::new_with_str_sequence(&Array::of1(&content.into()), name)
         .map_err(|error| Error::Input(super::cause(&error)))
-}
-
-/// Empty if it cannot be read.
-pub async fn bytes_of(file: &File) -> Vec<u8> {
-    JsFuture::from(file.array_buffer())
-        .await
-        .map(|buffer| Uint8Array::new(&buffer).to_vec())
-        .unwrap_or_default()
 }
 
 /// A title as part of a file's name.

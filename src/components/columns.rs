@@ -1,6 +1,6 @@
 //! A button for a file with columns, and a preview in which the user can say what each holds.
 
-use crate::browser::page;
+use crate::browser::{page, text};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use masquerade_engine::formats::{Part, Preview, Sheet};
@@ -13,6 +13,14 @@ use super::figures::sentence;
 /// The preview is made on the page's thread, which a larger file would freeze.
 const LARGEST_PREVIEWED: f64 = 32e6;
 
+async fn previewed_text(file: &File) -> Option<String> {
+    let url = page::address_of(Some(file).filter(|file| file.size() <= LARGEST_PREVIEWED)?).ok()?;
+    let job = text::Job { url, may_be_unfinished: false };
+    let text = text::decode(&job).await;
+    let _ = web_sys::Url::revoke_object_url(&job.url);
+    text.ok()
+}
+
 /// `open` gets the file as it is, and again after each correction.
 pub fn sheet_file(
     label: &'static str,
@@ -20,19 +28,22 @@ pub fn sheet_file(
     open: impl Fn(File) + Copy + Send + Sync + 'static,
 ) -> AnyView {
     let (content, preview) =
-        (StoredValue::new((String::new(), Vec::new())), RwSignal::new(None::<Preview>));
+        (StoredValue::new((String::new(), String::new())), RwSignal::new(None::<Preview>));
     let (fault, files) = (RwSignal::new(None::<Error>), RwSignal::new(0));
+    let picks = StoredValue::new(0);
     let pick = move |file: File| {
+        let this_pick = picks.get_value() + 1;
+        picks.set_value(this_pick);
         open(file.clone());
         fault.set(None);
         spawn_local(async move {
-            let bytes = if file.size() <= LARGEST_PREVIEWED {
-                page::bytes_of(&file).await
-            } else {
-                Vec::new()
-            };
-            preview.set(sheet.preview(&bytes));
-            content.set_value((file.name(), bytes));
+            // Whoever opens the file reports what is wrong with it.
+            let text = previewed_text(&file).await.unwrap_or_default();
+            if picks.try_get_value() != Some(this_pick) {
+                return;
+            }
+            preview.set(sheet.preview(&text));
+            content.set_value((file.name(), text));
             *files.write() += 1;
         });
     };
@@ -40,8 +51,8 @@ pub fn sheet_file(
         let relabel = || -> Result<()> {
             let Some(preview) = &mut *preview.write() else { return Ok(()) };
             preview.assign(column, part);
-            let (name, bytes) = &*content.read_value();
-            page::file_of(name, &preview.relabel(bytes)?).map(open)
+            let (name, text) = &*content.read_value();
+            page::file_of(name, &preview.relabel(text)?).map(open)
         };
         fault.set(relabel().err());
     };

@@ -45,10 +45,8 @@ impl Stores {
                 if saved.about.base_url == source.base_url()
                     && !self.recalled.borrow().contains(&saved)
                 {
-                    let read = archive
-                        .file(&saved.about.id)
-                        .await
-                        .and_then(|file| RunFile::read(file.as_bytes()));
+                    let read =
+                        archive.file(&saved.about.id).await.and_then(|file| RunFile::parse(&file));
                     read.into_iter().for_each(|file| self.own.fill_from(file.store));
                     self.recalled.borrow_mut().push(saved);
                 }

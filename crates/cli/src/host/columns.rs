@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use masquerade_engine::Error;
-use masquerade_engine::formats::Sheet;
+use masquerade_engine::formats::{Sheet, text_of};
 
 use super::files;
 
@@ -33,13 +33,13 @@ impl Columns {
     ) -> Result<T, Error> {
         match self.column.is_empty() {
             true => parse(bytes),
-            false => parse(self.relabel(sheet, bytes)?.as_bytes()),
+            false => parse(self.relabel(sheet, &text_of(bytes)?)?.as_bytes()),
         }
     }
 
-    fn relabel(&self, sheet: Sheet, bytes: &[u8]) -> Result<String, Error> {
+    fn relabel(&self, sheet: Sheet, text: &str) -> Result<String, Error> {
         let mut preview =
-            sheet.preview(bytes).ok_or(Error::Input("it has no columns to name".into()))?;
+            sheet.preview(text).ok_or(Error::Input("it has no columns to name".into()))?;
         for given in &self.column {
             let (name, part) = given.rsplit_once('=').unwrap_or((given, ""));
             let names: Vec<_> = preview.columns.iter().map(|column| column.0.as_str()).collect();
@@ -54,6 +54,6 @@ impl Columns {
             let (column, part) = (find(&names, name, "columns")?, find(&parts, part, "parts")?);
             preview.assign(column, sheet.parts()[part]);
         }
-        preview.relabel(bytes)
+        preview.relabel(text)
     }
 }

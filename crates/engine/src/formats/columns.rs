@@ -10,7 +10,9 @@ use super::outcomes::{CATEGORY, IGNORED};
 use super::rows::{BREAKS_RULES, TASK};
 use super::table::{self, Reading};
 use super::task_file::{LISTS, is_mmlu};
-use super::task_record::{ANSWER, CONTEXT, LETTERS, OPTIONS, QUESTION, is_option_name};
+use super::task_record::{
+    ANSWER, CONTEXT, FROM_ONE, FROM_ZERO, LETTERS, OPTIONS, QUESTION, is_option_name,
+};
 use crate::Result;
 use crate::error::bad_input;
 
@@ -35,6 +37,9 @@ pub enum Sheet {
 pub enum Part {
     Question,
     Answer,
+    /// The place of the right option, where the first is 0.
+    AnswerFromZero,
+    AnswerFromOne,
     Context,
     /// One option of a choice.
     Option,
@@ -67,6 +72,8 @@ impl Part {
         match self {
             Self::Question => "question",
             Self::Answer => "answer",
+            Self::AnswerFromZero => FROM_ZERO,
+            Self::AnswerFromOne => FROM_ONE,
             Self::Context => "context",
             Self::Option => "option",
             Self::Options => "options",
@@ -83,6 +90,8 @@ impl Part {
             Self::Question if sheet == Sheet::OfficeTasks => &TASK,
             Self::Question => &QUESTION,
             Self::Answer => &ANSWER,
+            Self::AnswerFromZero => &[FROM_ZERO],
+            Self::AnswerFromOne => &[FROM_ONE],
             Self::Context => &CONTEXT,
             Self::Options => &OPTIONS,
             Self::Category => &CATEGORY,
@@ -96,16 +105,24 @@ impl Sheet {
     pub fn parts(self) -> &'static [Part] {
         use Part::{Agent, Answer, BreaksRules, Category, Context, Ignored, Options, Question};
         match self {
-            Self::Tasks => &[Question, Answer, Context, Part::Option, Options, Ignored],
+            Self::Tasks => &[
+                Question,
+                Answer,
+                Context,
+                Part::Option,
+                Options,
+                Ignored,
+                Part::AnswerFromZero,
+                Part::AnswerFromOne,
+            ],
             Self::Outcomes => &[Question, Category, Agent, Ignored],
             Self::OfficeTasks => &[Question, Category, BreaksRules, Ignored],
         }
     }
 
     /// Nothing for a file with no columns to choose from, such as MMLU's.
-    pub fn preview(self, bytes: &[u8]) -> Option<Preview> {
-        let text = super::text_of(bytes).ok()?;
-        let (names, rows): (Vec<_>, Vec<Vec<_>>) = match self.layout(&text)? {
+    pub fn preview(self, text: &str) -> Option<Preview> {
+        let (names, rows): (Vec<_>, Vec<Vec<_>>) = match self.layout(text)? {
             Layout::Table(reading, header) => {
                 let mut rows = reading.head.into_iter().skip(header).map(|row| row.cells);
                 (rows.next()?, rows.take(ROWS_SHOWN).collect())
@@ -143,7 +160,7 @@ impl Sheet {
 
     fn guess(self, names: &[String]) -> Vec<Part> {
         let names: Vec<_> = names.iter().map(|name| name.trim().to_lowercase()).collect();
-        let is_ignored = |name: &str| [IGNORED, ANSWER].as_flattened().contains(&name);
+        let is_ignored = |name: &str| IGNORED.contains(&name) || ANSWER.contains(&name);
         let is_there = |at: &usize| names.iter().any(|name| is_option_name(name, *at));
         let options = (0..LETTERS.len()).take_while(is_there).count();
         let otherwise = |name: &String| match self {
@@ -199,18 +216,19 @@ impl Sheet {
 impl Preview {
     /// Takes the part from any other column, if only one can have it.
     pub fn assign(&mut self, column: usize, part: Part) {
+        let is_answer = |part: Part| ANSWER.contains(&part.name());
         let is_single = !part.usual_names(self.sheet).is_empty();
         for (at, (_, held)) in self.columns.iter_mut().enumerate() {
             if at == column {
                 *held = part;
-            } else if is_single && *held == part {
+            } else if is_single && *held == part || is_answer(*held) && is_answer(part) {
                 *held = Part::Ignored;
             }
         }
     }
 
     /// The file that this came from, with its columns under the usual names. A table keeps its line numbers.
-    pub fn relabel(&self, bytes: &[u8]) -> Result<String> {
+    pub fn relabel(&self, text: &str) -> Result<String> {
         // The answer names an option by its own letter, wherever its column stands.
         let own_letter = |name: &str| {
             (0..LETTERS.len()).find(|&at| is_option_name(&name.trim().to_lowercase(), at))
@@ -233,9 +251,8 @@ impl Preview {
                 .ok_or(bad_input!("a task takes at most 10 options")),
             part => Ok(part.name().into()),
         };
-        let (names, text) =
-            (self.columns.iter().map(name).collect::<Result<Vec<_>>>()?, super::text_of(bytes)?);
-        match self.sheet.layout(&text).ok_or_else(|| bad_input!("it has no columns to name"))? {
+        let names = self.columns.iter().map(name).collect::<Result<Vec<_>>>()?;
+        match self.sheet.layout(text).ok_or_else(|| bad_input!("it has no columns to name"))? {
             Layout::Json(records) => {
                 let line = |(place, record): Record| {
                     let record = record.map_err(|error| error.within(&place))?;
@@ -289,8 +306,7 @@ mod tests {
     #[test]
     fn columns_with_other_names_can_be_named_and_lines_keep_their_numbers() {
         let file =
-            "Mein Quiz\n\nNr;Frage;Lösung\n1;Rot, oder blau?;rot\n2;Leer?;\nNr;Frage;Lösung\n"
-                .as_bytes();
+            "Mein Quiz\n\nNr;Frage;Lösung\n1;Rot, oder blau?;rot\n2;Leer?;\nNr;Frage;Lösung\n";
         let mut preview = Sheet::Tasks.preview(file).unwrap();
         assert_eq!((parts(&preview), &*preview.rows[0][1]), (vec![Ignored; 3], "Rot, oder blau?"));
         preview.assign(1, Question);
@@ -302,7 +318,7 @@ mod tests {
 
     #[test]
     fn a_wrong_guess_in_json_can_be_corrected() {
-        let file = br#"{"input": "Sky?", "label": "easy", "truth": "blue"}"#;
+        let file = r#"{"input": "Sky?", "label": "easy", "truth": "blue"}"#;
         let mut preview = Sheet::Tasks.preview(file).unwrap();
         assert_eq!(parts(&preview), [Question, Answer, Ignored]);
         preview.assign(2, Answer);
@@ -314,7 +330,7 @@ mod tests {
 
     #[test]
     fn a_column_of_notes_can_be_set_aside_from_the_agents() {
-        let file = b"id,query,subject,Ann,notes\n1,Why?,art,1,hard\n";
+        let file = "id,query,subject,Ann,notes\n1,Why?,art,1,hard\n";
         let mut preview = Sheet::Outcomes.preview(file).unwrap();
         assert_eq!(parts(&preview), [Ignored, Question, Category, Agent, Agent]);
         preview.assign(4, Ignored);
@@ -322,7 +338,7 @@ mod tests {
             read_outcomes(preview.relabel(file).unwrap().as_bytes()).unwrap().agents,
             ["Ann"]
         );
-        assert_eq!(Sheet::Tasks.preview(b"Sky?,red,blue,green,grey,B\n"), None);
+        assert_eq!(Sheet::Tasks.preview("Sky?,red,blue,green,grey,B\n"), None);
     }
 
     #[test]
@@ -340,11 +356,11 @@ mod tests {
             ),
         ];
         for (file, question, answer) in cases {
-            let mut preview = Sheet::Tasks.preview(file.as_bytes()).unwrap();
+            let mut preview = Sheet::Tasks.preview(file).unwrap();
             let column = preview.columns.iter().position(|column| column.0 == "Frage");
             preview.assign(column.expect(file), Question);
             let usual = file.replace("Frage", "question");
-            for text in [preview.relabel(file.as_bytes()).unwrap(), usual] {
+            for text in [preview.relabel(file).unwrap(), usual] {
                 let task = read_tasks(text.as_bytes()).unwrap().tasks.remove(0);
                 assert_eq!((&*task.question, &*task.answer), (question, answer), "{text}");
             }

@@ -1,19 +1,20 @@
-//! Bytes to text, however the file was saved.
+//! Bytes to text, however the file was saved. The first screen's programs call none of this, as
+//! the tables of encodings are large.
 
 use std::borrow::Cow;
 use std::io::Read;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use memchr::{memchr, memmem};
 
 use crate::error::bad_input;
 use crate::{Result, limits};
 
-/// Windows-1252 from 0x80 to 0x9F; elsewhere it is Latin-1. A library of encodings would add a
-/// fifth to the site's first load.
-const WINDOWS_1252: [char; 32] = [
-    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8d}', 'Ž', '\u{8f}',
-    '\u{90}', '‘', '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9d}', 'ž', 'Ÿ',
-];
+/// How much the detector reads past the opening ASCII. It is far slower than the decoder.
+const SAMPLE_BYTES: usize = 1 << 16;
+/// Tells the detector to expect Windows-1252, without which one accent is too little to go by.
+const WESTERN_DOMAIN: &[u8] = b"fr";
 
 /// Reads UTF-8, UTF-16 or Windows-1252, drops byte-order marks, and ends every line with `\n`.
 pub fn decode_text(bytes: &[u8]) -> Result<String> {
@@ -21,18 +22,28 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
 }
 
 /// The same, with no copy of a file that needs no change.
-pub(super) fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub(crate) fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    decode(bytes, true)
+}
+
+/// The same, for a run file: a kill may have stopped it in the middle of a character.
+pub fn decode_unfinished(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    decode(bytes, false)
+}
+
+fn decode(bytes: &[u8], is_whole: bool) -> Result<Cow<'_, str>> {
     limits::check_file_size(bytes.len() as u64)?;
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(bad_input!("this is a zip archive or a workbook; save it as CSV or JSON"));
     }
-    let mut text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes).into(),
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes).into(),
-        _ => str::from_utf8(bytes).map_or_else(|_| mixed(bytes).into(), Cow::from),
-    };
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, is_whole && sample.len() == bytes.len());
+    let (mut text, ..) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes);
     if memchr(0, text.as_bytes()).is_some() {
-        return Err(bad_input!("this is not a text file"));
+        return Err(bad_input!(
+            "this is not a text file, or is UTF-16 with no byte-order mark; save it as UTF-8"
+        ));
     }
     if memchr(b'\r', text.as_bytes()).is_some() {
         text = with_line_feeds(&text).into();
@@ -56,31 +67,8 @@ fn with_line_feeds(text: &str) -> String {
     String::from_utf8(bytes).expect("only ASCII bytes were changed")
 }
 
-/// Piece by piece, as a file edited in two programs can hold both encodings.
-fn mixed(bytes: &[u8]) -> String {
-    let character = |&byte: &u8| {
-        WINDOWS_1252.get(usize::from(byte.wrapping_sub(0x80))).copied().unwrap_or(byte.into())
-    };
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(character));
-    }
-    text
-}
-
-fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> String {
-    let (pairs, odd) = bytes.as_chunks();
-    let characters =
-        char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).map(|character| character.ok());
-    characters
-        .chain(odd.iter().map(|_| None))
-        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
 /// The text of a file that may be gzipped.
-pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>> {
     match unzipped(bytes)? {
         Cow::Borrowed(plain) => decoded(plain),
         Cow::Owned(unpacked) => decode_text(&unpacked).map(Cow::from),
@@ -115,10 +103,8 @@ mod tests {
         let files = [
             "\u{feff}café\r€".into(),
             b"caf\xE9\r\n\x80".to_vec(),
-            b"caf\xC3\xA9\n\x80".to_vec(),
             utf16("\u{feff}", u16::to_le_bytes),
             utf16("\u{feff}", u16::to_be_bytes),
-            utf16("", u16::to_le_bytes),
         ];
         for file in files {
             assert_eq!(decode_text(&file).unwrap(), "café\n€");
@@ -126,5 +112,27 @@ mod tests {
         assert_eq!(decode_text(b"\x93a\x94 \x96 \x9F\xFF").unwrap(), "“a” – Ÿÿ");
         assert_eq!(decode_text(&utf16("\u{feff}🎭", u16::to_be_bytes)).unwrap(), "🎭café\n€");
         assert!(decode_text(b"\x89PNG\0\0").unwrap_err().to_string().contains("not a text file"));
+    }
+
+    #[test]
+    fn one_accent_is_enough_for_windows_1252() {
+        let mut wrong = Vec::new();
+        for letter in "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœšÀÄÅÇÉÑÖØÜ€£°½×µ’“–…¿«".chars()
+        {
+            for frame in
+                ["q,a\nWhy?,caf_", "q,a\nna_ve?,1\n", "q,a\n_ber,1\n", "q,a\nIs 5 _ ok?,1\n"]
+            {
+                let text = frame.replace('_', &letter.to_string());
+                let read = decode_text(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap();
+                wrong.extend((read != text).then_some((text, read)));
+            }
+        }
+        assert!(wrong.is_empty(), "{wrong:?}");
+    }
+
+    #[test]
+    fn a_sample_may_end_within_a_character() {
+        let text = "雨".repeat(SAMPLE_BYTES);
+        assert_eq!(decode_text(text.as_bytes()).unwrap(), text);
     }
 }

@@ -26,7 +26,11 @@ struct Written {
 }
 
 pub fn read_graph(bytes: &[u8]) -> Result<Graph> {
-    let written: Written = json::parse(&super::decoded(bytes)?)?;
+    parse_graph(&super::decoded(bytes)?)
+}
+
+pub fn parse_graph(text: &str) -> Result<Graph> {
+    let written: Written = json::parse(text)?;
     limits::check_agent_count(written.agents.len())?;
     let owned = written.agents.iter().map(name).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = owned.iter().map(String::as_str).collect();

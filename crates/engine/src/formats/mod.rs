@@ -7,6 +7,7 @@ mod export;
 mod graph;
 mod json;
 mod link;
+mod numbered;
 mod outcomes;
 #[cfg(test)]
 #[cfg(not(target_family = "wasm"))]
@@ -22,11 +23,10 @@ mod traces;
 
 pub(crate) use answers::{Answer, read_answers};
 pub use columns::{Part, Preview, Sheet};
-pub use decode::decode_text;
-use decode::decoded;
-pub(crate) use decode::{text_of, unzipped};
+pub use decode::{decode_text, decode_unfinished, text_of};
+pub(crate) use decode::{decoded, unzipped};
 pub use export::{write_csv, write_dot, write_json_table, write_latex, write_mermaid};
-pub use graph::{Graph, read_graph};
+pub use graph::{Graph, parse_graph, read_graph};
 pub(crate) use json::to_json;
 pub use link::{
     is_study_link, lab_of_link, read_document_link, read_lab_link, read_link, read_study_link,
@@ -40,7 +40,7 @@ pub(crate) use rows::{BREAKS_RULES, TASK, read_rows, truth};
 pub use run_file::RunFile;
 pub(crate) use run_file::{reply_line, vector_line};
 pub use system::{Named, read_logs, read_system};
-pub use task_file::{TaskFile, read_tasks};
+pub use task_file::{TaskFile, parse_tasks, read_tasks};
 pub(crate) use traces::LoggedRun;
 pub use traces::{Traces, read_traces};
 
@@ -54,13 +54,16 @@ pub(crate) const VERSION: u32 = 1;
 
 /// A JSON document with a `version`. `otherwise` says what it is not, should it have none.
 pub fn read_versioned<T: DeserializeOwned>(bytes: &[u8], otherwise: &str) -> Result<T> {
-    let text = decoded(bytes)?;
+    parse_versioned(&decoded(bytes)?, otherwise)
+}
+
+fn parse_versioned<T: DeserializeOwned>(text: &str, otherwise: &str) -> Result<T> {
     let read = || {
-        let version = json::parse::<serde_json::Value>(&text)?["version"].as_u64();
+        let version = json::parse::<serde_json::Value>(text)?["version"].as_u64();
         version.ok_or_else(|| bad_input!("it has no `version`, which is a whole number"))
     };
     check_version(read().map_err(|error| error.within(otherwise))?)?;
-    json::parse(&text)
+    json::parse(text)
 }
 
 /// The `lab` field of an experiment's JSON.

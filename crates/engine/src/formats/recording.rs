@@ -38,7 +38,7 @@ impl Recording {
     /// Reads a manifest, and checks it against the hash in its name.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
         let read = || {
-            let recording: Self = json::parse(&super::decoded(bytes)?)?;
+            let recording: Self = json::parse(&String::from_utf8_lossy(bytes))?;
             check_version(recording.version.into())?;
             if name != Self::CURRENT && name != Self::manifest_name(&recording.hash().to_string()) {
                 return Err(bad_input!("its content does not match its hash"));
@@ -53,7 +53,7 @@ impl Recording {
         if name != pack_name(&Key::of(bytes)) {
             return Err(bad_input!("the recording's file {name} does not match its hash"));
         }
-        Ok(RunFile::read(bytes)?.store)
+        Ok(RunFile::parse(&String::from_utf8_lossy(bytes))?.store)
     }
 
     /// The files of a recording of `tasks`, as names and contents. What an `earlier` recording

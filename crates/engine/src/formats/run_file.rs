@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json::{self, to_json};
-use super::{VERSION, check_version, lab_of, read_versioned};
+use super::{VERSION, check_version, lab_of, parse_versioned};
 use crate::embed::Vector;
 use crate::error::bad_input;
 use crate::key::Key;
@@ -48,17 +48,20 @@ pub struct RunFile {
 
 impl RunFile {
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let text = super::decoded(bytes)?;
+        Self::parse(&super::decode_unfinished(bytes)?)
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
         let mut lines =
             (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let Some((_, first)) = lines.next() else { return Err(bad_input!("the file is empty")) };
         let Ok(Line::Masquerade { version, .. }) = json::parse_line(first) else {
             let (mut file, otherwise) =
                 (Self::default(), "this is neither a run file nor an experiment");
-            file.add(match lab_of(&text).as_deref() {
-                Ok("study") => Line::Study(read_versioned(bytes, otherwise)?),
-                Ok("topology") | Err(_) => Line::Experiment(read_versioned(bytes, otherwise)?),
-                Ok(_) => Line::Lab(read_versioned(bytes, otherwise)?),
+            file.add(match lab_of(text).as_deref() {
+                Ok("study") => Line::Study(parse_versioned(text, otherwise)?),
+                Ok("topology") | Err(_) => Line::Experiment(parse_versioned(text, otherwise)?),
+                Ok(_) => Line::Lab(parse_versioned(text, otherwise)?),
             })?;
             return Ok(file);
         };

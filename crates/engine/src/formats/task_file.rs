@@ -4,8 +4,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::json::{self, Record};
+use super::numbered::Numbering;
 use super::table::{self, Row};
-use super::task_record::{ANSWER, QUESTION, task};
+use super::task_record::{ANSWER, Entry, QUESTION, entry};
 use crate::error::bad_input;
 use crate::tasks::Task;
 use crate::{Result, limits};
@@ -24,20 +25,38 @@ pub struct TaskFile {
 }
 
 pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
-    let text = super::text_of(bytes)?;
+    parse_tasks(&super::text_of(bytes)?)
+}
+
+pub fn parse_tasks(text: &str) -> Result<TaskFile> {
     let records =
         match text.trim_start().chars().next() {
             None => return Err(bad_input!("the file is empty")),
-            Some('[' | '{') => json::records(&text, &LISTS)
-                .or_else(|error| table_records(&text).map_err(|_| error))?,
-            Some(_) => table_records(&text)
-                .or_else(|error| json::records(&text, &LISTS).map_err(|_| error))?,
+            Some('[' | '{') => json::records(text, &LISTS)
+                .or_else(|error| table_records(text).map_err(|_| error))?,
+            Some(_) => table_records(text)
+                .or_else(|error| json::records(text, &LISTS).map_err(|_| error))?,
         };
     limits::check_task_count(records.len())?;
 
+    let read = |(place, record): Record| (place, record.and_then(|r| entry(&json::lower_keys(r))));
+    let entries: Vec<_> = records.into_iter().map(read).collect();
+    let numbered = entries.iter().filter_map(|(_, entry)| match entry {
+        Ok(Entry::Numbered(choice)) => Some(choice),
+        _ => None,
+    });
+    let numbering = Numbering::of(&numbered.collect::<Vec<_>>());
+
     let mut file = TaskFile { tasks: Vec::new(), warnings: Vec::new() };
-    for (place, record) in records {
-        match record.and_then(|record| task(&json::lower_keys(record))) {
+    for (place, entry) in entries {
+        let task = entry.and_then(|entry| match entry {
+            Entry::Task(task) => Ok(task),
+            Entry::Numbered(choice) => {
+                let picked = numbering.clone()?.pick(&choice);
+                choice.task(picked)
+            }
+        });
+        match task {
             Ok(task) => file.tasks.push(task),
             Err(error) => file.warnings.push(format!("{place}: {error}")),
         }
@@ -138,7 +157,7 @@ mod tests {
             ),
             ("\"Sky, by day?\",red,blue,None,4,B\n", mmlu, "B"),
             (
-                r#"{"question": "Sky, by day?", "choices": ["red", "blue", "None", 4], "answer": 1}"#,
+                r#"{"question": "Sky, by day?", "choices": ["red", "blue", "None", 4], "subject": "s", "answer": 1}"#,
                 mmlu,
                 "B",
             ),
@@ -168,6 +187,9 @@ mod tests {
                 "First?\n(A) z\n(B) a",
                 "B",
             ),
+            ("question,answer\nMany?,1E+06\n", "Many?", "1000000"),
+            ("question;answer\nFew?;-2,50E-03\n", "Few?", "-0.0025"),
+            ("question,answer\nPart?,-\\dfrac{3}{4}\n", "Part?", "-0.75"),
             ("question,context,answer\nHow many?,Bo has 5.,5\n", "Bo has 5. How many?", "5"),
             ("question\tanswer\nCost?\t$1,450.00\n", "Cost?", "1450"),
         ];
