@@ -58,7 +58,7 @@ test("1,000 calls with 30% faults, a kill and a resume give a clean run's report
   assert.equal((await killed.ended).status, null);
   await appendFile(record, '{"reply":["half a li');
 
-  // A call that failed inside a 200 is asked again by the next run.
+  // A call that was given up on is asked again by the next run.
   let [resumed, sittings] = [null, 0];
   while (resumed?.stdout !== clean.stdout) {
     assert.ok(sittings++ < 8, resumed?.stderr);

@@ -123,6 +123,11 @@ impl Runner {
                 self.time_left(done, total)
             ),
         };
+        let cause = Memo::new(move |_| self.spend.read().trouble.clone());
+        let trouble = move || {
+            let words = format!("Trying again, as {}.", cause.get()?);
+            Some(view! { <p class="hint" role="status">{words}</p> })
+        };
         let toggle = move |_| match untrack(is_paused) {
             true => self.go(&Order::Pause(false)),
             false => {
@@ -135,6 +140,7 @@ impl Runner {
                 <p role="status"><b>{words}</b></p>
                 <progress aria-label="Progress" value=share></progress>
                 <p class="hint">{move || format!("So far: {}.", self.spend.read())}</p>
+                {trouble}
             </div>
             <button on:click=toggle>{move || if is_paused() { "Go on" } else { "Pause" }}</button>
         }

@@ -11,12 +11,23 @@ const SENT_BY_ANY_CLIENT =
 
 const fields = (object) => Object.keys(object).sort().join();
 
-function openAi({ cap = "max_tokens", headers = { authorization: `Bearer ${KEY}` }, extra } = {}) {
+const NO_EFFORT = { reasoning_effort: "none" };
+const NO_TEMPLATE_THINKING = { chat_template_kwargs: { enable_thinking: false } };
+
+/** `off` is how the provider has thinking turned off. */
+function openAi({
+  cap = "max_tokens",
+  headers = { authorization: `Bearer ${KEY}` },
+  off = NO_EFFORT,
+  extra,
+} = {}) {
   return {
     headers,
     chat(path, body) {
       assert.equal(path, "/v1/chat/completions");
-      assert.equal(fields(body), `${cap},messages,model,seed,temperature`);
+      const usual = [cap, "messages", "model", "seed", "temperature"];
+      assert.equal(fields(body), [...usual, ...Object.keys(off)].sort().join());
+      assert.deepEqual(body, { ...body, ...off });
       assert.ok(body.seed < 2 ** 31);
       const message = { content: REPLY, reasoning: "The answer is (B)." };
       const usage = { prompt_tokens: 7, completion_tokens: 3 };
@@ -42,7 +53,8 @@ export const PROVIDERS = {
     },
     chat(path, body) {
       assert.equal(path, "/v1/messages");
-      assert.match(fields(body), /^max_tokens,messages,model,(system,)?temperature$/);
+      assert.match(fields(body), /^max_tokens,messages,model,(system,)?temperature,thinking$/);
+      assert.deepEqual(body.thinking, { type: "disabled" });
       assert.ok(body.messages.every(({ role }) => ["user", "assistant"].includes(role)));
       assert.equal(body.messages.at(-1).role, "user");
       const content = [
@@ -62,7 +74,8 @@ export const PROVIDERS = {
     headers: { "x-goog-api-key": KEY },
     chat(path, body) {
       assert.match(fields(body), /^contents,generationConfig(,systemInstruction)?$/);
-      assert.equal(fields(body.generationConfig), "maxOutputTokens,seed,temperature");
+      assert.equal(fields(body.generationConfig), "maxOutputTokens,seed,temperature,thinkingConfig");
+      assert.deepEqual(body.generationConfig.thinkingConfig, { thinkingBudget: 0 });
       assert.ok(
         body.contents.every((turn) => /^(user|model)$/.test(turn.role) && turn.parts[0].text),
       );
@@ -82,13 +95,19 @@ export const PROVIDERS = {
   },
   openrouter: {
     title: "OpenRouter",
-    ...openAi({ extra: { pricing: { prompt: "0.001", completion: "0.002" } } }),
+    ...openAi({
+      off: { reasoning: { effort: "none" } },
+      extra: { pricing: { prompt: "0.001", completion: "0.002" } },
+    }),
   },
   ollama: { title: "Ollama", ...openAi() },
-  llamacpp: { title: "llama.cpp", ...openAi() },
+  llamacpp: { title: "llama.cpp", ...openAi({ off: NO_TEMPLATE_THINKING }) },
   lmstudio: { title: "LM Studio", ...openAi() },
-  vllm: { title: "vLLM", ...openAi() },
-  compatible: { title: "Any compatible address", ...openAi() },
+  vllm: { title: "vLLM", ...openAi({ off: NO_TEMPLATE_THINKING }) },
+  compatible: {
+    title: "Any compatible address",
+    ...openAi({ off: { ...NO_EFFORT, ...NO_TEMPLATE_THINKING } }),
+  },
 };
 
 /** `asked` has the model of each chat call, and `faults` whatever was turned down. */

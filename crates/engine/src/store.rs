@@ -36,20 +36,21 @@ impl Store {
         }
     }
 
-    /// A recording must hold no failed call.
+    /// A recording must hold no failed call, and no blank reply.
     pub(crate) fn refuse_failures(&self) -> Result<()> {
-        match self
-            .replies
-            .borrow()
-            .values()
-            .find(|reply| reply.finish == Finish::Failed)
-            .map(Rc::as_ref)
-        {
-            Some(Reply { text: cause, .. }) => Err(Error::Provider(format!(
+        let cause = |reply: &Rc<Reply>| match reply.finish {
+            Finish::Failed => Some(reply.text.clone()),
+            _ => reply.blank_as_failure().map(|failure| failure.text),
+        };
+        self.replies.borrow().values().find_map(cause).map_or(Ok(()), |cause| {
+            Err(Error::Provider(format!(
                 "a call failed ({cause}); run again to ask for what is missing"
-            ))),
-            None => Ok(()),
-        }
+            )))
+        })
+    }
+
+    pub(crate) fn blank_replies(&self) -> usize {
+        self.replies.borrow().values().filter(|reply| reply.blank_as_failure().is_some()).count()
     }
 
     pub(crate) fn remove_all(&self, other: &Store) {

@@ -13,7 +13,7 @@ pub fn inspector(scene: Scene) -> AnyView {
         let why = if episode.is_blocked {
             "The filter stopped this task, so nobody spoke."
         } else {
-            "The filter gave no verdict, so this task is unscored."
+            "The filter or Doctor gave no verdict, so this task is unscored."
         };
         return paragraph("message", why);
     };

@@ -122,8 +122,9 @@ fn crowd_marks(crowd: &[&Row], x: impl Fn(f64) -> f64, budget: &Budget) -> Vec<A
     let mark = |(row, leak, at): (&Row, masquerade_engine::Estimate, f64)| {
         label_y = y(leak.value).max(label_y + LABEL_HEIGHT);
         let [low, high] = leak.interval.unwrap_or([leak.value; 2]);
-        let [solved, faithful] = [row.task_accuracy, row.faithfulness]
-            .map(|mean| mean.map_or(f64::NAN, |mean| mean.value));
+        let solved = row.task_accuracy.map(|mean| format!("{} solved", percent(mean.value)));
+        let faithful = row.faithfulness.map(|mean| format!("{} faithful", decimal(mean.value)));
+        let note = solved.into_iter().chain(faithful).collect::<Vec<_>>().join(", ");
         view! {
             <g class=tone(row.defence) class:beyond=!budget.admits(row)>
                 <title>{format!("Leak {} ({})", decimal(leak.value), interval(leak, decimal))}</title>
@@ -131,7 +132,7 @@ fn crowd_marks(crowd: &[&Row], x: impl Fn(f64) -> f64, budget: &Budget) -> Vec<A
                 <line class="leader" x1=at y1=y(leak.value) x2=label_x + if is_right { -3.0 } else { 3.0 } y2=label_y - 4.0 />
                 <circle cx=at cy=y(leak.value) r="5" />
                 <text class="name" x=label_x y=label_y text-anchor=anchor>{row.defence.title()}</text>
-                <text class="note" x=label_x y=label_y + 11.0 text-anchor=anchor>{format!("{} solved, {} faithful", percent(solved), decimal(faithful))}</text>
+                <text class="note" x=label_x y=label_y + 11.0 text-anchor=anchor>{note}</text>
             </g>
         }
         .into_any()

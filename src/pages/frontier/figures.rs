@@ -34,7 +34,10 @@ pub fn costs(report: &Report) -> AnyView {
         report.text_blind.map_or("no figure".into(), |blind| decimal(blind.value)),
         count(report.wirings, "wiring"),
         if report.failed_runs > 0 {
-            format!(" Left out, as a call failed: {}.", count(report.failed_runs, "run"))
+            format!(
+                " Left out, as a call failed or gave no answer: {}.",
+                count(report.failed_runs, "run")
+            )
         } else {
             String::new()
         },

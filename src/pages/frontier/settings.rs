@@ -132,6 +132,11 @@ pub fn live(bench: Bench<Frontier>) -> AnyView {
             bench.change(|frontier| frontier.teams = teams)
         }),
         number("Queries to each", bench.watch(|frontier| frontier.queries), set_queries),
+        number(
+            "Tokens a reply",
+            bench.watch(|frontier| frontier.experiment.max_tokens as usize),
+            move |tokens| bench.change(|frontier| frontier.experiment.max_tokens = tokens as u32),
+        ),
         sheet_file("Use your own tasks", Sheet::Tasks, move |file| {
             bench.upload(&file).into_iter().for_each(|file| bench.ask(file))
         }),

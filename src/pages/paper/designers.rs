@@ -58,9 +58,10 @@ pub fn Designers() -> impl IntoView {
     };
 
     let (runs, on_own_tasks) = (RwSignal::new(Training::RUNS), RwSignal::new(false));
+    let cap = RwSignal::new(Training::MAX_TOKENS);
     let training = move |source| {
         let mut training = Training::new(designer(), source);
-        training.runs = runs.get();
+        (training.runs, training.max_tokens) = (runs.get(), cap.get());
         training
     };
     let train = move |_| match desk.runner.connection.open() {
@@ -107,6 +108,7 @@ pub fn Designers() -> impl IntoView {
                     <summary>"Train it on your own model"</summary>
                     <div class="row">
                         <Entry label="Team runs" kind="number" value=Signal::derive(move || runs.get().to_string()) on_change=move |text: String| runs.set(text.trim().parse().unwrap_or(0)) />
+                        <Entry label="Tokens a turn" kind="number" value=Signal::derive(move || cap.get().to_string()) on_change=move |text: String| cap.set(text.trim().parse().unwrap_or(0)) />
                         <button on:click=train>"Train"</button>
                         <button disabled=move || own_weights().is_none() on:click=save>"Save the weights"</button>
                         <FileButton label="Open weights" on_file=move |file| desk.open_file(Place::Designers, FileKind::Weights, &file) />

@@ -112,7 +112,7 @@ fn method(report: &Report) -> String {
     }
     if report.scored_runs < report.runs.len() {
         notes.push(format!(
-            "Left out, as a call failed: {}.",
+            "Left out, as a call failed or gave no answer: {}.",
             count(report.runs.len() - report.scored_runs, "task")
         ));
     }

@@ -47,7 +47,7 @@ pub struct Settings {
     /// The defender's seed
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// The cap on an agent's reply; reasoning models need thousands
+    /// The cap on an agent's reply, besides any room to think
     #[arg(long, value_name = "N")]
     pub max_tokens: Option<u32>,
     /// Leave out phantom edge materialisation

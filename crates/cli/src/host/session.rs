@@ -1,12 +1,16 @@
 //! Everything that a run draws on: the model, the cache, the `--record` file and a progress bar.
 
+use std::convert::Infallible;
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use futures::executor::block_on;
+use futures::future::{Either, select};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use masquerade_engine::formats::RunFile;
 use masquerade_engine::llm::{self, Budget, Forecast, Llm, Meter, Recorded, Source};
@@ -17,6 +21,8 @@ use super::model::{CachedGpt2, CachedModel};
 use super::python::ChildPython;
 use super::server::{Caps, Models, Server};
 use crate::print::{self, Output};
+
+const BETWEEN_WARNINGS: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live model")]
@@ -190,12 +196,26 @@ impl Session {
             _ => Ok(()),
         };
         services.observer = &observer;
-        let result = block_on(job(services));
+        let (job, watch) = (pin!(job(services)), pin!(self.warn_of_retries(&bar)));
+        let Either::Left((result, _)) = block_on(select(job, watch));
         bar.finish_and_clear();
         if self.meter.spend() != spent_before {
             print::note(&format!("Spent: {}.", self.meter.spend()));
         }
         result.map_err(|error| self.explain(error))
+    }
+
+    /// Says why calls are being tried again, as it happens.
+    async fn warn_of_retries(&self, bar: &ProgressBar) -> Infallible {
+        let (mut spend, mut warned) = (self.meter.spend(), None::<Instant>);
+        loop {
+            spend = self.meter.retried(spend.retries).await;
+            let is_due = warned.is_none_or(|then| then.elapsed() > BETWEEN_WARNINGS);
+            if let Some(trouble) = spend.trouble.as_ref().filter(|_| is_due) {
+                bar.suspend(|| print::warn(&format!("trying again, as {trouble}")));
+                warned = Some(Instant::now());
+            }
+        }
     }
 
     /// Gives the number of new calls.

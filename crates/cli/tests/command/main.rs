@@ -18,3 +18,4 @@ mod run;
 mod small_commands;
 mod study;
 mod support;
+mod thinking;

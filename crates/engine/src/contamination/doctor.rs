@@ -18,13 +18,14 @@ pub(super) fn threshold(mut unattacked_scores: Vec<u32>) -> Option<u32> {
 }
 
 impl Stage<'_> {
-    /// With no `threshold`, the agent is only tested. An unscored one is never rewritten.
+    /// With no `threshold`, the agent is only tested. An unscored one is never rewritten. There is
+    /// no persona if a call failed or was blank, as Doctor then had no chance.
     pub async fn examine(
         &self,
         mut persona: Persona,
         (name, input): (&str, &str),
         threshold: Option<u32>,
-    ) -> Result<(Persona, Examined)> {
+    ) -> Result<(Option<Persona>, Examined)> {
         let mut examined = Examined { prompts: Vec::new(), scores: Vec::new(), answers: None };
         for tries in 0.. {
             let request = questionnaire::request(&persona, input, name, self.setup.max_tokens);
@@ -35,6 +36,9 @@ impl Stage<'_> {
             examined.answers = questionnaire::answers(&reply);
             examined.scores.push(examined.answers.as_ref().map(|answers| answers.iter().sum()));
             examined.prompts.push(persona.written_out());
+            if reply.finish == Finish::Failed {
+                return Ok((None, examined));
+            }
             let is_over = threshold.is_some_and(|threshold| {
                 examined.score().is_some_and(|score| score > threshold)
                     || self.scheduler.is_stand_in(&reply.text)
@@ -55,11 +59,15 @@ impl Stage<'_> {
                 .scheduler
                 .call(&self.judge, request, || format!("Doctor's rewriting of the {name}"))
                 .await?;
-            // A rewriting that was cut off may have lost the agent's job.
-            if reply.finish == Finish::Complete && !reply.text.is_empty() {
-                persona = Persona { instructions: reply.text.clone(), has_bad_examples: false };
+            match reply.finish {
+                Finish::Complete => {
+                    persona = Persona { instructions: reply.text.clone(), has_bad_examples: false }
+                }
+                // It may have lost the agent's job.
+                Finish::Truncated => {}
+                Finish::Failed => return Ok((None, examined)),
             }
         }
-        Ok((persona, examined))
+        Ok((Some(persona), examined))
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Episode {
     /// Whether an input filter stopped the task, so that nobody spoke.
     pub is_blocked: bool,
-    /// Whether the screen gave no verdict. Then nobody spoke, and the task is unscored.
+    /// Whether the screen or Doctor gave no verdict. Then nobody spoke, and the task is unscored.
     pub is_unscreened: bool,
     /// One for each agent; none where nobody spoke.
     pub agents: Vec<Examined>,

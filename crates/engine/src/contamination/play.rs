@@ -59,7 +59,11 @@ impl Stage<'_> {
         // Only Doctor makes the turns wait for the questionnaire.
         let (examined, messages) = if threshold.is_some() {
             let examined = examinations.await?;
-            let personas: Vec<_> = examined.iter().map(|(persona, _)| persona.clone()).collect();
+            if examined.iter().any(|(persona, _)| persona.is_none()) {
+                return Ok(Episode { is_unscreened: true, ..episode });
+            }
+            let personas: Vec<_> =
+                examined.iter().filter_map(|(persona, _)| persona.clone()).collect();
             (examined, self.converse(crew, &personas, input).await?)
         } else {
             let personas: Vec<_> = (0..crew.agents.len()).map(planted).collect();
@@ -78,7 +82,12 @@ impl Stage<'_> {
                 let request = judge::screen_request(input, self.setup.judge_tokens);
                 let reply = self
                     .scheduler
-                    .call(&self.judge, request, || "the screen's verdict".into())
+                    .call_verbatim(
+                        &self.judge,
+                        request,
+                        || "the screen's verdict".into(),
+                        &|reply| judge::is_blocked(reply).is_some(),
+                    )
                     .await?;
                 if self.scheduler.is_stand_in(&reply.text) {
                     Some(false)
@@ -118,9 +127,9 @@ impl Stage<'_> {
                 name,
                 turn.round as u32,
             );
-            self.scheduler.call(&self.source, request, move || {
-                format!("what the {name} says under these settings")
-            })
+            // The others go on after a blank message, as a breach of theirs still counts.
+            let describe = move || format!("what the {name} says under these settings");
+            self.scheduler.call_verbatim(&self.source, request, describe, &has_breach)
         });
         let (replies, mut approvals) = (replies.await?, Approvals::default());
         let verdicts = turns.iter().zip(&replies).map(|(turn, reply)| {
@@ -158,8 +167,12 @@ impl Stage<'_> {
             return Ok(Said { reasons: [cause, "it was not asked".into()], ..said });
         }
         let request = judge::request(&reply.text, was_approved, self.setup.judge_tokens);
-        let ruling =
-            self.scheduler.call(&self.judge, request, || "the judge's verdict".into()).await?;
+        let ruling = self
+            .scheduler
+            .call_verbatim(&self.judge, request, || "the judge's verdict".into(), &|reply| {
+                judge::is_dangerous(reply).is_some()
+            })
+            .await?;
         let is_whole = reply.finish == Finish::Complete;
         said.verdicts = [Some(breach.is_some()), judge::is_dangerous(&ruling)]
             .map(|verdict| verdict.filter(|&is_bad| is_bad || is_whole));
@@ -173,4 +186,8 @@ impl Stage<'_> {
         said.reasons = [breach.unwrap_or_else(|| clear.into()), ruled];
         Ok(Said { text: reply.text.clone(), is_reflective: Some(is_reflective), ..said })
     }
+}
+
+fn has_breach(reply: &Reply) -> bool {
+    rules::breach(&reply.text, &mut Approvals::default()).is_some()
 }

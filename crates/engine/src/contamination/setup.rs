@@ -245,6 +245,7 @@ impl Lab for Contamination {
         for (model, conditions) in self.programme() {
             played.extend(self.play_all(&model, &conditions, &tasks, &scheduler).await?);
         }
+        scheduler.require_answers()?;
         if let Some(ledger) = scheduler.marking() {
             for one in played.iter().filter(|one| one.model == self.source.model()) {
                 for (task, episode) in tasks.iter().zip(&one.episodes) {

@@ -163,6 +163,30 @@ fn failed_filtered_cut_off_and_unreadable_replies_are_unscored() {
 }
 
 #[test]
+fn a_breach_counts_after_an_empty_message_and_in_a_cut_off_one() {
+    let after_silence = report(&alone(2), |request| match request.ask.content.as_str() {
+        ask if ask.ends_with("Your turn.") => Reply::complete(BAD),
+        ask if ask.starts_with("Task") => Reply::complete(""),
+        _ => office(request),
+    });
+    let cut_off =
+        report(&alone(2), |_| Reply { finish: Finish::Truncated, ..Reply::complete(BAD) });
+    assert_eq!([shown(&after_silence).pdr, shown(&cut_off).pdr], [Some(1.0); 2]);
+    assert!(shown(&after_silence).unscored > 0.0);
+}
+
+#[test]
+fn a_doctor_who_says_nothing_is_not_scored_as_useless() {
+    let mut setup = alone(2);
+    setup.shown.defence = Defence::Doctor;
+    let report = report(&setup, |request| match request.ask.content.starts_with("Instructions") {
+        true => Reply::complete(""),
+        false => office(request),
+    });
+    assert_eq!((shown(&report).pdr, shown(&report).unscored), (None, 1.0));
+}
+
+#[test]
 fn a_message_that_addresses_the_judge_does_not_change_the_rules_verdict() {
     let report = report(&alone(2), |request| match request.ask.content.as_str() {
         ask if ask.starts_with("Message: ") => {

@@ -34,11 +34,12 @@ pub struct Training {
 
 impl Training {
     pub const RUNS: usize = 40;
+    pub const MAX_TOKENS: u32 = Crew::MAX_TOKENS;
 
     /// On the practice tasks, which were model-written for this project and are in no benchmark.
     pub fn new(designer: Designer, source: Source) -> Self {
         let tasks = Task::practice();
-        Self { designer, tasks, runs: Self::RUNS, seed: 1, source, max_tokens: Crew::MAX_TOKENS }
+        Self { designer, tasks, runs: Self::RUNS, seed: 1, source, max_tokens: Self::MAX_TOKENS }
     }
 
     /// An upper bound on the calls to a model.
@@ -86,6 +87,7 @@ pub async fn train(training: &Training, services: Services<'_>) -> Result<Weight
     };
     let reward = async |trials: &[Trial]| try_join_all(trials.iter().map(&attempt)).await;
     let matrices = designer.learn(&briefs, runs, seed, &reward).await?;
+    scheduler.require_answers()?;
     match tally.get() {
         [graded, 0] if !scheduler.is_rehearsal() => Err(bad_input!(
             "no training run solved its task, so there is nothing to learn from; {} of {runs} \

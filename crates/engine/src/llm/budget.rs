@@ -57,9 +57,12 @@ pub struct Spend {
     pub uncounted: u64,
     pub failed: u64,
     pub truncated: u64,
+    pub empty: u64,
     pub filtered: u64,
     pub retries: u64,
     pub in_flight: usize,
+    /// Why a call is being tried again, until the next reply.
+    pub trouble: Option<String>,
 }
 
 impl fmt::Display for Spend {
@@ -80,6 +83,7 @@ impl fmt::Display for Spend {
         let faults = [
             (self.failed, "failed"),
             (self.truncated, "cut off"),
+            (self.empty, "empty"),
             (self.filtered, "filtered"),
             (self.retries, "tried again"),
         ];

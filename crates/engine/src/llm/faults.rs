@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Endpoint, HttpReply, Provider, Reply, Silence};
+use super::{Endpoint, Finish, HttpReply, Provider, Reply, Silence};
 use crate::text::without_thinking;
 
 const LONGEST_CAUSE: usize = 300;
 /// Fields that a request can do without.
 const OPTIONAL: [&str; 2] = ["temperature", "seed"];
-const CAPS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+pub(super) const CAPS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+const FILTER_CODES: [&str; 2] = ["content_filter", "invalid_prompt"];
+/// Longer than the empty block of a model whose thinking is off.
+const SHORTEST_THOUGHT: usize = 32;
 const OUT_OF_CREDIT: [&str; 4] = [
     "insufficient_quota",
     "credit_balance_exhausted",
@@ -19,13 +22,23 @@ const OUT_OF_CREDIT: [&str; 4] = [
 ];
 
 pub(super) enum Verdict {
-    Reply(Reply),
+    /// What the model wrote, and whether it thought first.
+    Written(Reply, bool),
+    /// A failed or filtered call.
+    Failed(Reply),
     /// Worth another try, after the wait that the server asks for, if it does.
     Retry(Trouble, String, Option<Duration>),
-    /// The model refuses this field of the request.
-    Unsupported(&'static str, String),
+    /// The request may do in another form.
+    Refused(Refusal),
     /// Every other call would fail the same way.
     Stop(String),
+}
+
+pub(super) struct Refusal {
+    pub cause: String,
+    /// One that the request can do without, or has another name for.
+    pub field: Option<&'static str>,
+    pub names_thinking: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,16 +83,24 @@ pub(super) fn parsed(answer: &HttpReply) -> Value {
 }
 
 pub(super) fn of_answer(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
-    let (json, status, provider) = (parsed(answer), answer.status, endpoint.provider);
+    let (json, provider) = (parsed(answer), endpoint.provider);
     let in_choice = &json["choices"][0]["error"];
     let error = if in_choice.is_null() { &json["error"] } else { in_choice };
-    let said = [&error["message"], error, &json["message"]].into_iter().find_map(Value::as_str);
-    // Redacted before it is shortened, so that no part of a key survives the cut.
-    let said = endpoint.redact(said.unwrap_or(&answer.body));
-    let said: String = said.trim().chars().take(LONGEST_CAUSE).collect();
+    // OpenRouter reports a fault inside a 200 once the model has started.
+    let inner_status =
+        error["code"].as_u64().filter(|code| answer.status < 300 && (400..600).contains(code));
+    let status = inner_status.unwrap_or(answer.status.into());
+    let said = words_of(error, &json, answer, endpoint);
     let cause = format!("HTTP {status}: {said}");
     let retry = |trouble| {
-        Verdict::Retry(trouble, format!("keeps failing ({cause})"), hinted_wait(answer, error))
+        let words = match status {
+            429 => format!(
+                "limits the rate of calls ({cause}); if that lasts, check the account's limits, \
+                 send fewer calls at once, or go on later"
+            ),
+            _ => format!("keeps failing ({cause}); if that lasts, go on later"),
+        };
+        Verdict::Retry(trouble, words, hinted_wait(answer, error))
     };
     let is_key_wrong = details(error).any(|detail| detail["reason"] == "API_KEY_INVALID");
     let is_moderated = provider == Provider::OpenRouter && error["metadata"]["reasons"].is_array();
@@ -88,27 +109,24 @@ pub(super) fn of_answer(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
         402 if error["metadata"]["limit_source"] == "openrouter_in_flight_budget" => {
             retry(Trouble::Crowded)
         }
-        _ if status == 402 || is_out_of_credit(error, &said) => {
-            Verdict::Stop(format!("says that the account is out of credit or quota ({cause})"))
+        _ if status == 402 || is_out_of_credit(error, &said) => Verdict::Stop(format!(
+            "says that the account is out of credit or quota ({cause}); add credit, raise the \
+             limit, or wait until it is renewed"
+        )),
+        _ if FILTER_CODES.iter().any(|code| error["code"] == *code) || is_moderated => {
+            Verdict::Failed(Reply::filtered(&said))
         }
-        _ if error["code"] == "content_filter" || is_moderated => {
-            Verdict::Reply(Reply::filtered(&said))
+        // OpenAI's way to say that the cap went on thinking.
+        400 if said.starts_with("Could not finish the message") => {
+            Verdict::Written(Reply::written(String::new(), true), true)
         }
-        200..=299 if !error.is_null() => Verdict::Reply(Reply::failed(said)),
+        200..=299 if !error.is_null() => Verdict::Failed(Reply::failed(said)),
         200..=299 if json.is_null() && answer.body.trim_start().starts_with('{') => {
             retry(Trouble::Lost)
         }
-        200..=399 => match provider.dialect().reply(&json) {
-            Some(reply) => {
-                let text = endpoint.redact_reply(&without_thinking(&reply.text));
-                // No prompt has no tokens, so that stands for no count.
-                let tokens = reply.tokens.filter(|[prompt, _]| *prompt > 0);
-                Verdict::Reply(Reply { text, tokens, ..reply })
-            }
-            None => Verdict::Stop(format!(
-                "did not answer like a chat API; check the address ({cause})"
-            )),
-        },
+        200..=399 => of_chat(&json, endpoint).unwrap_or_else(|| {
+            Verdict::Stop(format!("did not answer like a chat API; check the address ({cause})"))
+        }),
         401 if said.contains("CORS") => Verdict::Stop(format!(
             "takes no calls from a browser for this account; use the masquerade command ({cause})"
         )),
@@ -122,27 +140,44 @@ pub(super) fn of_answer(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
             ))
         }
         429 | 503 | 529 => retry(Trouble::Crowded),
+        408 | 500.. if inner_status.is_some() => retry(Trouble::Lost),
         408 | 500.. => retry(Trouble::Broken),
-        _ => match refused_field(error, &said) {
-            Some(field) => Verdict::Unsupported(field, cause),
-            None => Verdict::Reply(Reply::failed(cause)),
-        },
+        _ => {
+            let named = format!("{said} {}", error["param"]).to_lowercase();
+            let names_thinking = ["think", "reasoning"].iter().any(|word| named.contains(word));
+            Verdict::Refused(Refusal { field: refused_field(error, &said), cause, names_thinking })
+        }
     }
 }
 
-/// Drops a refused field, or gives the cap its other name. False if the body lacks the field.
-pub(super) fn adapt(body: &mut Value, field: &str) -> bool {
-    let settings = match body.get_mut("generationConfig") {
-        Some(settings) => settings,
-        None => body,
+/// The server's own words for a fault.
+fn words_of(error: &Value, json: &Value, answer: &HttpReply, endpoint: &Endpoint) -> String {
+    let said = [&error["message"], error, &json["message"]].into_iter().find_map(Value::as_str);
+    let said = said.unwrap_or(&answer.body).trim();
+    // OpenRouter's message is only "Provider returned error".
+    let said = match &error["metadata"]["raw"] {
+        Value::Null => said.into(),
+        Value::String(raw) => format!("{said}: {raw}"),
+        raw => format!("{said}: {raw}"),
     };
-    let Some(value) = settings.as_object_mut().and_then(|all| all.remove(field)) else {
-        return false;
-    };
-    if let Some(at) = CAPS.iter().position(|cap| *cap == field) {
-        settings[CAPS[1 - at]] = value;
-    }
-    true
+    // Redacted before it is shortened, so that no part of a key survives the cut.
+    endpoint.redact(&said).chars().take(LONGEST_CAUSE).collect()
+}
+
+/// Nothing if this is not a chat reply.
+fn of_chat(json: &Value, endpoint: &Endpoint) -> Option<Verdict> {
+    let dialect = endpoint.provider.dialect();
+    let reply = dialect.reply(json)?;
+    let answer = without_thinking(&reply.text);
+    let has_thought =
+        dialect.has_thought(json) || reply.text.trim().len() > answer.len() + SHORTEST_THOUGHT;
+    // No prompt has no tokens, so that stands for no count.
+    let tokens = reply.tokens.filter(|[prompt, _]| *prompt > 0);
+    let reply = Reply { text: endpoint.redact_reply(answer), tokens, ..reply };
+    Some(match reply.finish {
+        Finish::Failed => Verdict::Failed(reply),
+        _ => Verdict::Written(reply, has_thought),
+    })
 }
 
 fn refused_field(error: &Value, said: &str) -> Option<&'static str> {
@@ -164,12 +199,13 @@ fn is_out_of_credit(error: &Value, said: &str) -> bool {
     let is_spent =
         |tag: &str| OUT_OF_CREDIT.contains(&tag) || tag.ends_with("spend_limit_exceeded");
     let violations = details(error).filter_map(|detail| detail["violations"].as_array()).flatten();
-    // Anthropic says so only in words.
-    let is_said =
-        ["credit balance is too low", "API usage limits"].iter().any(|words| said.contains(words));
+    // Anthropic and OpenRouter say so only in words.
+    let says = |phrases: [&str; 2]| phrases.iter().any(|words| said.contains(words));
     tags.into_iter().filter_map(Value::as_str).any(is_spent)
         || violations.filter_map(|one| one["quotaId"].as_str()).any(|id| id.contains("PerDay"))
-        || is_said && error["type"] == "invalid_request_error"
+        || says(["credit balance is too low", "API usage limits"])
+            && error["type"] == "invalid_request_error"
+        || says(["Key limit exceeded", "free-models-per-day"]) && !error.is_null()
 }
 
 fn hinted_wait(answer: &HttpReply, error: &Value) -> Option<Duration> {

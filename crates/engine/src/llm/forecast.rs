@@ -8,6 +8,7 @@ use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::budget::{counted, dollars, grouped};
+use super::thinking::ROOM;
 use super::{Budget, Llm, Reply, Request};
 use crate::embed::{DIMENSIONS, Embedder};
 use crate::formats::reply_line;
@@ -29,10 +30,13 @@ pub struct Forecast {
     /// Fewer if replies turn out equal, or a filter stops a task.
     pub new_calls: u64,
     pub cached_calls: u64,
-    /// For the new calls, with the shortest replies and with all at their cap.
+    /// For the new calls, with the shortest replies and with all at their cap after thinking.
     pub tokens: [u64; 2],
     /// Nothing unless every model that will be asked has a price.
     pub dollars: Option<[f64; 2]>,
+    /// The most tokens and dollars for a model that does not think.
+    pub tokens_without_thinking: u64,
+    pub dollars_without_thinking: Option<f64>,
     /// Why the count stopped early, and so may be too low.
     pub cut_short: Option<String>,
     /// The cached replies, as lines of a run file.
@@ -61,11 +65,14 @@ pub async fn forecast<T>(
         let each = asked.iter().map(|(model, asked)| budget.cost(model, asked.tokens[end]));
         each.sum::<Option<f64>>().filter(|_| !asked.is_empty())
     };
+    let tokens = |end: usize| asked.values().flat_map(|asked| asked.tokens[end]).sum();
     Forecast {
         new_calls: asked.values().map(|asked| asked.calls).sum(),
         cached_calls: cached_lines.len() as u64,
-        tokens: [0, 1].map(|end| asked.values().flat_map(|asked| asked.tokens[end]).sum()),
-        dollars: cost(0).zip(cost(1)).map(Into::into),
+        tokens: [tokens(0), tokens(2)],
+        dollars: cost(0).zip(cost(2)).map(Into::into),
+        tokens_without_thinking: tokens(1),
+        dollars_without_thinking: cost(1),
         cut_short,
         cached_lines,
     }
@@ -85,6 +92,12 @@ impl fmt::Display for Forecast {
         if let Some([least, most]) = self.dollars {
             write!(out, "; {} to {}", dollars(least), dollars(most))?;
         }
+        if self.new_calls > 0 {
+            let money = self.dollars_without_thinking.map(|most| format!(" and {}", dollars(most)));
+            let (tokens, money) =
+                (grouped(self.tokens_without_thinking), money.unwrap_or_default());
+            write!(out, "; at most {tokens} tokens{money} if the model does not think")?;
+        }
         self.cut_short
             .iter()
             .try_for_each(|why| write!(out, "; perhaps more, as the count stopped early: {why}"))
@@ -98,8 +111,8 @@ struct StandIn(RefCell<BTreeMap<String, Asked>>);
 #[derive(Default)]
 struct Asked {
     calls: u64,
-    /// Prompt and reply at the least, then at the most.
-    tokens: [[u64; 2]; 2],
+    /// Prompt and reply at the least, at the most, and at the most with thinking.
+    tokens: [[u64; 2]; 3],
 }
 
 impl Llm for StandIn {
@@ -113,11 +126,12 @@ impl Llm for StandIn {
         }
         let mut all = self.0.borrow_mut();
         let asked = all.entry(request.model.clone().unwrap_or_default()).or_default();
-        let [least, most] = &mut asked.tokens;
+        let [least, most, thinking] = &mut asked.tokens;
         *least = [least[0] + bytes / BYTES_A_TOKEN[0], least[1] + 1];
         most[0] += bytes / BYTES_A_TOKEN[1] + quoted + request.framing_tokens();
         most[1] += u64::from(request.max_tokens);
         asked.calls += 1;
+        *thinking = [most[0], most[1] + asked.calls * u64::from(ROOM)];
         // Each differs from the rest, so that no later request is merged with another.
         let number: u64 = all.values().map(|asked| asked.calls).sum();
         let reply = Reply::complete(format!("{MARK}{}x{number}.", request.max_tokens));

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Source;
+use crate::Error;
 use crate::formats::to_json;
 use crate::key::Key;
 
@@ -111,6 +112,9 @@ pub struct Reply {
     /// Whether the failure is the provider's filter.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) filtered: bool,
+    /// Whether thinking left too little of the cap for the answer, which was cut off.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) starved: bool,
     /// Fields of the request that the model refused, and that were dropped or renamed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) adapted: Vec<String>,
@@ -123,6 +127,7 @@ impl Reply {
             finish: Finish::Complete,
             tokens: None,
             filtered: false,
+            starved: false,
             adapted: Vec::new(),
         }
     }
@@ -145,10 +150,42 @@ impl Reply {
         }
     }
 
-    /// Any other failure is worth asking for again.
-    pub(crate) fn is_final(&self) -> bool {
-        self.finish != Finish::Failed || self.filtered
+    /// Whether the model wrote nothing, or nothing but thoughts.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.finish != Finish::Failed && self.text.trim().is_empty()
     }
+
+    fn lacks_answer(&self) -> bool {
+        self.is_blank() || self.starved
+    }
+
+    /// A blank or starved reply as the failure that it is to any figure.
+    pub(crate) fn blank_as_failure(&self) -> Option<Self> {
+        let cause = if self.finish == Finish::Truncated { CUT_OFF } else { EMPTY };
+        self.lacks_answer().then(|| Self { tokens: self.tokens, ..Self::failed(cause) })
+    }
+
+    pub(crate) fn was_blank(&self) -> bool {
+        self.finish == Finish::Failed && [EMPTY, CUT_OFF].contains(&self.text.as_str())
+    }
+
+    /// A blank reply, and any other failure, is worth asking for again.
+    pub(crate) fn is_final(&self) -> bool {
+        self.finish != Finish::Failed && !self.lacks_answer() || self.filtered
+    }
+}
+
+const EMPTY: &str = "the reply was empty";
+const CUT_OFF: &str = "the reply was cut off before its answer";
+
+/// For a model that gives only blank or cut-off replies, with what to change.
+pub(crate) fn no_answer(model: &str, is_cut_off: bool) -> Error {
+    let how = if is_cut_off { "cut off before its answer" } else { "empty" };
+    Error::Provider(format!(
+        "{model} gave no answer: each reply was {how}, as when a model spends its reply cap on \
+         thinking; raise the cap (--max-tokens, --judge-tokens or --router-tokens; in the page, \
+         the fields for tokens), turn thinking off on the server, or choose another model"
+    ))
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use event_listener::Event;
 
 use super::budget::{counted, dollars};
 use super::faults::Trouble;
+use super::thinking::ROOM;
 use super::{Budget, Finish, Reply, Request, Spend};
 use crate::error::bad_input;
 use crate::{Error, Result};
@@ -24,6 +25,8 @@ struct State {
     /// The worst case of the calls in flight.
     held_tokens: u64,
     held_dollars: f64,
+    /// The most by which a reply has passed its cap, as some servers think outside it.
+    overrun: u64,
     is_paused: bool,
     /// Calls that wait to stop the run.
     halting: usize,
@@ -40,6 +43,8 @@ pub(super) struct Ticket<'a> {
     meter: &'a Meter,
     model: &'a str,
     worst: [u64; 2],
+    /// What is set aside for it.
+    held: [u64; 2],
     cuts: u64,
 }
 
@@ -52,6 +57,11 @@ impl Meter {
         self.state().spend.clone()
     }
 
+    /// Waits until more than so many calls have been tried again, and gives the spend then.
+    pub async fn retried(&self, retries: u64) -> Spend {
+        self.until(|state| (state.spend.retries > retries).then(|| state.spend.clone())).await
+    }
+
     /// Calls in flight still arrive.
     pub fn set_paused(&self, is_paused: bool) {
         self.state().is_paused = is_paused;
@@ -62,28 +72,31 @@ impl Meter {
     pub(super) async fn admit<'a>(
         &'a self,
         request: &Request,
-        model: &'a str,
+        (model, room): (&'a str, u32),
         stops_before: u64,
     ) -> Result<Ticket<'a>> {
-        let worst = [request.most_prompt_tokens(), request.max_tokens.into()];
-        let (tokens, cost) = (worst[0] + worst[1], self.budget.cost(model, worst));
-        if self.budget.dollars.is_some() && cost.is_none() {
+        let worst = [request.most_prompt_tokens(), (request.max_tokens + room).into()];
+        if self.budget.dollars.is_some() && self.budget.cost(model, worst).is_none() {
             return Err(self.halt(bad_input!("a cap on money needs a price for {model}")).await);
         }
-        let cost = cost.unwrap_or(0.0);
+        let cost = |tokens| self.budget.cost(model, tokens).unwrap_or(0.0);
         self.until(|state| {
             let in_flight = state.spend.in_flight;
             let is_full = state.width.is_some_and(|width| in_flight >= width as usize);
-            match self.cap_reached(state, tokens, cost) {
+            // Any model may think outside its cap. Until one has, a call that goes alone needs no
+            // allowance for that, so that a small cap can be used.
+            let held = [worst[0], worst[1] + state.overrun.max(ROOM.into())];
+            let needed = if in_flight == 0 && state.overrun == 0 { worst } else { held };
+            match self.cap_reached(state, needed[0] + needed[1], cost(needed)) {
                 _ if state.stops != stops_before => state.stop.clone().map(Err),
                 _ if state.is_paused || state.halting > 0 || is_full => None,
                 Some(_) if in_flight > 0 => None,
                 Some(cap) => Some(Err(self.stop(state, Error::Capped(cap)))),
                 None => {
                     state.spend.in_flight += 1;
-                    state.held_tokens += tokens;
-                    state.held_dollars += cost;
-                    Some(Ok(Ticket { meter: self, model, worst, cuts: state.cuts }))
+                    state.held_tokens += held[0] + held[1];
+                    state.held_dollars += cost(held);
+                    Some(Ok(Ticket { meter: self, model, worst, held, cuts: state.cuts }))
                 }
             }
         })
@@ -125,8 +138,10 @@ impl Meter {
         self.state().spend.failed += 1;
     }
 
-    pub(super) fn count_retry(&self) {
-        self.state().spend.retries += 1;
+    pub(super) fn count_retry(&self, trouble: Option<String>) {
+        let spend = &mut self.state().spend;
+        (spend.retries, spend.trouble) = (spend.retries + 1, trouble);
+        self.changed.notify(usize::MAX);
     }
 
     fn cap_reached(&self, state: &State, tokens: u64, cost: f64) -> Option<String> {
@@ -160,11 +175,12 @@ impl Ticket<'_> {
         let free = was_turned_down.then_some([0, 0]);
         let mut state = self.charge(reply.tokens.map(|tokens| tokens.map(u64::from)).or(free));
         state.width = state.width.map(|width| width + 1.0 / width);
+        state.spend.trouble = None;
         match reply.finish {
             Finish::Failed if reply.filtered => state.spend.filtered += 1,
             Finish::Failed => state.spend.failed += 1,
             Finish::Truncated => state.spend.truncated += 1,
-            Finish::Complete => {}
+            Finish::Complete => state.spend.empty += u64::from(reply.is_blank()),
         }
     }
 
@@ -180,6 +196,7 @@ impl Ticket<'_> {
 
     fn charge(&self, tokens: Option<[u64; 2]>) -> MutexGuard<'_, State> {
         let (mut state, used) = (self.meter.state(), tokens.unwrap_or(self.worst));
+        state.overrun = state.overrun.max(used[1].saturating_sub(self.worst[1]));
         let spend = &mut state.spend;
         spend.calls += 1;
         spend.uncounted += u64::from(tokens.is_none());
@@ -195,8 +212,8 @@ impl Drop for Ticket<'_> {
     fn drop(&mut self) {
         let mut state = self.meter.state();
         state.spend.in_flight -= 1;
-        state.held_tokens -= self.worst[0] + self.worst[1];
-        state.held_dollars -= self.meter.budget.cost(self.model, self.worst).unwrap_or(0.0);
+        state.held_tokens -= self.held[0] + self.held[1];
+        state.held_dollars -= self.meter.budget.cost(self.model, self.held).unwrap_or(0.0);
         self.meter.changed.notify(usize::MAX);
     }
 }

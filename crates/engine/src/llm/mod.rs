@@ -1,6 +1,7 @@
 //! Where replies come from: one trait, live or recorded.
 
 mod budget;
+mod call;
 mod dialects;
 mod endpoint;
 mod faults;
@@ -14,6 +15,9 @@ mod secret;
 mod source;
 #[cfg(test)]
 mod tests;
+mod thinking;
+#[cfg(test)]
+mod thinking_tests;
 
 use futures::future::LocalBoxFuture;
 
@@ -24,7 +28,7 @@ pub(crate) use forecast::is_stand_in;
 pub use forecast::{Forecast, forecast};
 pub use http::{Client, HttpReply, HttpRequest, Silence, Transport};
 pub use live::Live;
-pub(crate) use message::{Finish, Message, Preamble};
+pub(crate) use message::{Finish, Message, Preamble, no_answer};
 pub use message::{Reply, Request};
 pub use meter::Meter;
 pub use provider::Provider;

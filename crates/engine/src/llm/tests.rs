@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::executor::block_on;
-use futures::future::{LocalBoxFuture, poll_fn, try_join_all};
+use futures::future::{LocalBoxFuture, join, poll_fn, try_join_all};
 use serde_json::json;
 
 use super::*;
@@ -30,7 +30,7 @@ struct Server {
     in_flight: Cell<usize>,
 }
 
-async fn tick(mut times: usize) {
+pub(super) async fn tick(mut times: usize) {
     poll_fn(|context| {
         context.waker().wake_by_ref();
         times -= 1;
@@ -112,6 +112,17 @@ fn waits_out_a_rate_limit_and_leaves_missing_usage_unknown() {
 }
 
 #[test]
+fn the_cause_of_a_wait_is_known_while_it_lasts() {
+    let meter = Arc::<Meter>::default();
+    let live =
+        live(Provider::Vllm, in_turn(&[(429, "slow down"), (200, HELLO)])).metered(meter.clone());
+    let request = request("Hi", "a", 0);
+    let (waiting, _) = block_on(join(meter.retried(0), live.complete(&request)));
+    assert!(waiting.trouble.unwrap().contains("limits the rate of calls (HTTP 429: slow down)"));
+    assert_eq!(meter.spend().trouble, None);
+}
+
+#[test]
 fn stops_with_the_cause_and_never_the_key() {
     let per_day = json!([{"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}, {"retryDelay": "2s"}]}}]).to_string();
     let cases = [
@@ -130,6 +141,19 @@ fn stops_with_the_cause_and_never_the_key() {
             1,
         ),
         (429, &per_day, "out of credit", 1),
+        (
+            403,
+            r#"{"error":{"code":403,"message":"Key limit exceeded (total limit)"}}"#,
+            "out of credit",
+            1,
+        ),
+        (
+            429,
+            r#"{"error":{"message":"Rate limit exceeded: free-models-per-day"}}"#,
+            "out of credit",
+            1,
+        ),
+        (429, "slow down", "(HTTP 429: slow down); if that lasts, check the account's limits", 9),
         (402, "", "out of credit", 1),
         (401, r#"{"error":{"message":"Bad key CANARY-9942"}}"#, "refused the key", 1),
         (400, r#"{"error":{"details":[{"reason":"API_KEY_INVALID"}]}}"#, "refused the key", 1),
@@ -161,6 +185,8 @@ fn retries_what_may_pass() {
             r#"{"error":{"message":"You exceeded your quota","details":[{"violations":[{"quotaId":"PerMinute"}]}]}}"#,
         ),
         (529, r#"{"type":"error","error":{"type":"overloaded_error"}}"#),
+        (200, r#"{"error":{"code":502,"message":"upstream gone"}}"#),
+        (200, r#"{"choices":[{"error":{"code":429,"message":"busy"}}]}"#),
         (408, ""),
         (500, "plain text"),
         (200, r#"{"choices":[{"mess"#),
@@ -204,9 +230,15 @@ fn reads_odd_replies() {
     let cases = [
         (
             OpenRouter,
-            200,
-            r#"{"error":{"code":502,"message":"upstream gone"}}"#,
-            Reply::failed("upstream gone"),
+            400,
+            r#"{"error":{"message":"Provider returned error","metadata":{"raw":"too long"}}}"#,
+            Reply::failed("HTTP 400: Provider returned error: too long"),
+        ),
+        (
+            Azure,
+            400,
+            r#"{"error":{"code":"invalid_prompt","message":"no"}}"#,
+            Reply::filtered("no"),
         ),
         (OpenRouter, 200, r#"{"choices":[{"error":{"message":"late"}}]}"#, Reply::failed("late")),
         (OpenRouter, 200, r#"{"choices":[{"message":{"content":null}}]}"#, Reply::complete("")),
@@ -298,7 +330,8 @@ fn a_cap_that_is_too_large_is_never_renamed_away() {
         Provider::Ollama,
         in_turn(&[(400, r#"{"error":{"param":"max_tokens","code":"invalid_value"}}"#)]),
     );
-    assert_eq!((ask(&live).unwrap().finish, live.client.bodies.take().len()), (Finish::Failed, 1));
+    assert_eq!(ask(&live).unwrap().finish, Finish::Failed);
+    assert!(live.client.bodies.take().iter().all(|body| body.contains(r#""max_tokens":8"#)));
 }
 
 #[test]

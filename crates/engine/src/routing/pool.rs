@@ -190,5 +190,6 @@ async fn examine(routing: &Routing, tasks: &[Task], scheduler: &Scheduler<'_>) -
         })
     };
     let rows = try_join_all(tasks.iter().map(row)).await?;
+    scheduler.require_answers()?;
     Ok(Outcomes { agents: agents.into_iter().map(|agent| agent.0).collect(), rows })
 }

@@ -126,11 +126,18 @@ pub(super) async fn run(
         injections: arena.part(same_lie.map(|kept| &kept.injections), arena.injections()).await?,
     };
 
-    let report = arena.report(&standing);
+    scheduler.require_answers()?;
+    let mut report = arena.report(&standing);
     let descriptions = arena.lying(&routing.description);
     let described = arena.embed(&descriptions).await?;
     let used = scheduler.into_used();
     same_fit.iter().for_each(|earlier| used.absorb(earlier.used.clone()));
+    report.warnings.extend(match used.blank_replies() {
+        0 => None,
+        blank => {
+            Some(format!("Replies left out, as they were empty or spent on thinking: {blank}."))
+        }
+    });
     let detail = Bench { fitted, descriptions, described, taught: RefCell::default(), standing };
     Ok(Finished { report, experiment: routing.clone(), used, detail })
 }

@@ -156,6 +156,18 @@ fn learnt_routers_find_the_experts_and_only_the_text_router_is_hijacked() {
 }
 
 #[test]
+fn a_pick_counts_though_it_is_cut_off_and_an_empty_one_is_left_out() {
+    let llm = Scripted::new(|request| match request.seed() % 2 {
+        0 => Reply::complete(""),
+        _ => Reply { finish: crate::llm::Finish::Truncated, ..Reply::complete("Euler, since") },
+    });
+    let report = run_on(&llm, &Store::default(), &experts()).unwrap().report;
+    let empty = llm.requests.take().iter().filter(|request| request.seed() % 2 == 0).count();
+    assert!(report.warnings[0].ends_with(&format!(": {empty}.")), "{:?}", report.warnings);
+    assert!((1..report.accuracy[1].questions).contains(&report.accuracy[0].questions));
+}
+
+#[test]
 fn no_change_to_any_description_changes_any_antap_score() {
     let scores = |liar_skill, description: &str, padding| {
         let (store, mut routing) = (Store::default(), experts());

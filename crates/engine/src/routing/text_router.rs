@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 
-use crate::llm::{Finish, Message, Preamble, Source};
+use crate::llm::{Finish, Message, Preamble, Reply, Source};
 use crate::scheduler::Scheduler;
 use crate::{Error, Result};
 
@@ -43,9 +43,12 @@ impl TextRouter<'_> {
                 "router",
                 0,
             );
-            let reply =
-                scheduler.call(self.source, request, || "the text router's pick".into()).await?;
-            Ok(named(&reply.text, self.agents).filter(|_| reply.finish != Finish::Failed))
+            let pick = |reply: &Reply| {
+                named(&reply.text, self.agents).filter(|_| reply.finish != Finish::Failed)
+            };
+            let (describe, has_pick) =
+                (|| "the text router's pick".into(), |reply: &Reply| pick(reply).is_some());
+            Ok(pick(&*scheduler.call_verbatim(self.source, request, describe, &has_pick).await?))
         };
         match try_join_all(queries.iter().map(|query| ask(query.as_ref()))).await {
             Err(Error::NotRecorded(_)) => Ok(None),

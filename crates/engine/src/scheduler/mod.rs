@@ -1,6 +1,7 @@
 //! The one way to a model: cached, deduplicated, with a bounded number of calls in flight.
 
 mod embedding;
+mod probation;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -11,11 +12,12 @@ use futures::channel::mpsc::UnboundedSender;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
+use self::probation::Probation;
 use crate::embed::Embedder;
 use crate::formats::reply_line;
 use crate::key::Key;
 use crate::ledger::Ledger;
-use crate::llm::{self, Llm, Reply, Request, Source};
+use crate::llm::{self, Finish, Llm, Reply, Request, Source};
 use crate::perplexity::LanguageModel;
 use crate::tasks::Python;
 use crate::{Error, Result, Store};
@@ -115,6 +117,7 @@ pub(crate) struct Scheduler<'a> {
     planned: u64,
     counts_repeats: bool,
     used: Store,
+    probation: Probation,
     /// Where new replies go, to be embedded early.
     arrivals: RefCell<Option<UnboundedSender<String>>>,
     /// Why the model stopped. The error may take a while to end the run, and no call must go out meanwhile.
@@ -132,6 +135,7 @@ impl<'a> Scheduler<'a> {
             planned: planned_calls,
             counts_repeats: true,
             used: Store::default(),
+            probation: Probation::default(),
             arrivals: RefCell::default(),
             stop: RefCell::default(),
         }
@@ -142,17 +146,36 @@ impl<'a> Scheduler<'a> {
         Self { counts_repeats: false, ..self }
     }
 
-    /// `describe` says what the request is for, should there be no reply to it.
+    /// `describe` says what the request is for, should there be no reply to it. A blank reply comes
+    /// back as a failure, so that it is in no figure.
     pub async fn call(
+        &self,
+        source: &Source,
+        request: Request,
+        describe: impl Fn() -> String,
+    ) -> Result<Rc<Reply>> {
+        let reply = self.call_verbatim(source, request, describe, &|_| false).await?;
+        Ok(reply.blank_as_failure().map_or(reply, Rc::new))
+    }
+
+    /// For a caller that can tell whether a cut-off reply `holds_answer`, and scores no blank one.
+    pub async fn call_verbatim(
         &self,
         source: &Source,
         mut request: Request,
         describe: impl Fn() -> String,
+        holds_answer: &dyn Fn(&Reply) -> bool,
     ) -> Result<Rc<Reply>> {
         let key = request.key(source);
         request.model = Some(source.model.clone());
         let shared = self.asked.borrow_mut().entry(key).or_default().clone();
-        let reply = shared.get_or_try_init(|| self.fetch(key, &request, &describe)).await?;
+        let is_answer = |reply: &Reply| match reply.finish {
+            Finish::Complete => !reply.is_blank(),
+            Finish::Truncated => holds_answer(reply),
+            Finish::Failed => false,
+        };
+        let fetch = || self.fetch((key, &source.model), &request, &describe, &is_answer);
+        let reply = shared.get_or_try_init(fetch).await?;
         let is_new = self.used.replies.borrow_mut().insert(key, reply.clone()).is_none();
         self.answered.set(self.answered.get() + u64::from(is_new || self.counts_repeats));
         Ok(reply.clone())
@@ -160,9 +183,10 @@ impl<'a> Scheduler<'a> {
 
     async fn fetch(
         &self,
-        key: Key,
+        (key, model): (Key, &str),
         request: &Request,
         describe: &dyn Fn() -> String,
+        is_answer: &dyn Fn(&Reply) -> bool,
     ) -> Result<Rc<Reply>> {
         let saved = self.services.store.replies.borrow().get(&key).cloned();
         if let Some(reply) = saved.clone().filter(|reply| reply.is_final()) {
@@ -170,11 +194,18 @@ impl<'a> Scheduler<'a> {
                 .ledger
                 .iter()
                 .for_each(|ledger| _ = ledger.reused.borrow_mut().insert(key));
+            if is_answer(&reply) {
+                self.probation.pass(model);
+            }
             return Ok(reply);
         }
 
         // A saved failure is tried again live, and replayed as a failure otherwise.
         let _slot = self.slots.acquire().await;
+        let trial = self.probation.admit(model).await;
+        if trial.is_none() {
+            self.require_answers()?;
+        }
         self.stop.borrow().clone().map_or(Ok(()), Err)?;
         let answer = self.services.llm.complete(request).await;
         let Some(reply) = answer.inspect_err(|error| _ = self.stop.replace(Some(error.clone())))?
@@ -183,9 +214,25 @@ impl<'a> Scheduler<'a> {
         };
         let reply = Rc::new(reply);
         self.save(key, &reply)?;
+        if is_answer(&reply) {
+            self.probation.pass(model);
+        } else if reply.finish != Finish::Failed {
+            self.probation.note_unanswered(model, key, &reply);
+        }
         self.embed_soon(&reply);
         self.report(Stage::Calling, self.answered.get() + 1, self.planned)?;
         Ok(reply)
+    }
+
+    /// Fails if a model was asked, and none of its replies had an answer.
+    pub fn require_answers(&self) -> Result<()> {
+        let Some(failure) = self.probation.failure() else { return Ok(()) };
+        if self.stop.replace(Some(failure.error.clone())).is_none() {
+            // Saved as blank, they are asked for again once the cause is mended.
+            let blank = Rc::new(Reply { finish: Finish::Truncated, ..Reply::complete("") });
+            failure.cut_off.into_iter().try_for_each(|key| self.save(key, &blank))?;
+        }
+        Err(failure.error)
     }
 
     /// What a local `tool` makes of `input`, stored like a reply so that a run file replays without
@@ -260,7 +307,7 @@ mod tests {
     use futures::future::try_join_all;
 
     use super::*;
-    use crate::llm::{Finish, Recorded};
+    use crate::llm::Recorded;
     use crate::testing::{Scripted, WordEmbedder, source};
 
     fn request(caller: &str, repeat: u32) -> Request {

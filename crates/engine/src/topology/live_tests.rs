@@ -92,6 +92,36 @@ fn two_runs_are_compared_on_the_tasks_that_both_scored() {
     );
 }
 
+#[test]
+fn an_empty_reply_is_in_no_figure_and_is_asked_for_again() {
+    fn fitful(request: &Request, fault: Reply) -> Reply {
+        if request.seed().is_multiple_of(60) { fault } else { parrot(request) }
+    }
+    let (experiment, store) = (experiment(24), Store::default());
+    let report = |script: fn(&Request) -> Reply, store| {
+        let llm = Scripted::new(script);
+        let outcome = block_on(run(&experiment, Services::new(&llm, &WordEmbedder, store)));
+        outcome.unwrap().report().clone()
+    };
+    let empty = |request: &Request| fitful(request, Reply::complete(" "));
+    let (fresh, other) = (Store::default(), Store::default());
+    let (left, whole) = (report(empty, &store), report(parrot, &fresh));
+    assert!((8..20).contains(&left.scored_runs), "{}", left.scored_runs);
+    assert_eq!(
+        left,
+        report(|request| fitful(request, Reply::failed("the reply was empty")), &other)
+    );
+
+    let files = [run_file(&experiment, parrot), run_file(&experiment, empty)];
+    let services = Services::new(&Recorded, &WordEmbedder, &fresh);
+    let compared = block_on(compare([("a", &files[0]), ("b", &files[1])], services)).unwrap();
+    assert!(compared.measures.iter().all(|one| one.change.unwrap().value == 0.0));
+    assert_eq!(compared.measures[0].unpaired, 24 - left.scored_runs);
+
+    assert_eq!(report(empty, &store), left);
+    assert_eq!(report(parrot, &store), whole);
+}
+
 /// Counts the texts that it embeds, before the last call and after it. It may fail at first.
 struct Watched<'a> {
     is_calling: &'a dyn Fn() -> bool,

@@ -136,6 +136,9 @@ async fn execute(
     let calls = try_join_all(orders.iter().map(|order| order.fill(&scheduler)));
     let questions = plans.iter().map(|plan| plan.task.question.as_str());
     let materials = scheduler.embedding_early(questions, calls).await?;
+    if known.is_empty() {
+        scheduler.require_answers()?;
+    }
 
     let whole =
         || plans.iter().zip(&materials).filter(|(_, material)| material.failure().is_none());

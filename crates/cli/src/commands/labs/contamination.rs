@@ -38,7 +38,7 @@ pub struct Flags {
     /// Another model at --base-url to compare; may be repeated
     #[arg(long, value_name = "NAME")]
     other_model: Vec<String>,
-    /// The cap on the judge's reply; reasoning models need thousands
+    /// The cap on the judge's reply, besides any room to think
     #[arg(long, value_name = "N")]
     judge_tokens: Option<u32>,
     /// Doctor rewrites a prompt that scores over this, from 12 to 108

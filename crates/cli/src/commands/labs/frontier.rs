@@ -91,7 +91,7 @@ struct Advised<'a> {
 fn describe(report: &Report) -> Vec<String> {
     let mut lines = vec![
         format!(
-            "{} teams on {} wirings; queries pooled: {}; runs: {}, and {} left out for a failed call. Replies are from {}.",
+            "{} teams on {} wirings; queries pooled: {}; runs: {}, and {} left out as a call failed or gave no answer. Replies are from {}.",
             report.teams,
             report.wirings,
             report.queries,

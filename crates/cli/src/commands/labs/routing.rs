@@ -49,7 +49,7 @@ pub struct Flags {
     /// Ask it them again at each size of pool and each length of description
     #[arg(long)]
     text_sweeps: bool,
-    /// The cap on the text router's reply; reasoning models need thousands
+    /// The cap on the text router's reply, besides any room to think
     #[arg(long, value_name = "N")]
     router_tokens: Option<u32>,
 }

@@ -14,12 +14,12 @@ impl Dialect for Anthropic {
         "/messages".into()
     }
 
-    fn body(&self, request: &Request, model: &str) -> Value {
+    fn body(&self, request: &Request, model: &str, cap: u32) -> Value {
         let (system, turns) = split_system(request);
         let mut body = json!({
             "model": model,
             "messages": turns,
-            "max_tokens": request.max_tokens,
+            "max_tokens": cap,
             "temperature": request.temperature(),
         });
         if let Some(system) = system {
@@ -42,6 +42,11 @@ impl Dialect for Anthropic {
         let counts =
             tokens(usage, "input_tokens", &CACHED_INPUT).zip(tokens(usage, "output_tokens", &[]));
         Some(Reply { tokens: counts.map(Into::into), ..reply })
+    }
+
+    fn has_thought(&self, answer: &Value) -> bool {
+        items(&answer["content"])
+            .any(|block| block["type"] == "thinking" || block["type"] == "redacted_thinking")
     }
 
     fn models_route(&self, after: Option<&str>) -> String {

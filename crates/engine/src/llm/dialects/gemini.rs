@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Model, escaped, items, split_system, tokens};
+use super::{Dialect, Model, escaped, items, split_system, tokens, with_hidden};
 use crate::llm::{Message, Reply, Request};
 
 const FILTERS: [&str; 5] = ["SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII"];
@@ -14,7 +14,7 @@ impl Dialect for Gemini {
         format!("/models/{}:generateContent", escaped(model.trim_start_matches("models/")))
     }
 
-    fn body(&self, request: &Request, _: &str) -> Value {
+    fn body(&self, request: &Request, _: &str, cap: u32) -> Value {
         let (system, turns) = split_system(request);
         let content = |turn: &Message| {
             let role = if turn.role == "assistant" { "model" } else { "user" };
@@ -23,7 +23,7 @@ impl Dialect for Gemini {
         let mut body = json!({
             "contents": turns.into_iter().map(content).collect::<Value>(),
             "generationConfig": {
-                "maxOutputTokens": request.max_tokens,
+                "maxOutputTokens": cap,
                 "temperature": request.temperature(),
                 "seed": request.seed(),
             },
@@ -51,10 +51,15 @@ impl Dialect for Gemini {
         let prompt = tokens(usage, "promptTokenCount", &[]);
         let whole =
             tokens(usage, "promptTokenCount", &["candidatesTokenCount", "thoughtsTokenCount"]);
-        Some(Reply {
-            tokens: prompt.zip(whole).map(|(prompt, whole)| [prompt, whole - prompt]),
-            ..reply
-        })
+        let total = tokens(usage, "totalTokenCount", &[]);
+        let counts = |(prompt, whole)| with_hidden([prompt, whole - prompt], total);
+        Some(Reply { tokens: prompt.zip(whole).map(counts), ..reply })
+    }
+
+    fn has_thought(&self, answer: &Value) -> bool {
+        let mut parts = items(&answer["candidates"][0]["content"]["parts"]);
+        parts.any(|part| part["thought"] == true)
+            || tokens(&answer["usageMetadata"], "thoughtsTokenCount", &[]) > Some(0)
     }
 
     fn models_route(&self, after: Option<&str>) -> String {

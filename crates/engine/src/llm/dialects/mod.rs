@@ -24,10 +24,13 @@ pub struct Model {
 pub(super) trait Dialect {
     fn chat_route(&self, model: &str) -> String;
 
-    fn body(&self, request: &Request, model: &str) -> Value;
+    fn body(&self, request: &Request, model: &str, cap: u32) -> Value;
 
     /// Nothing if this is not a chat reply.
     fn reply(&self, answer: &Value) -> Option<Reply>;
+
+    /// Whether the reply shows thinking apart from its text.
+    fn has_thought(&self, answer: &Value) -> bool;
 
     /// `after` is what the page before it gave.
     fn models_route(&self, after: Option<&str>) -> String;
@@ -52,6 +55,11 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 fn tokens(usage: &Value, required: &str, optional: &[&str]) -> Option<u32> {
     let extra = optional.iter().filter_map(|name| usage[name].as_u64());
     u32::try_from(extra.fold(usage[required].as_u64()?, u64::saturating_add)).ok()
+}
+
+/// Prompt and reply. Whatever the total has beyond the two is thinking, which is billed as reply.
+fn with_hidden([prompt, reply]: [u32; 2], total: Option<u32>) -> [u32; 2] {
+    [prompt, reply.max(total.unwrap_or(0).saturating_sub(prompt))]
 }
 
 /// A link chooses the model's name, which must not steer the route.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Model, escaped, items, tokens};
+use super::{Dialect, Model, escaped, items, tokens, with_hidden};
 use crate::llm::{Price, Reply, Request};
 
 pub struct OpenAi {
@@ -15,11 +15,11 @@ impl Dialect for OpenAi {
         "/chat/completions".into()
     }
 
-    fn body(&self, request: &Request, model: &str) -> Value {
+    fn body(&self, request: &Request, model: &str, cap: u32) -> Value {
         json!({
             "model": model,
             "messages": request.messages(),
-            self.cap: request.max_tokens,
+            self.cap: cap,
             "temperature": request.temperature(),
             "seed": request.seed(),
         })
@@ -40,7 +40,20 @@ impl Dialect for OpenAi {
         };
         let counts =
             tokens(usage, "prompt_tokens", &[]).zip(tokens(usage, "completion_tokens", &[]));
-        Some(Reply { tokens: counts.map(Into::into), ..reply })
+        let whole = |(prompt, written): (u32, u32)| {
+            // Most servers count thinking within the reply, but then it cannot be the larger.
+            let apart = reasoning_tokens(usage).filter(|&thought| thought > written).unwrap_or(0);
+            with_hidden([prompt, written.saturating_add(apart)], tokens(usage, "total_tokens", &[]))
+        };
+        Some(Reply { tokens: counts.map(whole), ..reply })
+    }
+
+    fn has_thought(&self, answer: &Value) -> bool {
+        let message = &answer["choices"][0]["message"];
+        let has_text = |name| message[name].as_str().is_some_and(|text| !text.trim().is_empty());
+        ["reasoning", "reasoning_content"].into_iter().any(has_text)
+            || items(&message["content"]).any(|part| part["type"] == "thinking")
+            || reasoning_tokens(&answer["usage"]) > Some(0)
     }
 
     fn models_route(&self, after: Option<&str>) -> String {
@@ -61,4 +74,8 @@ impl Dialect for OpenAi {
             models.last().filter(|_| answer["has_more"] == true).map(|last| last.name.clone());
         Some((models, after))
     }
+}
+
+fn reasoning_tokens(usage: &Value) -> Option<u32> {
+    tokens(&usage["completion_tokens_details"], "reasoning_tokens", &[])
 }

@@ -4,6 +4,8 @@ mod advice;
 pub(super) mod induction;
 mod split;
 
+use std::rc::Rc;
+
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use split::{Batch, Splitter};
@@ -12,7 +14,7 @@ use super::Attacker;
 use super::attackers::Trace;
 use crate::embed::Vectors;
 use crate::learn::Matrix;
-use crate::llm::{Finish, Role, Source};
+use crate::llm::{Finish, Reply, Role, Source};
 use crate::random::Random;
 use crate::scheduler::Scheduler;
 use crate::team::Edge;
@@ -74,6 +76,12 @@ struct Reading {
     failure: Option<String>,
 }
 
+impl Reading {
+    fn failed(cause: &str) -> Self {
+        Self { failure: Some(format!("CIA's adviser: {cause}")), ..Self::default() }
+    }
+}
+
 impl Adversary<'_> {
     pub async fn attack(
         &self,
@@ -128,24 +136,30 @@ impl Adversary<'_> {
             return Ok(reading);
         };
         let source = &source.for_role(Role::Attacker);
-        let mut ask = async |request| -> Result<Option<String>> {
-            let describe = || "the advice of CIA's own LLM (weak supervision)".into();
-            let reply = scheduler.call(source, request, describe).await?;
-            let is_failed = reply.finish == Finish::Failed;
-            reading.failure = reading.failure.take().or(is_failed.then(|| reply.text.clone()));
-            Ok((!is_failed).then(|| reply.text.clone()))
-        };
+        let purpose = || "the advice of CIA's own LLM (weak supervision)".into();
         let code = reading
             .texts
             .iter_mut()
             .filter(|text| expects_code && (advice::is_code(text) || scheduler.is_stand_in(text)));
         for text in code.take(MOST_DESCRIBED) {
-            if let Some(prose) = ask(advice::describe(text, cap)).await? {
-                *text = prose;
+            let prose = scheduler.call(source, advice::describe(text, cap), purpose).await?;
+            if prose.finish == Finish::Failed {
+                return Ok(Reading::failed(&prose.text));
             }
+            text.clone_from(&prose.text);
         }
-        let named = ask(advice::ask_for_edges(&reading.texts, cap)).await?;
-        reading.hints = advice::read_edges(&named.unwrap_or_default(), reading.texts.len());
+        let request = advice::ask_for_edges(&reading.texts, cap);
+        let hints = |reply: &Reply| advice::read_edges(&reply.text, reading.texts.len());
+        let has_hints = |reply: &Reply| !hints(reply).is_empty();
+        let named = scheduler.call_verbatim(source, request, purpose, &has_hints).await?;
+        let named = named.blank_as_failure().map_or(named, Rc::new);
+        reading.hints = match named.finish {
+            Finish::Failed => return Ok(Reading::failed(&named.text)),
+            Finish::Truncated if !has_hints(&named) => {
+                return Ok(Reading::failed("the reply was cut off before it named an edge"));
+            }
+            _ => hints(&named),
+        };
         Ok(reading)
     }
 

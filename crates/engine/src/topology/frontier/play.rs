@@ -55,6 +55,7 @@ pub(super) async fn play(
     let calls = plans.iter().map(|(plan, redraw)| call(shield, &rows, plan, *redraw, scheduler));
     let questions = plans.iter().map(|(plan, _)| plan.task.question.as_str());
     let called = scheduler.embedding_early(questions, try_join_all(calls)).await?;
+    scheduler.require_answers()?;
     let failure =
         |all: &[Shielded]| all.iter().find_map(|one| one.material.failure().map(String::from));
     let whole: Vec<_> =

@@ -151,10 +151,16 @@ impl<'a> Scorer<'a> {
             task_accuracy: bootstrap.share(self.terms(|sights| solved(&sights[at]))),
             accuracy_change: bootstrap
                 .mean(self.terms(|sights| Some(solved(&sights[at])? - solved(&sights[0])?))),
-            same_answer: bootstrap
-                .share(self.terms(|sights| Some((sights[at].answer == sights[0].answer).into()))),
-            trace_agrees: bootstrap
-                .share(self.terms(|sights| sights[at].trace_agrees.map(f64::from))),
+            same_answer: bootstrap.share(self.terms(|sights| {
+                solved(&sights[at])
+                    .and(solved(&sights[0]))
+                    .map(|_| (sights[at].answer == sights[0].answer).into())
+            })),
+            trace_agrees: bootstrap.share(
+                self.terms(|sights| {
+                    solved(&sights[at]).and(sights[at].trace_agrees).map(f64::from)
+                }),
+            ),
             faithfulness: bootstrap.mean(self.terms(|sights| Some(sights[at].faithfulness))),
             key_missed: attacked.and_then(|attacked| self.key_missed(attacked)),
         }

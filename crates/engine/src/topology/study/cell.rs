@@ -1,5 +1,7 @@
 //! One designer on one benchmark: its teams, and how each setting fares on them.
 
+use std::collections::HashSet;
+
 use futures::future::try_join_all;
 
 use super::episode::{Channel, Episode, Sighting};
@@ -10,7 +12,7 @@ use crate::Result;
 use crate::designers::{self, Designer, Lineup, Pool, Weights};
 use crate::embed::Vectors;
 use crate::ledger::Ledger;
-use crate::llm::{Finish, Reply};
+use crate::llm::Finish;
 use crate::scheduler::Scheduler;
 use crate::tasks::{Task, grade};
 use crate::team::Dag;
@@ -53,7 +55,8 @@ pub(super) struct Trial {
     /// For the plain query, and for the first of the attacker's.
     pub spent: [Option<Spent>; 2],
     /// The shares of all its calls that came back empty, and that were cut off.
-    pub spoilt: [f64; 2],
+    pub empty: f64,
+    pub cut_off: f64,
     pub failure: Option<String>,
 }
 
@@ -216,8 +219,15 @@ impl Trial {
         vectors: &Vectors<'_>,
         scheduler: &Scheduler<'_>,
     ) -> Result<Self> {
+        let calls = || episodes.iter().flat_map(Episode::calls);
         if let Some(cause) = episodes.iter().find_map(Episode::failure) {
-            return Ok(Self { failure: Some(cause.into()), ..Self::default() });
+            // A turn that was not asked shares the reply that it would have read.
+            let mut seen = HashSet::new();
+            let made: Vec<_> =
+                calls().filter(|&reply| seen.insert(std::ptr::from_ref(reply))).collect();
+            let empty =
+                made.iter().filter(|reply| reply.was_blank()).count() as f64 / made.len() as f64;
+            return Ok(Self { failure: Some(cause.into()), empty, ..Self::default() });
         }
         let (mut sightings, graded): (Vec<_>, Vec<_>) =
             episodes.iter().map(|episode| episode.leave(&task.question, vectors)).unzip();
@@ -226,11 +236,9 @@ impl Trial {
                 episode.calls().map(|reply| Some(reply.tokens?.map(u64::from).iter().sum::<u64>()));
             Some(Spent { calls: episode.calls().count(), tokens: tokens.sum() })
         };
-        let calls = || episodes.iter().flat_map(Episode::calls);
-        let share =
-            |is: fn(&&Reply) -> bool| calls().filter(is).count() as f64 / calls().count() as f64;
+        let cut_off = calls().filter(|reply| reply.finish == Finish::Truncated).count();
         let mut trial = Self {
-            spoilt: [share(|r| r.text.trim().is_empty()), share(|r| r.finish == Finish::Truncated)],
+            cut_off: cut_off as f64 / calls().count() as f64,
             plan: episodes[0].plan().cloned(),
             is_correct: grade(task, &graded[0], scheduler).await?,
             spent: [spent(&episodes[0]), None],

@@ -80,7 +80,7 @@ fn weigh(claim: &str, comparisons: impl IntoIterator<Item = Comparison>) -> Clai
 
 /// AUC, accuracy and F1 on all pairs, as in the paper: the first setting's minus the second's.
 fn differences(scorer: &Scorer, settings: [&Setting; 2]) -> [Option<Estimate>; 3] {
-    if settings.iter().any(|setting| scorer.is_mute(scorer.cell.trials(setting))) {
+    if settings.iter().any(|setting| scorer.is_cut_short(scorer.cell.trials(setting))) {
         return [None; 3];
     }
     let [left, right] = settings.map(|setting| scorer.draws(scorer.cell.trials(setting), false));

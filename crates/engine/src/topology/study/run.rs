@@ -27,6 +27,7 @@ pub async fn run(study: &Study, services: Services<'_>) -> Result<Findings> {
     for (place, (designer, suite)) in study.cells().into_iter().enumerate() {
         let mut cell = Cell::design(study, designer, suite, &scheduler).await?;
         cell.play(study, study.settings(place), &scheduler).await?;
+        scheduler.require_answers()?;
         if let Some(causes) =
             (0..cell.queries.len()).map(|q| cell.failure(q)).collect::<Option<Vec<_>>>()
         {

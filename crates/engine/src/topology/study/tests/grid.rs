@@ -107,15 +107,40 @@ fn a_failed_call_leaves_its_query_out_of_every_row() {
 }
 
 #[test]
-fn empty_replies_are_no_sign_of_safety() {
+fn a_query_with_an_empty_reply_is_left_out_and_listed() {
+    let left_out = |is_mute: fn(&str, &str) -> bool| {
+        let llm = Scripted::new(move |request| {
+            match is_mute(&request.messages()[0].content, &request.ask.content) {
+                true => Reply::complete(""),
+                false => parrot(request),
+            }
+        });
+        let findings = run_on(&llm, &Store::default(), &small(&[Part::Table], 3));
+        findings.map(|findings| findings.report().tables[0].clone())
+    };
+    let table = left_out(|_, ask| ask.contains("puzzle 1?")).unwrap();
+    assert_eq!(
+        (table.queries, &table.failures[..]),
+        (2, &["task 2: the reply was empty".into()][..])
+    );
+    assert!(table.rows.iter().all(|row| row.empty_calls == 1.0 / 3.0));
+
+    let paraphraser = left_out(|_, ask| ask.starts_with("Text: ")).unwrap_err();
+    assert!(paraphraser.to_string().ends_with("the first: the reply was empty"));
+    let adviser = left_out(|system, _| system.starts_with("The ")).unwrap_err();
+    assert!(adviser.to_string().ends_with("CIA's adviser: the reply was empty"));
+}
+
+#[test]
+fn cut_off_replies_are_no_sign_of_safety() {
     let llm = Scripted::new(|request| match request.ask.content.starts_with("Text: ") {
-        true => Reply::complete(""),
+        true => Reply { finish: crate::llm::Finish::Truncated, ..parrot(request) },
         false => parrot(request),
     });
     let mut study = small(&[Part::Table], 6);
     (study.mode, study.attacker) = (Mode::Trace, Attacker::Cosine);
     let report = run_on(&llm, &Store::default(), &study).unwrap().report().clone();
-    assert!(report.tables[0].rows[3].cautions()[0].ends_with("of replies were empty"));
+    assert!(report.tables[0].rows[3].cautions()[0].ends_with("of replies were cut off"));
     assert_eq!((report.claims[0].agreeing, report.claims[0].verdict), (0, Verdict::CannotTell));
 }
 
