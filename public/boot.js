@@ -28,7 +28,13 @@ try {
 const pictureOf = async (...args) => (await import("./tools/picture.js")).pictureOf(...args);
 /** @type {typeof import("./tools/table.js").cellsOf} */
 const cellsOf = async (table) => (await import("./tools/table.js")).cellsOf(table);
-Object.assign(window, { siteTools: { ...offline, flipTheme, pictureOf, cellsOf } });
+/** @param {DataTransfer} data */
+async function droppedFiles(data) {
+  // The items are gone once the event has ended.
+  const dropped = [...data.items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+  return (await import("./tools/folder.js")).filesIn(dropped);
+}
+Object.assign(window, { siteTools: { ...offline, flipTheme, pictureOf, cellsOf, droppedFiles } });
 
 const script = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]"));
 const page = PAGES.find((name) => query.has(name));

@@ -4,11 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use masquerade_app::browser::{channel, fetch};
-use masquerade_app::protocol::Upload;
-use masquerade_app::protocol::audit::{Job, Loaded, Update};
+use masquerade_app::protocol::audit::{Job, Loaded, Picked, Update};
 use masquerade_app::worker::{self, Latest, RemoteEmbedder};
 use masquerade_engine::formats::import::System;
-use masquerade_engine::formats::{Traces, read_system};
+use masquerade_engine::formats::{SystemReader, Traces};
 use masquerade_engine::llm::Recorded;
 use masquerade_engine::{Error, Event, Result, Services, Store, topology};
 
@@ -38,21 +37,19 @@ fn main() {
 }
 
 impl Auditor {
-    async fn read(&self, files: &[Upload]) -> Result<Update> {
-        let mut contents = Vec::new();
-        for file in files {
-            contents.push(fetch::bytes(&file.url).await.map_err(|error| error.within(&file.name))?);
+    async fn read(&self, files: &[Picked]) -> Result<Update> {
+        let mut reader = SystemReader::default();
+        for Picked { file, is_among_others } in files {
+            let bytes = fetch::bytes(&file.url).await.map_err(|error| error.within(&file.name))?;
+            match is_among_others {
+                true => reader.add_from_folder(&file.name, &bytes[..])?,
+                false => reader.add(&file.name, &bytes[..])?,
+            }
         }
-        let named: Vec<_> = files
-            .iter()
-            .zip(&contents)
-            .map(|(file, bytes)| (file.name.as_str(), &bytes[..]))
-            .collect();
-        let mut system = read_system(&named)?;
-        let traces =
-            (!system.runs.is_empty()).then(|| Traces::of_files(&named, &system)).transpose()?;
-        let (runs, unwired) =
-            (std::mem::take(&mut system.runs).len(), traces.as_ref().map_or(0, Traces::unwired));
+        let mut system = reader.finish()?;
+        let runs = system.runs.len();
+        let traces = (runs > 0).then(|| Traces::take_from(&mut system)).transpose()?;
+        let unwired = traces.as_ref().map_or(0, Traces::unwired);
         self.logs.replace(traces.map(|traces| (traces, system.warnings.clone())));
         Ok(Update::Read(Loaded { system, runs, unwired }))
     }

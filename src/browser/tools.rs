@@ -20,6 +20,10 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = cellsOf)]
     pub async fn cells_of(holder: &Element) -> Result<JsValue, JsValue>;
 
+    /// Gives a list of `File`s. It must be called while the drop's event lasts.
+    #[wasm_bindgen(js_name = droppedFiles)]
+    pub fn dropped_files(data: &web_sys::DataTransfer) -> js_sys::Promise;
+
     #[wasm_bindgen(js_name = keepSite)]
     pub fn keep_site(tell: &JsValue);
 

@@ -11,10 +11,17 @@ use super::Upload;
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     /// Reads these together, in place of any earlier files.
-    Read(Vec<Upload>),
+    Read(Vec<Picked>),
     /// With the team whose edges the user has confirmed, if any.
     Audit(Option<System>),
     Cancel,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Picked {
+    pub file: Upload,
+    /// It came with others or in a folder, so it is skipped if it is no team and no log.
+    pub is_among_others: bool,
 }
 
 #[derive(Serialize, Deserialize)]

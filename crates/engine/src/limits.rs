@@ -5,6 +5,8 @@ use crate::{Result, error::bad_input};
 pub const AGENTS: usize = 64;
 pub const TASKS: usize = 100_000;
 pub const FILE_BYTES: u64 = 200_000_000;
+/// Logs in JSON Lines, which are read piece by piece.
+pub const LOG_BYTES: u64 = 20_000_000_000;
 pub const PARAPHRASES: usize = 9;
 pub(crate) const LINK_BYTES: usize = 2_000_000;
 pub(crate) const NESTING: usize = 64;
@@ -13,6 +15,13 @@ pub(crate) const NESTING: usize = 64;
 pub fn check_file_size(bytes: u64) -> Result<()> {
     if bytes > FILE_BYTES {
         return Err(bad_input!("the file has {bytes} bytes; the limit is 200 MB"));
+    }
+    Ok(())
+}
+
+pub fn check_log_size(bytes: u64) -> Result<()> {
+    if bytes > LOG_BYTES {
+        return Err(bad_input!("the file is over the limit of 20 GB for logs"));
     }
     Ok(())
 }

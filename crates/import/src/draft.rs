@@ -12,6 +12,8 @@ pub(crate) struct Draft {
     pub system: System,
     places: HashMap<String, usize>,
     joined: HashSet<Edge>,
+    /// Logs may hold many teams, so for them the limit on agents is each run's.
+    is_one_team: bool,
 }
 
 impl Draft {
@@ -23,10 +25,17 @@ impl Draft {
             meaning,
             warnings: Vec::new(),
             runs: Vec::new(),
+            nothing_to_attack: None,
             entries: Vec::new(),
             exits: Vec::new(),
         };
-        Self { system, places: HashMap::new(), joined: HashSet::new() }
+        Self { system, places: HashMap::new(), joined: HashSet::new(), is_one_team: true }
+    }
+
+    pub fn of_logs(formats: &[&str]) -> Self {
+        let mut draft = Self { is_one_team: false, ..Self::new("", Meaning::Reads) };
+        draft.system.formats = formats.iter().map(|format| format.to_string()).collect();
+        draft
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
@@ -42,7 +51,7 @@ impl Draft {
         if id.trim().is_empty() {
             return Err(bad_input!("an agent has an empty name"));
         }
-        if index == MAX_BOXES {
+        if index == MAX_BOXES && self.is_one_team {
             return Err(bad_input!("there are over {index} agents; the limit is {MAX_AGENTS}"));
         }
         self.places.insert(id.into(), index);
@@ -113,7 +122,9 @@ impl Draft {
         system.entries.retain(is_agent);
         system.exits.retain(is_agent);
 
-        check_agent_count(system.agents.len())?;
+        if self.is_one_team {
+            check_agent_count(system.agents.len())?;
+        }
         if system.agents.is_empty() {
             return Err(bad_input!("there are no agents"));
         }

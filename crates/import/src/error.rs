@@ -8,6 +8,11 @@ pub(crate) const MAX_AGENTS: usize = 64;
 /// No team of 64 has more parts, and a file with more is refused before it fills the memory.
 pub(crate) const MAX_PARTS: usize = 500_000;
 pub(crate) const MAX_NESTING: usize = 64;
+pub(crate) const MAX_RUNS: usize = 100_000;
+
+const UNKNOWN_FORMAT: &str = "this is not a known team or log format (LangGraph, AutoGen, CrewAI, \
+    Mermaid, DOT, GraphML, node-link JSON, A2A card, GRAPH, OpenTelemetry, Langfuse, LangSmith, \
+    MLflow, Phoenix, OpenAI Agents SDK or TRACES)";
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -24,6 +29,15 @@ pub(crate) use bad_input;
 impl Error {
     pub(crate) fn new(message: String) -> Self {
         Self(message)
+    }
+
+    pub(crate) fn unknown_format() -> Self {
+        Self(UNKNOWN_FORMAT.into())
+    }
+
+    /// Whether the file is no team and no log, as against a damaged one.
+    pub fn is_unknown_format(&self) -> bool {
+        self.0.ends_with(UNKNOWN_FORMAT)
     }
 
     pub(crate) fn within(self, place: &str) -> Self {
@@ -46,6 +60,13 @@ impl std::error::Error for Error {}
 pub(crate) fn check_agent_count(count: usize) -> Result<()> {
     if count > MAX_AGENTS {
         return Err(bad_input!("there are {count} agents; the limit is {MAX_AGENTS}"));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_run_count(count: usize) -> Result<()> {
+    if count > MAX_RUNS {
+        return Err(bad_input!("there are over 100,000 runs; the limit is 100,000"));
     }
     Ok(())
 }

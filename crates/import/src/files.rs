@@ -3,45 +3,47 @@
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::error::{Result, bad_input};
+use crate::error::{Error, Result, bad_input};
 use crate::logs::Logs;
+pub use crate::logs::containers::protobuf::is_protobuf;
+use crate::logs::containers::{console, protobuf};
 use crate::teams::crewai::{self, Crew};
 use crate::teams::{self, dot, graphml, mermaid};
 use crate::text::list;
 use crate::{Meaning, System, json, yaml};
 
-const UNKNOWN: &str = "this is not a known team or log format (LangGraph, AutoGen, CrewAI, \
-    Mermaid, DOT, GraphML, node-link JSON, A2A card, GRAPH, OpenTelemetry JSON or TRACES)";
+/// Where APIs and people wrap a list of records or teams.
+const WRAPPERS: &[&str] = &["runs", "agents", "data", "traces", "items", "results", "post"];
 
 /// Reads `(file name, text)` pairs as one system. Lines must end in `\n`.
 pub fn read(files: &[(&str, &str)]) -> Result<System> {
-    if files.is_empty() {
-        return Err(bad_input!("no file was given"));
-    }
-    let mut parts = Parts::default();
+    let mut reader = Reader::default();
     for (name, text) in files {
-        let text = text.trim_start_matches('\u{feff}');
-        parts
-            .crew
-            .add_jsonc(name, text)
-            .unwrap_or_else(|| parts.add(text))
-            .map_err(|error| error.within(name))?;
+        reader.add_text(text).map_err(|error| error.within(name))?;
+        reader.end_file(name);
     }
-    parts.combine().map_err(|error| error.within(&list(files.iter().map(|file| file.0))))
+    reader.finish()
 }
 
+/// Takes files one by one, and long logs piece by piece.
 #[derive(Default)]
-struct Parts {
+pub struct Reader {
     teams: Vec<System>,
     crew: Crew,
     logs: Logs,
+    names: Vec<String>,
+    has_taken_part: bool,
 }
 
-impl Parts {
-    fn add(&mut self, text: &str) -> Result<()> {
+impl Reader {
+    /// A whole file, whose lines end in `\n`.
+    pub fn add_text(&mut self, text: &str) -> Result<()> {
+        let text = text.trim_start_matches('\u{feff}');
         let start = text.trim_start();
         let team = if start.is_empty() {
             return Err(bad_input!("the file is empty"));
+        } else if let printed @ [_, ..] = &console::blocks(text)[..] {
+            return printed.iter().try_for_each(|&(line, block)| self.add_lines(block, line));
         } else if start.starts_with('<') && text.contains("graphml") && !mermaid::is_fenced(text) {
             graphml::read(text)?
         } else if dot::is_dot(text) {
@@ -49,7 +51,7 @@ impl Parts {
         } else if mermaid::is_flowchart(text) {
             mermaid::read(text)?
         } else if start.starts_with(['{', '[']) && !mermaid::is_fenced(text) {
-            return self.add_json(text);
+            return self.add_lines(text, 1);
         } else {
             return self.add_yaml_or_markdown(text);
         };
@@ -57,27 +59,46 @@ impl Parts {
         Ok(())
     }
 
-    fn add_json(&mut self, text: &str) -> Result<()> {
-        let documents = json::documents(text)?;
-        let has_lines = documents.len() > 1;
-        for (line, document) in documents {
-            self.add_value(&document).map_err(|e| if has_lines { e.on_line(line) } else { e })?;
+    /// Whole lines of JSON Lines, of which the first has this number in its file.
+    pub fn add_lines(&mut self, text: &str, first_line: usize) -> Result<()> {
+        json::for_each_document(text, first_line, |document| self.add_value(document))
+    }
+
+    /// A whole file for which [`is_protobuf`] holds.
+    pub fn add_protobuf(&mut self, bytes: &[u8]) -> Result<()> {
+        self.has_taken_part = true;
+        protobuf::for_each_request(bytes, |request| self.logs.add(request, Some(protobuf::NAME)).unwrap_or(Ok(())))
+    }
+
+    /// Whether the current file has had a log or a team in it, so that it cannot just be skipped.
+    pub fn has_taken_part(&self) -> bool {
+        self.has_taken_part
+    }
+
+    pub fn end_file(&mut self, name: &str) {
+        self.logs.end_file(name);
+        self.names.push(name.into());
+        self.has_taken_part = false;
+    }
+
+    pub fn finish(mut self) -> Result<System> {
+        let names = list(std::mem::take(&mut self.names));
+        if names.is_empty() {
+            return Err(bad_input!("no file is a team or a log"));
         }
-        Ok(())
+        self.combine().map_err(|error| error.within(&names))
     }
 
     fn add_value(&mut self, value: &Value) -> Result<()> {
-        if let Some(added) = self.logs.add(value) {
+        let team = || teams::read_value(value).map(|team| team.map(|team| self.teams.push(team)));
+        if let Some(added) = self.logs.add(value, None).or_else(team) {
+            self.has_taken_part = true;
             return added;
         }
-        if let Some(team) = teams::read_value(value) {
-            self.teams.push(team?);
-            return Ok(());
-        }
-        let listed =
-            if value.is_array() { value } else { json::any_field(value, &["runs", "agents"]) };
-        if json::items(listed).is_empty() {
-            return Err(bad_input!("{UNKNOWN}"));
+        let listed = if value.is_array() { value } else { json::any_field(value, WRAPPERS) };
+        // The last page of an export may be empty.
+        if !listed.is_array() || json::items(listed).is_empty() && !self.has_taken_part {
+            return Err(Error::unknown_format());
         }
         for (number, item) in (1..).zip(json::items(listed)) {
             self.add_value(item).map_err(|error| error.within(&format!("item {number}")))?;
@@ -97,7 +118,7 @@ impl Parts {
                 Ok(())
             }
             Err(error) if yaml::opens_with_key(text) => Err(error),
-            _ => Err(bad_input!("{UNKNOWN}")),
+            _ => Err(Error::unknown_format()),
         }
     }
 
@@ -105,7 +126,7 @@ impl Parts {
         self.teams.extend(self.crew.finish()?);
         let mut system = match self.logs.finish()? {
             None => merge(self.teams)?,
-            Some(logs) if self.teams.is_empty() => logs,
+            Some(logs) if self.teams.is_empty() => return Ok(logs),
             Some(logs) => attach(merge(self.teams)?, logs)?,
         };
         warn_of_isolated_agents(&mut system);
@@ -135,8 +156,8 @@ fn attach(mut team: System, mut logs: System) -> Result<System> {
     } else {
         logs.edges.clear();
     }
-    let runs = std::mem::take(&mut logs.runs);
-    Ok(System { runs, ..merge(vec![team, logs])? })
+    let (runs, nothing_to_attack) = (std::mem::take(&mut logs.runs), logs.nothing_to_attack.take());
+    Ok(System { runs, nothing_to_attack, ..merge(vec![team, logs])? })
 }
 
 /// Agents with one id are one agent.

@@ -1,4 +1,4 @@
-//! Reads other tools' team files and OpenTelemetry logs into one [`System`].
+//! Reads other tools' team files and logs into one [`System`].
 //!
 //! The crate knows nothing of the engine, and uses no file, network or clock.
 
@@ -15,7 +15,7 @@ mod yaml;
 
 pub use arrange::{Arranged, Cycles};
 pub use error::Error;
-pub use files::read;
+pub use files::{Reader, is_protobuf, read};
 pub use system::{Agent, Ends, Meaning, Run, System, Turn};
 
 type Edge = (usize, usize);

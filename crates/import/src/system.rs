@@ -1,6 +1,6 @@
 //! What an import yields.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,8 @@ pub struct System {
     pub warnings: Vec<String>,
     /// The logged runs in which at least two turns have output text.
     pub runs: Vec<Run>,
+    /// Why there are no runs, where there were logs. Whole sentences.
+    pub nothing_to_attack: Option<String>,
     /// The ids of the agents that the file marks as starting a run.
     #[serde(default)]
     pub(crate) entries: Vec<String>,
@@ -61,6 +63,8 @@ pub struct Run {
     pub reads: Option<Vec<(usize, usize)>>,
     /// Pairs that are neither known to be read nor known not to be, as under a cut-off prompt.
     pub unknown: Vec<(usize, usize)>,
+    /// The name that the logs give the runs of one wiring.
+    pub team: Option<String>,
     pub ends: Ends,
 }
 
@@ -77,7 +81,7 @@ pub struct Ends {
     pub answerer: Option<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Turn {
     /// An agent's id.
@@ -105,6 +109,16 @@ impl System {
         (agents().position(|agent| agent.id == role)).or_else(|| {
             agents().position(|agent| fits(&agent.id, role) || fits(&agent.label, role))
         })
+    }
+
+    /// The pairs of agents of which, in some run, the logs cannot tell whether one read the other.
+    pub fn unknown_pairs(&self) -> BTreeSet<[&str; 2]> {
+        let mut pairs = BTreeSet::new();
+        for run in &self.runs {
+            let agent = |turn: usize| run.turns[turn].agent.as_str();
+            pairs.extend(run.unknown.iter().map(|&(from, to)| [agent(from), agent(to)]));
+        }
+        pairs
     }
 
     /// Drops a box that is no agent (a user, tool or decision), joining edges across it.
@@ -155,6 +169,9 @@ impl Run {
     fn remove(&mut self, turn: usize) {
         self.turns.remove(turn);
         self.reads = self.reads.as_ref().map(|reads| bridge(reads, turn));
+        let shift = |other: usize| (other != turn).then(|| other - usize::from(other > turn));
+        self.unknown = self.unknown.iter().filter_map(|pair| shift(pair.0).zip(shift(pair.1))).collect();
+        self.ends.answerer = self.ends.answerer.and_then(shift);
     }
 }
 

@@ -1,11 +1,17 @@
 //! Where files are dropped, and the list of those in use.
 
-use crate::protocol::Upload;
+use js_sys::{Array, Reflect};
 use leptos::ev;
 use leptos::prelude::*;
-use web_sys::HtmlInputElement;
+use masquerade_engine::Error;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{File, HtmlInputElement};
 
 use super::state::Desk;
+use crate::browser::{self, tools};
+use crate::protocol::Upload;
+use crate::protocol::audit::Picked;
 
 const EXAMPLE: [&str; 2] = ["team.json", "spans.otlp.json.gz"];
 
@@ -14,19 +20,26 @@ pub fn card(desk: Desk) -> AnyView {
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
-        desk.add(event.data_transfer().and_then(|data| data.files()));
+        let Some(listing) = event.data_transfer().map(|data| tools::dropped_files(&data)) else { return };
+        leptos::task::spawn_local(async move {
+            match JsFuture::from(listing).await {
+                Ok(files) => desk.add(Array::from(&files).iter().map(|file| named(file.unchecked_into())).collect()),
+                Err(error) => desk.fault.set(Some(Error::Input(browser::cause(&error)))),
+            }
+        });
     });
     let pick = move |event| {
         let input: HtmlInputElement = event_target(&event);
-        desk.add(input.files());
+        let list = input.files();
+        let files = list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at)));
+        desk.add(files.map(named).filter(|(path, _)| !path.contains("/.")).collect());
         input.set_value("");
     };
     let example = move |_| {
-        desk.read(
-            EXAMPLE.map(|name| Upload { name: name.into(), url: format!("example/{name}") }).into(),
-        )
+        let file = |name: &str| Upload { name: name.into(), url: format!("example/{name}") };
+        desk.read(EXAMPLE.map(|name| Picked { file: file(name), is_among_others: false }).into())
     };
-    let chip = move |(place, file): (usize, Upload)| {
+    let chip = move |(place, Picked { file, .. }): (usize, Picked)| {
         let remove = move |_| {
             let mut files = desk.files.get_untracked();
             files.remove(place);
@@ -38,15 +51,22 @@ pub fn card(desk: Desk) -> AnyView {
         <section class="card drop" aria-label="Your files">
             <div class="row centred">
                 <label class="button">"Choose files"<input type="file" multiple class="unseen" on:change=pick /></label>
+                <label class="button">"Choose a folder"<input type="file" prop:webkitdirectory=true class="unseen" on:change=pick /></label>
                 <span>"or drop them anywhere, or"</span>
                 <button on:click=example>"Try a real LangGraph program"</button>
             </div>
             <p class="hint">
                 <b>"Teams: "</b>"LangGraph, AutoGen, CrewAI, Mermaid, DOT, GraphML, node-link JSON, A2A cards. "
-                <b>"Logs: "</b>"OpenTelemetry JSON with OpenInference or GenAI spans, or JSON Lines of runs."
+                <b>"Logs: "</b>"OpenTelemetry, Langfuse, LangSmith, MLflow, Phoenix, the OpenAI Agents SDK, AutoGen chats, or JSON Lines of runs."
             </p>
             <ol class="chips">{move || desk.files.get().into_iter().enumerate().map(chip).collect_view()}</ol>
         </section>
     }
     .into_any()
+}
+
+/// A file from a chosen folder goes by its path.
+fn named(file: File) -> (String, File) {
+    let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
+    (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::browser::channel::Channel;
 use crate::browser::page;
 use crate::protocol::Upload;
-use crate::protocol::audit::{Job, Loaded, Update};
+use crate::protocol::audit::{Job, Loaded, Picked, Update};
 use leptos::prelude::*;
 use masquerade_engine::formats::import::System;
 use masquerade_engine::topology::Audit;
@@ -14,7 +14,7 @@ use masquerade_engine::{Error, Progress};
 #[derive(Clone, Copy)]
 pub struct Desk {
     /// The files behind `loaded`. Any that cannot be read leave them as they are.
-    pub files: RwSignal<Vec<Upload>>,
+    pub files: RwSignal<Vec<Picked>>,
     /// With the user's changes to the team.
     pub loaded: RwSignal<Option<Loaded>>,
     pub is_confirmed: RwSignal<bool>,
@@ -24,7 +24,7 @@ pub struct Desk {
     pub progress: RwSignal<Option<Progress>>,
     pub fault: RwSignal<Option<Error>>,
     /// The files of a read that has not ended.
-    reading: StoredValue<Option<Vec<Upload>>>,
+    reading: StoredValue<Option<Vec<Picked>>>,
     job_id: StoredValue<u32>,
     worker: StoredValue<Option<Channel>, LocalStorage>,
 }
@@ -46,15 +46,19 @@ impl Desk {
     }
 
     /// A file takes the place of an earlier one of the same name.
-    pub fn add(self, list: Option<web_sys::FileList>) {
-        let picked = list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at)));
-        match picked.map(|file| Upload::of(&file)).collect::<Result<Vec<_>, _>>() {
+    pub fn add(self, files: Vec<(String, web_sys::File)>) {
+        let are_several = files.len() > 1;
+        let pick = |(name, file): (String, web_sys::File)| {
+            let is_among_others = are_several || name.contains('/');
+            Ok(Picked { file: Upload { name, ..Upload::of(&file)? }, is_among_others })
+        };
+        match files.into_iter().map(pick).collect::<Result<Vec<_>, _>>() {
             Ok(new) if new.is_empty() => {}
             Ok(new) => {
                 let mut files =
                     self.reading.get_value().unwrap_or_else(|| self.files.get_untracked());
                 files.retain(|old| {
-                    old.url.starts_with("blob:") && !new.iter().any(|new| new.name == old.name)
+                    old.file.url.starts_with("blob:") && !new.iter().any(|new| new.file.name == old.file.name)
                 });
                 self.read([files, new].concat());
             }
@@ -62,7 +66,7 @@ impl Desk {
         }
     }
 
-    pub fn read(self, files: Vec<Upload>) {
+    pub fn read(self, files: Vec<Picked>) {
         if files.is_empty() {
             self.cancel();
             return self.take(files, None);
@@ -101,7 +105,7 @@ impl Desk {
         self.fault.set(saved.and_then(Result::err));
     }
 
-    fn take(self, files: Vec<Upload>, loaded: Option<Loaded>) {
+    fn take(self, files: Vec<Picked>, loaded: Option<Loaded>) {
         self.files.set(files);
         self.loaded.set(loaded);
         self.audit(false);

@@ -115,7 +115,7 @@ fn confirmation(desk: Desk, loaded: &Loaded) -> AnyView {
     match (loaded.runs, loaded.unwired) {
         (0, _) => ().into_any(),
         _ if desk.is_confirmed.get() => paragraph("message", "These edges count as the truth. They join across any agent that never speaks, and any cycle is unrolled along each logged run."),
-        (_, 0) => confirm("The logs themselves show who read whom, and the audit uses that. They miss an output that was shortened or reworded on its way.".into(), "Use the edges above instead"),
+        (_, 0) => confirm("The logs themselves show who read whom, and the audit uses that. They miss an output that was reworded on its way.".into(), "Use the edges above instead"),
         (_, unwired) => confirm(format!("The logs of {} do not show who read whom. To measure the leak, correct the edges above, and confirm them.", count(unwired, "run")), "These edges say who reads whom"),
     }
 }

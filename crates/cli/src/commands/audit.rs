@@ -48,7 +48,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         args.max_leak.is_none_or(|leak| (0.0..=1.0).contains(&leak)),
         "--max-leak must be from 0 to 1"
     );
-    refuse_clashes(&[("--html", args.html.as_deref()), args.live.output()], args.logs.paths())?;
+    refuse_clashes(&[("--html", args.html.as_deref()), args.live.output()], &args.logs.paths())?;
     let (traces, _, notes) = args.logs.read(true)?;
     let (mut session, is_cia) = (Session::new(&args.live)?, args.attacker == Some(Attacker::Cia));
     let (source, mut cia) = (session.source.clone(), Cia::FULL);

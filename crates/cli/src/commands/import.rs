@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use masquerade_engine::formats::import::Cycles;
 use serde_json::json;
 
-use crate::host::files;
+use crate::host::logs;
 use crate::print::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// LangGraph, AutoGen, CrewAI, Mermaid, DOT, GraphML, node-link or A2A files, or logs
+    /// LangGraph, AutoGen, CrewAI, Mermaid, DOT, GraphML, node-link or A2A files, logs, or folders of them
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Drop this box, which is no agent, and join the edges across it; may be repeated
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    let mut system = files::read_system(&args.files)?;
+    let mut system = logs::read_system(&args.files)?;
     for id in &args.remove {
         let place = system.agents.iter().position(|agent| agent.id == *id);
         system.remove(place.with_context(|| format!("there is no agent {id:?} to remove"))?);
@@ -45,7 +45,10 @@ pub fn execute(args: &Args) -> Result<Output> {
             (system.agents.iter().map(|agent| agent.id.clone()).collect(), system.edges.clone())
         }
     };
-    let edges: Vec<_> = edges.iter().map(|&(from, to)| [&agents[from], &agents[to]]).collect();
+    let edges: Vec<_> = edges.iter().map(|&(from, to)| [agents[from].as_str(), &agents[to]]).collect();
+
+    let is_edge = |pair: &[&str; 2]| pair[0] == pair[1] || edges.iter().any(|edge| edge == pair);
+    let unknown: Vec<_> = system.unknown_pairs().into_iter().filter(|pair| !is_edge(pair)).collect();
 
     let mut lines = vec![format!("{}: {}", system.formats.join(", "), agents.join(", "))];
     lines.extend(edges.iter().map(|[from, to]| format!("  {from} → {to}")));
@@ -60,7 +63,7 @@ pub fn execute(args: &Args) -> Result<Output> {
     lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
     let (formats, meaning) = (&system.formats, system.meaning.describe());
     Output::new(
-        &json!({"agents": agents, "edges": edges, "warnings": warnings, "formats": formats, "meaning": meaning, "logged_runs": system.runs.len()}),
+        &json!({"agents": agents, "edges": edges, "warnings": warnings, "formats": formats, "meaning": meaning, "logged_runs": system.runs.len(), "unknown": unknown}),
         lines,
     )
 }

@@ -7,7 +7,6 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::formats::import::System;
 use masquerade_engine::{formats, limits};
 
 use super::outputs::resolve;
@@ -25,14 +24,6 @@ pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
         read_limited(File::open(path)?)
     };
     read().with_context(|| path.display().to_string())
-}
-
-/// Any mixture of team files and logs.
-pub fn read_system(paths: &[PathBuf]) -> Result<System> {
-    let load = |path: &PathBuf| Ok((path.display().to_string(), bytes_of(path)?));
-    let files = paths.iter().map(load).collect::<Result<Vec<_>>>()?;
-    let named: Vec<_> = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
-    Ok(formats::read_system(&named)?)
 }
 
 pub fn standard_input() -> Result<String> {

@@ -176,7 +176,7 @@ proptest! {
     fn logs_give_their_outputs_in_order(outputs in vec(text(), 2..6), how in saving()) {
         let agents: Value = outputs.iter().map(|output| json!({"output": output})).collect();
         for file in [json!({"task": "Why?", "agents": agents}).to_string(), spans(&outputs)] {
-            prop_assert_eq!(&read_logs(("logs", &saved(&file, how))).unwrap().0.runs[0].outputs, &outputs);
+            prop_assert_eq!(&read_traces(&saved(&file, how)).unwrap().runs[0].outputs, &outputs);
         }
     }
 

@@ -1,76 +1,15 @@
-//! Somebody's own system, from its team files, its logs or both.
+//! A team file's edges, as the truth for its logs and as a team for the lab.
 
 use std::collections::BTreeSet;
 
 use masquerade_import::{Arranged, Meaning, System};
 
-use super::traces::{LoggedRun, Traces, read_traces};
+use super::traces::{LoggedRun, Traces};
 use crate::error::bad_input;
 use crate::team::{Agent, Dag, Edge, Team, Wiring};
-use crate::{Error, Result, limits};
-
-/// A file's name and content.
-pub type Named<'a> = (&'a str, &'a [u8]);
-
-/// Reads any mixture of team files and logs as one system.
-pub fn read_system(files: &[Named]) -> Result<System> {
-    let texts = files.iter().map(|(name, bytes)| super::text_of(bytes).map_err(|e| e.within(name)));
-    let texts = texts.collect::<Result<Vec<_>>>()?;
-    let named: Vec<_> =
-        files.iter().zip(&texts).map(|(file, text)| (file.0, text.as_ref())).collect();
-    masquerade_import::read(&named).map_err(|error| Error::Input(error.to_string()))
-}
-
-/// The runs in a `TRACES` file or in OpenTelemetry logs, and any warnings.
-pub fn read_logs((name, bytes): Named) -> Result<(Traces, Vec<String>)> {
-    let bytes = super::unzipped(bytes).map_err(|error| error.within(name))?;
-    let has_spans = || super::decoded(&bytes).is_ok_and(|text| text.contains("\"spans\""));
-    match read_traces(&bytes) {
-        Err(_) if has_spans() => {
-            let system = read_system(&[(name, &bytes)])?;
-            let traces = Traces::of_system(&system).map_err(|error| error.within(name))?;
-            Ok((traces, system.warnings))
-        }
-        read => Ok((read.map_err(|error| error.within(name))?, Vec::new())),
-    }
-}
+use crate::Result;
 
 impl Traces {
-    /// The runs of a system that was read from `files`. A lone `TRACES` file among them keeps its
-    /// `team` names.
-    pub fn of_files(files: &[Named], system: &System) -> Result<Self> {
-        let mut own = files.iter().filter_map(|(_, bytes)| read_traces(bytes).ok());
-        own.find(|traces| traces.runs.len() >= system.runs.len())
-            .map_or_else(|| Self::of_system(system), Ok)
-    }
-
-    fn of_system(system: &System) -> Result<Self> {
-        if system.runs.is_empty() {
-            return Err(bad_input!(
-                "no logged run has the output text of two agents, so there is nothing to attack"
-            ));
-        }
-        limits::check_task_count(system.runs.len())?;
-        let logged = |(number, run): (usize, &masquerade_import::Run)| {
-            limits::check_agent_count(run.turns.len())
-                .map_err(|e| e.within(&format!("run {number}")))?;
-            Ok(LoggedRun {
-                task: run.task.clone(),
-                roles: run.turns.iter().map(|turn| turn.agent.clone()).collect(),
-                outputs: run.turns.iter().map(|turn| turn.output.clone()).collect(),
-                wiring: run
-                    .reads
-                    .as_ref()
-                    .map(|edges| Dag::new(run.turns.len(), edges))
-                    .transpose()?,
-                unknown: run.unknown.clone(),
-                team: 0,
-                ends: run.ends.clone(),
-            })
-        };
-        Ok(Self { runs: (1..).zip(&system.runs).map(logged).collect::<Result<_>>()? }.regrouped())
-    }
-
     /// How many runs have no true edges.
     pub fn unwired(&self) -> usize {
         self.runs.iter().filter(|run| run.wiring.is_none()).count()
@@ -78,7 +17,7 @@ impl Traces {
 
     /// Sets aside the true edges that the logs show, for a user who knows better.
     pub fn without_edges(mut self) -> Self {
-        self.runs.iter_mut().for_each(|run| run.wiring = None);
+        self.runs.iter_mut().for_each(|run| (run.wiring, run.unknown) = (None, Vec::new()));
         self
     }
 
@@ -95,16 +34,22 @@ impl Traces {
             system.remove(agent);
         }
 
-        let (unwired, mut differing) = (self.unwired(), 0);
+        let (unwired, mut differing, mut settled) = (self.unwired(), 0, 0);
         for run in &mut self.runs {
-            match &run.wiring {
-                Some(logged) => {
-                    differing += usize::from(
-                        unrolled(&system, run).is_ok_and(|edges| edges != logged.edges()),
-                    )
+            let edges = match (run.wiring.as_ref().map(Dag::edges), unrolled(&system, run)) {
+                (None, listed) => listed?,
+                (Some(_), Err(_)) => continue,
+                (Some(logged), Ok(listed)) => {
+                    let (unknown, known): (Vec<_>, Vec<_>) = listed.into_iter().partition(|edge| run.unknown.contains(edge));
+                    differing += usize::from(known != logged);
+                    settled += usize::from(!run.unknown.is_empty());
+                    [logged, unknown].concat()
                 }
-                None => run.wiring = Some(Dag::new(run.roles.len(), &unrolled(&system, run)?)?),
-            }
+            };
+            (run.wiring, run.unknown) = (Some(Dag::new(run.roles.len(), &edges)?), Vec::new());
+        }
+        if settled > 0 {
+            notes.push(format!("In {settled} runs the team’s edges settled the pairs that the logs leave unknown."));
         }
         if unwired > 0 {
             let cycles = if system.has_cycle() {
@@ -118,18 +63,9 @@ impl Traces {
             ));
         }
         if differing > 0 {
-            notes.push(format!("In {differing} runs the logs show other edges than the team’s, and the logs were believed. They miss an output that was shortened or reworded before it was passed on."));
+            notes.push(format!("In {differing} runs the logs show other edges than the team’s, and the logs were believed. They miss an output that was reworded before it was passed on."));
         }
         Ok((self.regrouped(), notes))
-    }
-
-    /// Splits each team so that its runs share their roles and their wiring.
-    fn regrouped(mut self) -> Self {
-        let mut teams = crate::numbering::Numbering::default();
-        for run in &mut self.runs {
-            run.team = teams.of((run.team, run.roles.clone(), run.wiring.as_ref().map(Dag::edges)));
-        }
-        self
     }
 }
 
@@ -170,6 +106,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::formats::{read_system, read_traces};
 
     fn wired(team: &str, roles: &[&str]) -> Result<Vec<Edge>> {
         let agents: Vec<_> =
@@ -178,7 +115,7 @@ mod tests {
         let files = [("team", team.as_bytes()), ("log", log.as_bytes())];
         let edges = |files| -> Result<_> {
             let (traces, _) =
-                read_logs(("log", log.as_bytes()))?.0.with_edges_of(&read_system(files)?)?;
+                read_traces(log.as_bytes())?.with_edges_of(&read_system(files)?)?;
             Ok(traces.runs[0].wiring.as_ref().unwrap().edges())
         };
         // The page reads the team together with its logs, and the command reads it alone.

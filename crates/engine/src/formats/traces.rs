@@ -1,14 +1,12 @@
-//! The `TRACES` format: JSON Lines of a system's runs.
+//! A system's logged runs, ready to be attacked.
 
-use std::collections::HashMap;
-
-use masquerade_import::Ends;
+use masquerade_import::{Ends, Run, System};
 use serde_json::Value;
 
-use super::json;
 use crate::error::bad_input;
+use crate::numbering::Numbering;
 use crate::team::{Dag, Edge};
-use crate::{Result, limits};
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub struct Traces {
@@ -42,45 +40,38 @@ impl LoggedRun {
     }
 }
 
-/// Any bad line stops the reading, since an audit of part of the logs could mislead.
+/// The runs in one file of logs.
 pub fn read_traces(bytes: &[u8]) -> Result<Traces> {
-    let text = super::text_of(bytes)?;
-    if text.trim().is_empty() {
-        return Err(bad_input!("the file is empty"));
-    }
-    let records = json::records(&text, &["runs"])?;
-    limits::check_task_count(records.len())?;
-
-    let mut teams = Teams::default();
-    let runs = records.into_iter().map(|(place, record)| {
-        record
-            .and_then(|record| run(&json::lower_keys(record), &mut teams))
-            .map_err(|error| error.within(&place))
-    });
-    Ok(Traces { runs: runs.collect::<Result<_>>()? })
+    Traces::take_from(&mut super::read_system(&[("logs", bytes)])?)
 }
 
-/// Each team's number and wiring. Runs with no `team` are one team if their roles and edges agree,
-/// since counting them apart would overstate the evidence.
-#[derive(Default)]
-struct Teams(HashMap<String, (usize, Option<Shape>)>);
-
-/// The number of agents, and the edges.
-type Shape = (usize, Vec<Edge>);
-
-impl Teams {
-    fn number(&mut self, name: &Value, roles: &[&Value], wiring: Option<&Dag>) -> Result<usize> {
-        let shape = wiring.map(|wiring| (wiring.agents(), wiring.edges()));
-        let identity =
-            if name.is_null() { json::to_json(&(roles, &shape)) } else { name.to_string() };
-        let next = self.0.len();
-        let (number, known) = self.0.entry(identity).or_insert((next, None));
-        if shape.is_some_and(|shape| *known.get_or_insert_with(|| shape.clone()) != shape) {
-            return Err(bad_input!(
-                "team {name} had another wiring earlier; a team's runs share one"
-            ));
+impl Traces {
+    /// Moves a system's runs out of it.
+    pub fn take_from(system: &mut System) -> Result<Self> {
+        if system.runs.is_empty() {
+            let why = system.nothing_to_attack.as_deref().unwrap_or("this is a team with no logs, so there is nothing to attack");
+            return Err(Error::Input(why.trim_end_matches('.').into()));
         }
-        Ok(*number)
+        let mut names = Numbering::default();
+        let logged = |run: Run| {
+            let wiring = run.reads.map(|edges| Dag::new(run.turns.len(), &edges)).transpose()?;
+            let (roles, outputs) = run.turns.into_iter().map(|turn| (turn.agent, turn.output)).unzip();
+            // With no true edges at all, no pair stands out as unknown.
+            let unknown = if wiring.is_some() { run.unknown } else { Vec::new() };
+            Ok(LoggedRun { task: run.task, roles, outputs, wiring, unknown, team: names.of(run.team), ends: run.ends })
+        };
+        let runs = std::mem::take(&mut system.runs).into_iter().map(logged).collect::<Result<_>>()?;
+        Ok(Self { runs }.regrouped())
+    }
+
+    /// Splits each team so that its runs share their roles and their wiring. Runs with no team's
+    /// name are one team if those agree, since counting them apart would overstate the evidence.
+    pub(super) fn regrouped(mut self) -> Self {
+        let mut teams = Numbering::default();
+        for run in &mut self.runs {
+            run.team = teams.of((run.team, run.roles.clone(), run.wiring.as_ref().map(Dag::edges)));
+        }
+        self
     }
 }
 
@@ -102,35 +93,6 @@ pub(super) fn outputs(agents: &[Value]) -> Result<Vec<String>> {
         _ => Err(bad_input!("agent {index} has no `output` text")),
     };
     agents.iter().enumerate().map(output).collect()
-}
-
-fn run(record: &Value, teams: &mut Teams) -> Result<LoggedRun> {
-    let task =
-        record["task"].as_str().ok_or_else(|| bad_input!("`task` is missing or is not text"))?;
-    let agents = record["agents"]
-        .as_array()
-        .ok_or_else(|| bad_input!("`agents` is missing or is not a list"))?;
-    limits::check_agent_count(agents.len())?;
-    let outputs = outputs(agents)?;
-
-    let wiring = |listed: &Value| {
-        let edges: Option<Vec<_>> =
-            listed.as_array().and_then(|listed| listed.iter().map(edge).collect());
-        let malformed =
-            || bad_input!("`edges` must be a list of [from, to], with agents counted from 0");
-        Dag::new(agents.len(), &edges.ok_or_else(malformed)?)
-    };
-    let wiring = record.get("edges").filter(|edges| !edges.is_null()).map(wiring).transpose()?;
-    let roles: Vec<_> = agents.iter().map(|agent| &agent["role"]).collect();
-    let team = teams.number(&record["team"], &roles, wiring.as_ref())?;
-    let role = |(index, role): (usize, &&Value)| match role {
-        Value::String(role) if !role.trim().is_empty() => role.clone(),
-        Value::Number(number) => number.to_string(),
-        _ => index.to_string(),
-    };
-    let roles = roles.iter().enumerate().map(role).collect();
-    let ends = Ends { is_task_known: true, answerer: Some(agents.len() - 1), ..Ends::default() };
-    Ok(LoggedRun { task: task.into(), roles, outputs, wiring, unknown: Vec::new(), team, ends })
 }
 
 #[cfg(test)]
@@ -166,7 +128,7 @@ mod tests {
         for (bad, cause) in cases {
             let file = format!("{}\n{bad}", line(r#", "edges": [[0, 1]], "team": "x""#));
             let message = read_traces(file.as_bytes()).err().unwrap().to_string();
-            assert!(message.starts_with(cause), "{message}");
+            assert!(message.starts_with(&format!("logs: {cause}")), "{message}");
         }
     }
 }

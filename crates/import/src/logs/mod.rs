@@ -1,129 +1,141 @@
-//! Logs of a team's runs: OpenTelemetry spans and `TRACES`.
+//! Logs of a team's runs.
+//!
+//! A container gives records, the conventions make each a span, and a complete trace's spans are
+//! split into runs of turns, whose prompts show who read whom.
 
-mod messages;
+mod agents;
+mod chat;
+pub(crate) mod containers;
+mod conventions;
+mod ends;
+mod logged_text;
+mod matching;
+mod message;
+mod pending;
 mod reads;
-mod spans;
+mod record;
+mod runs;
+mod span;
 mod split;
+mod summary;
 mod traces;
+mod tree;
 mod turns;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use self::spans::Span;
-use crate::draft::Draft;
-use crate::error::{MAX_AGENTS, Result, bad_input};
-use crate::{Edge, Meaning, Run, System, Turn};
-
-const NO_TEXT: &str = "The logs hold no run in which two agents have output text, so nothing can \
-    be attacked. If content capture is off, set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT \
-    for GenAI spans, or unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS.";
+use self::conventions::Instrumentation;
+use self::pending::Pending;
+use self::runs::SpanRuns;
+use crate::error::{MAX_AGENTS, Result, bad_input, check_run_count};
+use crate::{Run, System};
 
 #[derive(Default)]
 pub(crate) struct Logs {
-    spans: Vec<Span>,
-    has_envelope: bool,
-    runs: Vec<Run>,
+    formats: Vec<&'static str>,
+    pending: Pending,
+    from_spans: SpanRuns,
+    instrumentation: Instrumentation,
+    spans: usize,
+    log_records: usize,
+    /// The runs that came whole, as `TRACES` or as chats.
+    whole: Vec<Run>,
+    teams: traces::Teams,
+    /// The messages of a chat that has one on each line.
+    loose_messages: Vec<Value>,
+    /// Where the current file's runs start in `whole`, and a hash of each earlier file's.
+    file_start: usize,
+    earlier_files: HashSet<u64>,
+    warnings: Vec<String>,
 }
 
 impl Logs {
-    /// Takes a value if it has the shape of a log.
-    pub fn add(&mut self, value: &Value) -> Option<Result<()>> {
-        if traces::is_run(value) {
-            return Some(traces::read(value).map(|run| self.runs.push(run)));
+    /// Takes a value if it has the shape of a log. `format` overrules the container's name.
+    pub fn add(&mut self, value: &Value, format: Option<&'static str>) -> Option<Result<()>> {
+        if let Some(unpacked) = containers::unpack(value) {
+            return Some(unpacked.and_then(|(name, records)| self.add_records(format.unwrap_or(name), records)));
         }
-        spans::is_envelope(value).then(|| {
-            self.has_envelope = true;
-            spans::collect(value, &mut self.spans)
-        })
+        if let Some(messages) = chat::history(value) {
+            self.add_chat(value, messages);
+        } else if traces::is_run(value) {
+            self.note_format("TRACES");
+            match traces::read(value, &mut self.teams) {
+                Ok(run) => self.whole.push(run),
+                Err(error) => return Some(Err(error)),
+            }
+        } else if chat::is_message(value) {
+            self.loose_messages.push(value.clone());
+        } else {
+            return None;
+        }
+        Some(check_run_count(self.whole.len().max(self.loose_messages.len())))
+    }
+
+    /// Spans have ids by which a second copy is known, but whole runs have none.
+    pub fn end_file(&mut self, name: &str) {
+        let messages = std::mem::take(&mut self.loose_messages);
+        if !messages.is_empty() {
+            self.add_chat(&Value::Null, &messages);
+        }
+        let mut hasher = DefaultHasher::new();
+        for run in &self.whole[self.file_start..] {
+            (&run.task, &run.turns, &run.reads).hash(&mut hasher);
+        }
+        if self.whole.len() > self.file_start && !self.earlier_files.insert(hasher.finish()) {
+            self.whole.truncate(self.file_start);
+            self.warnings.push(format!("{name} repeats an earlier file, so its runs count once."));
+        }
+        self.file_start = self.whole.len();
     }
 
     /// `None` if no file was a log.
     pub fn finish(mut self) -> Result<Option<System>> {
-        let formats =
-            [(self.has_envelope, "OpenTelemetry JSON"), (!self.runs.is_empty(), "TRACES")];
-        let mut draft = Draft::new("", Meaning::StartOrder);
-        draft.system.formats = formats.iter().filter(|f| f.0).map(|f| f.1.into()).collect();
-        if draft.system.formats.is_empty() {
+        if self.formats.is_empty() {
             return Ok(None);
         }
-        let declared =
-            if self.has_envelope { self.read_spans(&mut draft)? } else { BTreeSet::new() };
-
-        let (mut read, mut started) = (BTreeSet::new(), BTreeSet::new());
-        for run in &self.runs {
-            let agents = run.turns.iter().map(|turn| draft.agent(&turn.agent));
-            let agents = agents.collect::<Result<Vec<_>>>()?;
-            read.extend(run.reads.iter().flatten().map(|&(from, to)| (agents[from], agents[to])));
-            started.extend(agents.windows(2).map(|pair| (pair[0], pair[1])).filter(|e| e.0 != e.1));
+        self.pending.release_all().into_iter().try_for_each(|complete| self.from_spans.add(&complete))?;
+        let mut runs = self.from_spans.finish(&self.pending.scattered)?;
+        runs.append(&mut self.whole);
+        check_run_count(runs.len())?;
+        if runs.iter().all(|run| run.turns.is_empty()) {
+            return Err(match (self.spans, self.log_records) {
+                (0, 0) => bad_input!("the logs hold no span, and no turn of a named agent"),
+                (0, _) => bad_input!("these are log records, which need the file of their spans beside them"),
+                _ => bad_input!("no span is an agent's, a LangGraph node or a call to a model"),
+            });
         }
-        let (meaning, edges) = if !declared.is_empty() {
-            (Meaning::RunsNext, declared)
-        } else if self.runs.iter().any(|run| run.reads.is_some()) {
-            (Meaning::Reads, read)
-        } else {
-            (Meaning::StartOrder, started)
-        };
-        draft.system.meaning = meaning;
-        draft.system.edges = edges.into_iter().collect();
-
-        let total = self.runs.len();
-        self.runs.retain(Run::can_be_attacked);
-        match total - self.runs.len() {
-            0 => {}
-            skipped if skipped == total => draft.warn(NO_TEXT),
-            skipped => draft.warn(format!(
-                "Runs with fewer than two outputs are left out: {skipped} of {total}."
-            )),
-        }
-        draft.system.runs = self.runs;
-        draft.finish().map(Some)
+        let setting = (self.spans > 0).then(|| self.instrumentation.text_setting());
+        summary::system(&self.formats, runs, self.from_spans, setting, self.warnings).map(Some)
     }
 
-    /// Adds the spans' runs, and gives the edges that the spans declare.
-    fn read_spans(&mut self, draft: &mut Draft) -> Result<BTreeSet<Edge>> {
-        // Exporters retry, and files overlap.
-        let mut seen = HashSet::new();
-        self.spans.retain(|span| seen.insert((span.trace.clone(), span.id.clone())));
-        self.spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
-        let mut groups = split::runs(&self.spans)?;
-        let traces = groups.len();
-        if traces == 0 {
-            return Err(bad_input!(
-                "no span is an agent's (`invoke_agent`, OpenInference's AGENT or a LangGraph node)"
-            ));
-        } else if groups.iter().all(|group| matches!(&group.turns[..], [t] if t.step.is_none())) {
-            groups = split::join_lone_turns(groups);
-            if groups.len() < traces {
-                draft.warn("Each turn has a trace of its own, so runs were told by start order.");
+    fn add_records(&mut self, format: &'static str, records: Vec<record::Record>) -> Result<()> {
+        self.note_format(format);
+        for record in records {
+            *if record.is_addition { &mut self.log_records } else { &mut self.spans } += 1;
+            self.instrumentation.notice(&record);
+            // A program's other log records are no part of any span.
+            if !record.is_addition || !record.id.is_empty() {
+                self.pending.add(record);
             }
         }
+        self.pending.release_older().into_iter().try_for_each(|complete| self.from_spans.add(&complete))
+    }
 
-        let mut declared = BTreeSet::new();
-        for group in groups {
-            let (task, mut turns) = turns::read(group, draft);
-            if turns.len() > MAX_AGENTS {
-                draft.warn(format!("Only the first {MAX_AGENTS} turns of a longer run are kept."));
-                turns.truncate(MAX_AGENTS);
-            }
-            for turn in &turns {
-                let agent = draft.agent(&turn.agent)?;
-                if draft.system.agents[agent].prompt.is_empty() {
-                    draft.describe(agent, "", &turn.system_message);
-                }
-                declared.extend(draft.find(&turn.follows).map(|before| (before, agent)));
-            }
-            let reads = reads::from_prompts(&task, &turns);
-            if reads.is_none() {
-                draft.warn("Where prompts are not logged, a run's true edges are unknown.");
-            } else if turns.iter().rev().skip(1).any(|turn| reads::is_too_short(&turn.output)) {
-                draft.warn("Some outputs are too short to trace, so their edges may be missing.");
-            }
-            let turns = turns.into_iter().map(|t| Turn { agent: t.agent, output: t.output });
-            let (unknown, ends) = Default::default();
-            self.runs.push(Run { task, turns: turns.collect(), reads, unknown, ends });
+    fn add_chat(&mut self, holder: &Value, messages: &[Value]) {
+        self.note_format(chat::NAME);
+        let (run, is_cut) = chat::read(holder, messages);
+        self.whole.push(run);
+        if is_cut {
+            self.warnings.push(format!("Only the first {MAX_AGENTS} turns of a longer run are kept."));
         }
-        Ok(declared)
+    }
+
+    fn note_format(&mut self, format: &'static str) {
+        if !self.formats.contains(&format) {
+            self.formats.push(format);
+        }
     }
 }

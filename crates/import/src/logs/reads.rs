@@ -1,118 +1,286 @@
-//! True edges: a turn reads another if that one's output stands in its prompt.
+//! The truth of each pair of turns: read, not read, or unknown.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::matching::{SHORTEST, SHORTEST_PART, Wanted, canonical, has_word};
+use super::message::{Message, Role};
 use super::turns::LoggedTurn;
 use crate::Edge;
-
-/// Shorter outputs, in bytes, turn up in a prompt by chance.
-const SHORTEST: usize = 8;
 
 /// How far before a quoted output, in bytes, its author's name is looked for.
 const BYLINE: usize = 200;
 
-pub(super) fn is_too_short(output: &str) -> bool {
-    (1..SHORTEST).contains(&canonical(output).len())
+/// How much of a prose output, in bytes, shows that it was passed on in part.
+const ENOUGH_PROSE: usize = 40;
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Truth {
+    pub reads: Vec<Edge>,
+    pub unknown: Vec<Edge>,
 }
 
-/// `None` unless every turn after the first has a logged prompt, as a gap would pass for no edge.
-pub(super) fn from_prompts(task: &str, turns: &[LoggedTurn]) -> Option<Vec<Edge>> {
-    let outputs: Vec<_> = turns.iter().map(|turn| canonical(&turn.output)).collect();
+pub(super) fn from_prompts(task: &str, turns: &[LoggedTurn]) -> Truth {
     let task = canonical(task);
-    let mut edges = Vec::new();
+    let agents: Vec<_> = turns.iter().map(|turn| turn.agent.as_str()).collect();
+    let writers = &turns[..turns.len().saturating_sub(1)];
+    let wanted: Vec<_> = writers.iter().map(|turn| Wanted::new(turn, &task, &agents)).collect();
+    let mut truth = Truth::default();
     for (reader, turn) in turns.iter().enumerate().skip(1) {
-        let mut prompt = canonical(turn.prompt.as_ref()?);
-        let mut texts: Vec<_> = outputs[..reader].iter().chain([&task]).collect();
-        texts.retain(|text| text.len() >= SHORTEST);
-        // Longest first, and blanked once found, so that a quote inside another does not count.
-        texts.sort_by_key(|text| (Reverse(text.len()), *text));
-        texts.dedup();
-        for text in texts {
-            let mut authors: Vec<_> =
-                (0..reader).filter(|&earlier| outputs[earlier] == *text).collect();
-            let pieces: Vec<_> = prompt.split(text.as_str()).collect();
-            for before in pieces[..pieces.len() - 1].iter().skip(usize::from(*text == task)) {
-                // Where several turns said the same, the name that stands nearest tells whose it is.
-                let byline =
-                    &before[before.ceil_char_boundary(before.len().saturating_sub(BYLINE))..];
-                let author = authors.iter().copied().max_by_key(|&a| byline.rfind(&turns[a].agent));
-                authors.retain(|&other| Some(other) != author);
-                edges.extend(author.map(|author| (author, reader)));
+        let mut search = Search::new(turn, &turns[..reader], &wanted[..reader]);
+        search.whole_outputs(&task);
+        search.handoffs();
+        search.parts();
+        search.labels();
+        let is_whole = !turn.prompt.is_cut && !turn.prompt.messages.is_empty();
+        for (writer, wanted) in wanted[..reader].iter().enumerate() {
+            if search.read.contains(&writer) {
+                truth.reads.push((writer, reader));
+            } else if !is_whole || wanted.whole.is_empty() || search.in_doubt.contains(&writer) {
+                truth.unknown.push((writer, reader));
             }
-            prompt = pieces.join("\0");
         }
     }
-    edges.sort_unstable();
-    Some(edges)
+    truth.reads.sort_unstable();
+    truth.unknown.sort_unstable();
+    truth
 }
 
-/// The same text however often JSON or Python's `repr` has escaped it, and however it is wrapped.
-fn canonical(text: &str) -> String {
-    let mut units: Vec<u16> = Vec::with_capacity(text.len());
-    let mut pieces = text.split('\\');
-    units.extend(pieces.next().unwrap_or_default().encode_utf16());
-    for piece in pieces {
-        let hex = |digits: usize| {
-            let code = u32::from_str_radix(piece.get(1..=digits)?, 16).ok()?;
-            Some((code, &piece[1 + digits..]))
+/// Looks through one prompt. What is found is blanked, so that a quote inside it counts no further.
+struct Search<'a> {
+    reader: &'a LoggedTurn,
+    writers: &'a [LoggedTurn],
+    wanted: &'a [Wanted],
+    lines: Vec<Line<'a>>,
+    read: BTreeSet<usize>,
+    in_doubt: BTreeSet<usize>,
+}
+
+struct Line<'a> {
+    message: &'a Message,
+    text: String,
+}
+
+impl<'a> Search<'a> {
+    fn new(reader: &'a LoggedTurn, writers: &'a [LoggedTurn], wanted: &'a [Wanted]) -> Self {
+        let line = |message: &'a Message| {
+            let arguments = message.calls.iter().map(|call| call.arguments.as_str());
+            let texts: Vec<_> = [message.text.as_str()].into_iter().chain(arguments).collect();
+            Line { message, text: canonical(&texts.join("\n")) }
         };
-        let escape = match piece.bytes().next() {
-            Some(b'n' | b'r' | b't') => Some((u32::from(' '), &piece[1..])),
-            Some(b'x') => hex(2),
-            Some(b'u') => hex(4),
-            Some(b'U') => hex(8),
-            _ => None,
-        };
-        if let Some((code, _)) = escape {
-            match char::from_u32(code) {
-                Some(letter) => units.extend(&*letter.encode_utf16(&mut [0; 2])),
-                // Half of a surrogate pair.
-                None => units.push(code as u16),
+        let lines = reader.prompt.messages.iter().map(line).collect();
+        Self { reader, writers, wanted, lines, read: BTreeSet::new(), in_doubt: BTreeSet::new() }
+    }
+
+    /// Outputs as they were written, and JSON outputs whose values are all there. Longest first.
+    fn whole_outputs(&mut self, task: &str) {
+        let mut texts = BTreeMap::<_, BTreeSet<usize>>::new();
+        for (writer, wanted) in self.wanted.iter().enumerate().filter(|(_, wanted)| !wanted.is_label) {
+            let is_there = |value: &String| self.lines.iter().any(|line| line.text.contains(value));
+            let values = wanted.long_values.iter().all(is_there).then_some(&wanted.long_values);
+            for text in values.into_iter().flatten().chain([&wanted.whole]) {
+                texts.entry((Reverse(text.len()), text.as_str())).or_default().insert(writer);
             }
         }
-        units.extend(escape.map_or(piece, |(_, rest)| rest).encode_utf16());
+        if task.len() >= SHORTEST {
+            texts.entry((Reverse(task.len()), task)).or_default();
+        }
+        let mut unsigned = Vec::new();
+        for ((_, text), mut authors) in texts {
+            let bylines = self.blank(text, |_| true);
+            let mut count = 0;
+            for byline in bylines.iter().skip(usize::from(text == task)) {
+                match self.signer(&authors, byline).filter(|_| authors.len() > 1) {
+                    Some(author) => self.read.extend(authors.take(&author)),
+                    None => count += 1,
+                }
+            }
+            if count >= authors.len() {
+                self.read.extend(authors);
+            } else if count > 0 {
+                unsigned.push((authors, count));
+            }
+        }
+        for (authors, count) in unsigned {
+            self.share_out(&authors, count);
+        }
     }
-    crate::text::one_line(&String::from_utf16_lossy(&units))
+
+    /// Of several who said the same, the one whose name stands nearest before it.
+    fn signer(&self, authors: &BTreeSet<usize>, byline: &str) -> Option<usize> {
+        let place = |author: usize| {
+            let name = &self.writers[author].agent;
+            Some((byline.rfind(name).filter(|_| has_word(byline, name))? + name.len(), name.len(), author))
+        };
+        authors.iter().copied().filter_map(place).max().map(|(_, _, author)| author)
+    }
+
+    /// A text stands there `count` times with no name, and more turns than that said it.
+    fn share_out(&mut self, authors: &BTreeSet<usize>, count: usize) {
+        let unexplained = count.saturating_sub(authors.intersection(&self.read).count());
+        let speakers: BTreeSet<_> = authors.iter().map(|&author| &self.writers[author].agent).collect();
+        if speakers.len() == 1 {
+            self.read.extend(authors.iter().rev().take(unexplained));
+        } else if unexplained > 0 {
+            self.in_doubt.extend(authors);
+        }
+    }
+
+    /// A handoff is an edge, and so is a last tool call that stands in the prompt under its own id.
+    fn handoffs(&mut self) {
+        if self.lines.is_empty() {
+            return;
+        }
+        let handed = |writer: &LoggedTurn| writer.hands_off_to(&self.reader.agent);
+        let since_own = self.writers.iter().rposition(|writer| writer.agent == self.reader.agent);
+        self.read.extend(self.writers.iter().rposition(handed).filter(|&writer| Some(writer) > since_own));
+        for call in self.lines.iter().flat_map(|line| &line.message.calls).filter(|call| !call.id.is_empty()) {
+            let made = |writer: &usize| self.writers[*writer].last_calls.iter().any(|own| own.id == call.id);
+            if let [only] = (0..self.writers.len()).filter(made).collect::<Vec<_>>()[..] {
+                self.read.insert(only);
+            }
+        }
+    }
+
+    /// Outputs that code has shortened or picked from, and tools' results that it has passed on.
+    fn parts(&mut self) {
+        // The reader's own tools may return what another agent's did.
+        let holds_agents = self.reader.holds_agents;
+        let is_from_others = move |role: Role| role != Role::Tool || holds_agents;
+        for (writer, wanted) in self.wanted.iter().enumerate() {
+            if self.read.contains(&writer) {
+                continue;
+            }
+            let mut found = |texts: &[String], is_searched: &dyn Fn(Role) -> bool| -> usize {
+                texts.iter().filter(|text| !self.blank(text, is_searched).is_empty()).map(String::len).sum()
+            };
+            let own = found(&wanted.own_parts, &is_from_others);
+            let results = found(&wanted.tool_results, &|role| role != Role::Tool);
+            let enough = if wanted.long_values.is_empty() { ENOUGH_PROSE } else { SHORTEST_PART };
+            if own >= enough || results > 0 {
+                self.read.insert(writer);
+            } else if own > 0 {
+                self.in_doubt.insert(writer);
+            }
+        }
+    }
+
+    /// A short text shows a read only as a message of its own, or together with its fellow values.
+    fn labels(&mut self) {
+        let lines = || self.lines.iter().filter(|line| line.message.role != Role::System);
+        let is_there = |word: &String| lines().any(|line| has_word(&line.text, word));
+        for (writer, wanted) in self.wanted.iter().enumerate().filter(|(_, w)| !w.whole.is_empty()) {
+            let agent = &self.writers[writer].agent;
+            let is_sole_speaker = (self.wanted.iter().zip(self.writers))
+                .all(|(other, turn)| other.whole != wanted.whole || turn.agent == *agent);
+            let is_own_message = |line: &Line| {
+                let name = &line.message.name;
+                line.text == wanted.whole && (name == agent || is_sole_speaker && line.message.role != Role::Tool)
+            };
+            let values: Vec<_> = wanted.short_values.iter().filter(|value| is_there(value)).collect();
+            let length: usize = values.iter().map(|value| value.len()).sum();
+            let are_all_there = values.len() == wanted.short_values.len() && values.len() > 1;
+            if wanted.is_label && lines().any(is_own_message) || are_all_there && length >= SHORTEST && wanted.long_values.is_empty() {
+                self.read.insert(writer);
+            } else if wanted.is_label && is_there(&wanted.whole) || length > 1 {
+                self.in_doubt.insert(writer);
+            }
+        }
+    }
+
+    /// Takes `text` out of the lines, and gives what stood just before it each time.
+    fn blank(&mut self, text: &str, is_searched: impl Fn(Role) -> bool) -> Vec<String> {
+        let mut bylines = Vec::new();
+        for line in &mut self.lines {
+            if !is_searched(line.message.role) || !line.text.contains(text) {
+                continue;
+            }
+            let pieces: Vec<_> = line.text.split(text).collect();
+            for before in pieces[..pieces.len() - 1].iter().take(self.writers.len() + 1) {
+                let near = &before[before.ceil_char_boundary(before.len().saturating_sub(BYLINE))..];
+                bylines.push(format!("{} {near}", line.message.name));
+            }
+            line.text = pieces.join("\0");
+        }
+        bylines
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::logs::logged_text::Logged;
 
-    fn reads(task: &str, said: &[(&str, &str)], last_prompt: &str) -> Vec<Edge> {
+    /// The earlier turns that the last one read, and those of which that is unknown.
+    fn truth(task: &str, said: &[(&str, &str)], last_prompt: &str) -> (Vec<usize>, Vec<usize>) {
         let turn = |agent: &str, output: &str, prompt: &str| LoggedTurn {
             agent: agent.into(),
             output: output.into(),
-            prompt: Some(prompt.into()),
+            prompt: Logged { messages: vec![Message::of(Role::User, &prompt.into())], is_cut: false },
             ..LoggedTurn::default()
         };
-        let mut turns: Vec<_> =
-            said.iter().map(|(agent, output)| turn(agent, output, "")).collect();
+        let mut turns: Vec<_> = said.iter().map(|(agent, output)| turn(agent, output, "Go")).collect();
         turns.push(turn("reader", "", last_prompt));
-        from_prompts(task, &turns).unwrap()
+        let Truth { reads, unknown } = from_prompts(task, &turns);
+        let writers = |pairs: Vec<Edge>| pairs.iter().filter(|p| p.1 == said.len()).map(|p| p.0).collect();
+        (writers(reads), writers(unknown))
+    }
+
+    fn reads(task: &str, said: &[(&str, &str)], last_prompt: &str) -> Vec<usize> {
+        let (reads, unknown) = truth(task, said, last_prompt);
+        assert_eq!(unknown, [0; 0], "{last_prompt}");
+        reads
     }
 
     #[test]
     fn sees_through_escapes_and_wrapping() {
         let said = [("a", "It's \"café\"\n time 😀")];
         let prompt = r#"["content='It\\'s \"caf\u00e9\"\\ntime \ud83d\ude00'"]"#;
-        assert_eq!(reads("", &said, prompt), [(0, 1)]);
+        assert_eq!(reads("", &said, prompt), [0]);
     }
 
     #[test]
     fn ignores_quotes_inside_a_longer_output_or_the_task() {
         let said = [("a", "Take a tent."), ("b", "Yes. Take a tent. And a map.")];
-        assert_eq!(reads("", &said, "Yes. Take a tent. And a map."), [(1, 2)]);
-        assert_eq!(reads("", &said, "Take a tent. Yes. Take a tent. And a map."), [(0, 2), (1, 2)]);
-        assert_eq!(reads("Take a tent. Why?", &said, "Take a tent. Why?"), []);
-        assert_eq!(reads("Take a tent.", &said, "Take a tent."), []);
-        assert_eq!(reads("", &[("a", "12")], "12"), []);
+        assert_eq!(reads("", &said, "Yes. Take a tent. And a map."), [1]);
+        assert_eq!(reads("", &said, "Take a tent. Yes. Take a tent. And a map."), [0, 1]);
+        assert_eq!(reads("Take a tent. Why?", &said, "Take a tent. Why?"), [0; 0]);
+        assert_eq!(reads("Take a tent.", &said, "Take a tent."), [0; 0]);
     }
 
     #[test]
-    fn tells_equal_outputs_apart_by_name() {
+    fn tells_equal_outputs_apart_by_name_or_not_at_all() {
         let said = [("scout", "Take a tent."), ("planner", "Take a tent.")];
-        assert_eq!(reads("", &said, "scout: Take a tent."), [(0, 2)]);
-        assert_eq!(reads("", &said, "Take a tent."), [(1, 2)]);
+        assert_eq!(reads("", &said, "scout: Take a tent."), [0]);
+        assert_eq!(reads("", &said, "Take a tent. Take a tent."), [0, 1]);
+        assert_eq!(truth("", &said, "Take a tent."), (vec![], vec![0, 1]));
+    }
+
+    #[test]
+    fn a_short_output_is_unknown_only_where_it_may_stand() {
+        assert_eq!(reads("", &[("a", "12")], "12"), [0]);
+        assert_eq!(reads("", &[("a", "12")], "Count to 120"), [0; 0]);
+        assert_eq!(truth("", &[("a", "12")], "Is it 12?"), (vec![], vec![0]));
+    }
+
+    #[test]
+    fn json_that_code_reformatted_is_read() {
+        let listed = r#"{"facts": ["The ferry leaves at nine.", "Tickets are sold on board."], "sure": 0.4}"#;
+        let echo = "Rain is likely all afternoon, sadly. The ferry leaves at nine. Tickets are sold on board.";
+        let said = [("a", listed), ("b", echo)];
+        assert_eq!(reads("", &said, "- The ferry leaves at nine.\n- Tickets are sold on board."), [0]);
+        assert_eq!(reads("", &said, echo), [1]);
+        assert_eq!(reads("", &said[..1], "Note: Tickets are sold on board."), [0]);
+        let fields = [("a", "```json\n{\"city\": \"Lisbon\", \"budget\": 1200}\n```")];
+        assert_eq!(reads("", &fields, "Go to Lisbon with 1200 euros."), [0]);
+        assert_eq!(truth("", &fields, "Go to Lisbon."), (vec![], vec![0]));
+    }
+
+    #[test]
+    fn an_output_that_code_shortened_is_read() {
+        let long = "The northern path is closed for repairs until the end of the month, so take the lower road";
+        assert_eq!(reads("", &[("a", long)], &format!("Summary: {}…", &long[..70])), [0]);
+        let thought = format!("<think>Hm.</think>\n{long}");
+        assert_eq!(reads("", &[("a", &thought)], long), [0]);
     }
 }

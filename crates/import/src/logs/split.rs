@@ -1,154 +1,132 @@
-//! Finds the agents' turns among the spans, and splits them into runs.
+//! Splits a trace into runs, and each run into its agents' turns.
 
 use std::collections::HashMap;
 
-use super::spans::Span;
-use crate::error::{Result, check_nesting};
-use crate::json::{self, any_text};
+use super::agents::{self, Evidence, Mark, Speaker};
+use super::conventions::Kind;
+use super::span::Span;
+use super::tree::Tree;
 
-/// The spans of one run, in start order.
 #[derive(Default)]
-pub(super) struct Group<'a> {
+pub(super) struct RunSpans<'a> {
+    /// In start order.
     pub spans: Vec<&'a Span>,
+    /// Those that hold the whole run and no other, from the inside out.
+    pub around: Vec<&'a Span>,
+    /// Each after those that it could have read.
     pub turns: Vec<TurnSpans<'a>>,
+    /// The graph nodes that called no model.
+    pub silent_nodes: Vec<String>,
 }
 
 pub(super) struct TurnSpans<'a> {
-    pub agent: String,
+    pub speaker: Speaker,
     pub span: &'a Span,
-    /// LangGraph's step, which parallel nodes share.
-    pub step: Option<usize>,
     /// Its own span and those below it, except other agents'.
     pub inner: Vec<&'a Span>,
     pub holds_agents: bool,
+    place: usize,
 }
 
-/// The nodes inside LangChain's ready-made agents, which are not agents themselves.
-const AGENT_PARTS: &[&str] = &["agent", "model", "tools", "pre_model_hook", "post_model_hook"];
+impl<'a> TurnSpans<'a> {
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &'a Span> {
+        self.inner.iter().copied().filter(|span| span.kind == Kind::Call)
+    }
 
-/// `spans` must be in start order.
-pub(super) fn runs(spans: &[Span]) -> Result<Vec<Group<'_>>> {
-    let places: HashMap<_, _> =
-        spans.iter().enumerate().map(|(place, span)| ((&span.trace, &span.id), place)).collect();
-    let parents: Vec<_> =
-        spans.iter().map(|s| places.get(&(&s.trace, &s.parent)).copied()).collect();
-    let agents: Vec<_> = spans.iter().map(agent).collect();
-    let traces = joined_traces(spans);
-
-    // One trace may hold many runs, each under a span of its own.
-    let mut is_root: Vec<_> = spans.iter().map(starts_run).collect();
-    for (parent, agent) in parents.iter().zip(&agents) {
-        if let (Some(parent), Some((_, Some(_step)))) = (parent, agent) {
-            is_root[*parent] = true;
+    /// From the last moment at which it could read anything, to the first at which it had answered.
+    fn answering(&self) -> (u64, u64) {
+        match self.calls().next_back() {
+            Some(last) => (last.start, last.end),
+            None => (self.span.start, self.span.end),
         }
     }
 
-    let (mut groups, mut numbers, mut turns) =
-        (Vec::<Group>::new(), HashMap::new(), HashMap::new());
-    for (place, span) in spans.iter().enumerate() {
-        let lineage = std::iter::successors(Some(place), |&child| parents[child]);
-        let lineage: Vec<_> = lineage.take(crate::error::MAX_NESTING + 1).collect();
-        check_nesting(lineage.len()).map_err(|error| error.within(&format!("span {}", span.id)))?;
-        let mut holders = lineage.iter().rev().copied();
-        let root = holders.clone().find(|&outer| is_root[outer] || agents[outer].is_some());
-        let root = root.filter(|&outer| is_root[outer]);
-        let number = *numbers.entry((traces[span.trace.as_str()], root)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(number + 1), Group::default);
-        let group = &mut groups[number];
-        group.spans.push(span);
+    fn runs_beside(&self, other: &Self) -> bool {
+        let ((start, end), (other_start, other_end)) = (self.answering(), other.answering());
+        let share_a_step = self.speaker.evidence == other.speaker.evidence
+            && matches!(self.speaker.evidence, Evidence::GraphNode { step: 1.. });
+        self.span.parent == other.span.parent && (share_a_step || start < other_end && other_start < end)
+    }
+}
+
+pub(super) fn runs<'a>(tree: &Tree<'a>) -> Vec<RunSpans<'a>> {
+    let marks = agents::mark(tree);
+    let (mut runs, mut numbers, mut turns) = (Vec::<RunSpans>::new(), HashMap::new(), HashMap::new());
+    for (place, span) in tree.spans.iter().enumerate() {
+        let mut lineage: Vec<_> = tree.lineage(place).collect();
+        lineage.reverse();
+        // One trace may hold many runs, each under a span of its own.
+        let outermost = lineage.iter().copied().find(|&outer| !matches!(marks[outer], Mark::None));
+        let holds_only_teams = |turn: usize| {
+            matches!(marks[turn], Mark::Turn(_)) && tree.spans[turn].name.contains("LangGraph")
+        };
+        let root = outermost.filter(|&outer| matches!(marks[outer], Mark::Run) || holds_only_teams(outer));
+        let number = *numbers.entry(root).or_insert(runs.len());
+        runs.resize_with(runs.len().max(number + 1), RunSpans::default);
+        let run = &mut runs[number];
+        run.spans.push(span);
 
         let mut current: Option<usize> = None;
-        for (outer, (name, step)) in holders.by_ref().filter_map(|o| Some((o, agents[o].as_ref()?)))
-        {
-            match current.map(|turn| &mut group.turns[turn]) {
-                Some(turn) if turn.agent == *name => continue,
+        for outer in lineage {
+            let Mark::Turn(speaker) = &marks[outer] else { continue };
+            match current.map(|turn| &mut run.turns[turn]) {
+                Some(turn) if turn.speaker.name == speaker.name => continue,
                 Some(turn) => turn.holds_agents = true,
                 None => {}
             }
-            current = Some(*turns.entry((number, outer)).or_insert_with(|| {
-                let (agent, span, step) = (name.clone(), &spans[outer], *step);
-                group.turns.push(TurnSpans {
-                    agent,
-                    span,
-                    step,
-                    inner: vec![],
-                    holds_agents: false,
-                });
-                group.turns.len() - 1
+            current = Some(*turns.entry(outer).or_insert_with(|| {
+                let (speaker, span) = (speaker.clone(), &tree.spans[outer]);
+                run.turns.push(TurnSpans { speaker, span, inner: Vec::new(), holds_agents: false, place: outer });
+                run.turns.len() - 1
             }));
         }
         if let Some(turn) = current {
-            group.turns[turn].inner.push(span);
+            run.turns[turn].inner.push(span);
         }
     }
-    groups.retain(|group| !group.turns.is_empty());
-    Ok(groups)
-}
 
-/// Joins traces of one turn each, as come from agents traced with no span around them. A run is a
-/// conversation, or else lasts until its first agent starts again.
-pub(super) fn join_lone_turns(lone: Vec<Group<'_>>) -> Vec<Group<'_>> {
-    let (mut runs, mut open) = (Vec::<Group>::new(), HashMap::<&str, usize>::new());
-    for group in lone {
-        let Some(turn) = group.turns.first() else { continue };
-        let conversation = turn.span.text(&["gen_ai.conversation.id", "session.id"]);
-        let goes_on = |&run: &usize| runs[run].turns[0].agent != turn.agent;
-        if let Some(run) = open.get(conversation).copied().filter(goes_on) {
-            runs[run].spans.extend(group.spans);
-            runs[run].turns.extend(group.turns);
-        } else {
-            open.insert(conversation, runs.len());
-            runs.push(group);
+    runs.iter_mut().for_each(RunSpans::keep_speakers);
+    runs.retain(|run| !run.turns.is_empty());
+    let is_alone = runs.len() == 1;
+    for run in &mut runs {
+        let mut around: Vec<_> = tree.lineage(run.turns[0].place).collect();
+        for turn in &run.turns {
+            around.retain(|&outer| tree.lineage(turn.place).any(|other| other == outer));
         }
+        if !is_alone {
+            let outermost = around.iter().rposition(|&outer| !matches!(marks[outer], Mark::None));
+            around.truncate(outermost.map_or(0, |at| at + 1));
+        }
+        run.around = around.into_iter().map(|outer| &tree.spans[outer]).collect();
+        put_in_order(&mut run.turns);
     }
     runs
 }
 
-fn starts_run(span: &Span) -> bool {
-    span.attributes.contains_key("team_id")
-        || span.text(&["gen_ai.operation.name"]) == "invoke_workflow"
+impl RunSpans<'_> {
+    /// Drops the spans that only group other agents, and the nodes that only run code.
+    fn keep_speakers(&mut self) {
+        let logs_calls = self.turns.iter().any(|turn| turn.calls().next().is_some());
+        self.turns.retain(|turn| {
+            let is_node = matches!(turn.speaker.evidence, Evidence::GraphNode { .. });
+            let has_calls = turn.calls().next().is_some();
+            if is_node && logs_calls && !has_calls && !turn.holds_agents {
+                self.silent_nodes.push(turn.speaker.name.clone());
+            }
+            has_calls || !(turn.holds_agents || is_node && logs_calls)
+        });
+    }
 }
 
-/// The agent whose work a span is, and LangGraph's step.
-fn agent(span: &Span) -> Option<(String, Option<usize>)> {
-    let metadata = span.value("metadata");
-    if let Some(node) = metadata["langgraph_node"].as_str() {
-        // The namespace reads `team:uuid|drafter:uuid`.
-        let levels = any_text(&metadata, &["langgraph_checkpoint_ns"]).split('|');
-        let mut path: Vec<_> = levels.filter_map(|level| level.split(':').next()).collect();
-        path.pop();
-        if path.is_empty() || !AGENT_PARTS.contains(&node) && !node.contains("Middleware.") {
-            path.push(node);
-        }
-        let step = json::index(&metadata["langgraph_step"]).unwrap_or_default();
-        return (!node.starts_with("__")).then(|| (path.join(":"), Some(step)));
-    }
-    let is_agent = span.text(&["openinference.span.kind"]).eq_ignore_ascii_case("agent")
-        || span.text(&["gen_ai.operation.name"]) == "invoke_agent"
-        || span.name.starts_with("invoke_agent ");
-    let name = match span.text(&["gen_ai.agent.name", "graph.node.id", "agent.name"]) {
-        "" => span.name.trim_start_matches("invoke_agent ").trim_end_matches(".on_messages_stream"),
-        name => name,
-    };
-    (is_agent && !name.trim().is_empty()).then(|| (name.trim().into(), None))
-}
-
-/// A number for each trace. AutoGen's runtime spreads one run over many traces, joined by links.
-fn joined_traces(spans: &[Span]) -> HashMap<&str, usize> {
-    let mut neighbours = HashMap::<&str, Vec<&str>>::new();
-    for span in spans.iter().filter(|span| span.name.starts_with("autogen ")) {
-        for linked in &span.linked_traces {
-            neighbours.entry(&span.trace).or_default().push(linked);
-            neighbours.entry(linked).or_default().push(&span.trace);
+fn put_in_order(turns: &mut [TurnSpans]) {
+    turns.sort_by_key(|turn| turn.answering().0);
+    // Parallel turns start in any order, which would make one team's runs look unalike.
+    let mut first = 0;
+    for next in 1..=turns.len() {
+        let is_parallel = |turn: &TurnSpans| turns[first..next].iter().all(|other| other.runs_beside(turn));
+        if next - first >= crate::error::MAX_AGENTS || !turns.get(next).is_some_and(is_parallel) {
+            turns[first..next].sort_by(|a, b| a.speaker.name.cmp(&b.speaker.name));
+            first = next;
         }
     }
-    let mut numbers = HashMap::new();
-    for (number, span) in spans.iter().enumerate() {
-        let mut waiting = vec![span.trace.as_str()];
-        while let Some(trace) = waiting.pop() {
-            numbers.entry(trace).or_insert(number);
-            waiting.extend(neighbours.remove(trace).unwrap_or_default());
-        }
-    }
-    numbers
 }

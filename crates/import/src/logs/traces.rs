@@ -1,5 +1,7 @@
 //! One record of Masquerade's own `TRACES`.
 
+use std::collections::{BTreeMap, HashMap};
+
 use serde_json::Value;
 
 use crate::error::{Result, bad_input, check_agent_count};
@@ -12,7 +14,11 @@ pub(super) fn is_run(value: &Value) -> bool {
         || items(field(value, "agents")).iter().any(has_output)
 }
 
-pub(super) fn read(record: &Value) -> Result<Run> {
+/// The number of agents and the edges of each named team so far.
+#[derive(Default)]
+pub(super) struct Teams(HashMap<String, (usize, Vec<Edge>)>);
+
+pub(super) fn read(record: &Value, teams: &mut Teams) -> Result<Run> {
     let task = field(record, "task").as_str();
     let task = task.ok_or_else(|| bad_input!("`task` is missing or is not text"))?;
     let agents = field(record, "agents").as_array();
@@ -22,7 +28,8 @@ pub(super) fn read(record: &Value) -> Result<Run> {
     let turn = |(index, agent): (usize, &Value)| {
         let is_silent = agent.get("output").is_some_and(Value::is_null);
         let output = json::name(field(agent, "output")).or(is_silent.then(String::new));
-        let role = json::name(field(agent, "role")).filter(|role| !role.trim().is_empty());
+        let role = json::name(field(agent, "role")).map(|role| role.trim().to_string());
+        let role = role.filter(|role| !role.is_empty());
         Ok(Turn {
             agent: role.unwrap_or_else(|| index.to_string()),
             output: output.ok_or_else(|| bad_input!("agent {index} has no `output` text"))?,
@@ -31,9 +38,21 @@ pub(super) fn read(record: &Value) -> Result<Run> {
     let turns = agents.iter().enumerate().map(turn).collect::<Result<Vec<_>>>()?;
     let listed = Some(field(record, "edges")).filter(|edges| !edges.is_null());
     let reads = listed.map(|listed| edges(listed, turns.len())).transpose()?;
-    let answerer = turns.len().checked_sub(1);
-    let ends = Ends { is_task_known: true, answerer, ..Ends::default() };
-    Ok(Run { task: task.into(), turns, reads, unknown: Vec::new(), ends })
+    let team = json::name(field(record, "team")).map(|team| team.trim().to_string());
+    if let Some((team, reads)) = team.as_ref().zip(reads.as_ref()) {
+        let shape = (turns.len(), reads.clone());
+        if *teams.0.entry(team.clone()).or_insert_with(|| shape.clone()) != shape {
+            return Err(bad_input!("team {team:?} had another wiring earlier; a team's runs share one"));
+        }
+    }
+    let answer = json::name(field(record, "answer")).map(|answer| ("answer".into(), answer));
+    let ends = Ends {
+        is_task_known: true,
+        inputs: BTreeMap::new(),
+        outputs: answer.into_iter().collect(),
+        answerer: turns.len().checked_sub(1),
+    };
+    Ok(Run { task: task.into(), turns, reads, unknown: Vec::new(), team, ends })
 }
 
 fn edges(listed: &Value, agents: usize) -> Result<Vec<Edge>> {

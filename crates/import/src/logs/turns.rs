@@ -1,119 +1,202 @@
-//! One run's task, and each turn's prompt and output.
+//! What each turn of a run was given, and what it said.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::messages::{self, Message};
-use super::spans::Span;
-use super::split::{Group, TurnSpans};
-use crate::draft::Draft;
+use serde_json::Value;
+
+use super::agents::Evidence;
+use super::logged_text::Logged;
+use super::message::{self, Message, Role, ToolCall};
+use super::span::Span;
+use super::split::{RunSpans, TurnSpans};
+use crate::error::MAX_AGENTS;
+use crate::json;
 
 #[derive(Default)]
 pub(super) struct LoggedTurn {
     pub agent: String,
     pub output: String,
-    pub prompt: Option<String>,
-    pub system_message: String,
-    /// The agent that OpenInference names as coming before it.
+    /// The tool calls with which it ended.
+    pub last_calls: Vec<ToolCall>,
+    /// What its own tools returned to it.
+    pub tool_results: Vec<String>,
+    /// Without its own words of this turn. Empty if none is logged.
+    pub prompt: Logged,
+    pub holds_agents: bool,
+    /// The agent that the logs name as coming before it, and the one to which it hands off.
     pub follows: String,
+    pub hands_to: String,
+    pub description: String,
 }
 
-/// The task and the turns, each after those it could have read.
-pub(super) fn read(group: Group, draft: &mut Draft) -> (String, Vec<LoggedTurn>) {
-    let Group { spans, mut turns } = group;
-    let has_calls = |turn: &TurnSpans| turn.inner.iter().any(|span| is_call(span));
-    let logs_calls = turns.iter().any(has_calls);
-    turns.retain(|turn| {
-        let is_plain_node = turn.step.is_some() && !turn.holds_agents && !has_calls(turn);
-        if is_plain_node && logs_calls {
-            draft.warn(format!("The node {} is left out where it called no model.", turn.agent));
-        } else if is_plain_node {
-            draft.warn("The logs hold no model calls, so all of a node's state counts as read.");
-        }
-        has_calls(turn) || !(turn.holds_agents || is_plain_node && logs_calls)
-    });
-    put_in_order(&mut turns);
-
-    let mut said = HashMap::<String, VecDeque<String>>::new();
-    let mut seen = HashSet::new();
-    for entry in spans.iter().flat_map(|span| messages::transcript(span)) {
-        if seen.insert(entry.clone()) {
-            said.entry(entry.1.role).or_default().push_back(entry.1.text);
-        }
+impl LoggedTurn {
+    pub fn hands_off_to(&self, agent: &str) -> bool {
+        let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        !self.hands_to.is_empty() && letters(&self.hands_to) == letters(agent)
     }
-    let mut next_from = |agent: &str| said.get_mut(agent)?.pop_front();
-    let task = next_from("user").unwrap_or_else(|| task(&spans));
 
-    let mut heard = HashMap::<&str, String>::new();
-    let mut logged = Vec::new();
-    for turn in &turns {
-        let mut read = read_turn(turn, next_from(&turn.agent));
+    /// Whether this is `earlier` going on, once a separate node has run its tools.
+    fn continues(&self, earlier: &Self) -> bool {
+        let seen = || self.prompt.messages.iter().flat_map(|message| &message.calls);
+        let is_seen = |call: &ToolCall| !call.id.is_empty() && seen().any(|other| other.id == call.id);
+        self.agent == earlier.agent && earlier.last_calls.iter().any(is_seen)
+    }
+}
+
+/// What AutoGen's own records say that each speaker said, in order.
+pub(super) struct Transcript(HashMap<String, VecDeque<String>>);
+
+impl Transcript {
+    pub fn of(run: &RunSpans) -> Self {
+        let (mut said, mut seen) = (HashMap::<_, VecDeque<_>>::new(), HashSet::new());
+        for entry in run.spans.iter().flat_map(|span| &span.transcript) {
+            if seen.insert(entry) {
+                said.entry(entry.1.name.clone()).or_default().push_back(entry.1.text.clone());
+            }
+        }
+        Self(said)
+    }
+
+    pub fn next_from(&mut self, speaker: &str) -> Option<String> {
+        self.0.get_mut(speaker)?.pop_front()
+    }
+}
+
+/// Stops one turn past the limit.
+pub(super) fn read(run: &RunSpans, transcript: &mut Transcript) -> Vec<LoggedTurn> {
+    let (mut logged, mut memories) = (Vec::<LoggedTurn>::new(), HashMap::<&str, Logged>::new());
+    for turn in &run.turns {
+        let mut read = read_turn(turn, transcript.next_from(&turn.speaker.name));
         // An AutoGen agent is handed only the new messages, and remembers the rest.
-        if let Some(prompt) = read.prompt.as_mut().filter(|_| remembers(turn) && !has_calls(turn)) {
-            let memory = heard.entry(&turn.agent).or_default();
-            memory.push_str(prompt);
-            prompt.clone_from(memory);
-            memory.push_str(&read.output);
+        if turn.span.name.contains(".on_messages") && turn.calls().next().is_none() {
+            let memory = memories.entry(&turn.speaker.name).or_default();
+            memory.is_cut |= read.prompt.messages.is_empty();
+            memory.extend(read.prompt);
+            read.prompt = memory.clone();
+            memory.messages.push(Message::of(Role::Assistant, &read.output.as_str().into()));
+        }
+        if let Some(earlier) = logged.pop_if(|earlier| read.continues(earlier)) {
+            let is_new_result = |m: &&Message| m.role == Role::Tool && !earlier.prompt.messages.contains(m);
+            let results = read.prompt.messages.iter().filter(is_new_result).map(|m| m.text.clone());
+            read.tool_results.extend(results.chain(earlier.tool_results));
+            read.prompt.extend(earlier.prompt);
         }
         logged.push(read);
-        if logged.len() > crate::error::MAX_AGENTS {
+        if logged.len() > MAX_AGENTS {
             break;
         }
     }
-    (task, logged)
-}
-
-fn remembers(turn: &TurnSpans) -> bool {
-    turn.span.name.ends_with(".on_messages_stream")
-}
-
-fn is_call(span: &Span) -> bool {
-    let operation = span.text(&["gen_ai.operation.name"]);
-    span.text(&["openinference.span.kind"]) == "LLM"
-        || matches!(operation, "chat" | "text_completion" | "generate_content" | "call_llm")
-        || span.attributes.keys().any(|key| {
-            ["llm.input_messages", "gen_ai.prompt"].iter().any(|start| key.starts_with(start))
-        })
-}
-
-fn put_in_order(turns: &mut [TurnSpans]) {
-    // An agent that calls others gives its answer after theirs.
-    turns.sort_by_key(|turn| if turn.holds_agents { turn.span.end } else { turn.span.start });
-    // Parallel nodes start in any order, which would make one team's runs look unalike.
-    let are_parallel = |a: &TurnSpans, b: &TurnSpans| {
-        a.step.is_some_and(|step| step > 0) && (a.step, &a.span.parent) == (b.step, &b.span.parent)
-    };
-    turns.chunk_by_mut(are_parallel).for_each(|step| step.sort_by(|a, b| a.agent.cmp(&b.agent)));
+    logged
 }
 
 fn read_turn(turn: &TurnSpans, said: Option<String>) -> LoggedTurn {
-    let mut given: Vec<Message> = turn.inner.iter().flat_map(|s| messages::prompt(s)).collect();
-    // Each call repeats the conversation so far.
-    let mut seen = HashSet::new();
-    if turn.inner.iter().filter(|span| is_call(span)).count() > 1 {
-        given.retain(|message| seen.insert(message.clone()));
-    }
-    let calls = || turn.inner.iter().rev().filter(|span| is_call(span));
-    let prompt = if given.is_empty() {
-        let input = calls().next().unwrap_or(&turn.span).text(&["input.value"]);
-        (!matches!(input, "" | "__REDACTED__")).then(|| input.into())
-    } else {
-        Some(given.iter().map(|message| message.text.as_str()).collect::<Vec<_>>().join("\n"))
+    let replies: Vec<_> = turn.calls().map(Span::reply).filter(|reply| !reply.is_empty()).collect();
+    let (mut prompt, tool_results) = prompt(turn);
+    prompt.messages.retain(|message| {
+        let is_own = |reply: &Message| {
+            reply.calls.iter().any(|call| !call.id.is_empty() && message.calls.iter().any(|c| c.id == call.id))
+        };
+        message.role != Role::Assistant || !replies.iter().any(is_own)
+    });
+
+    let reply = replies.last().cloned().unwrap_or_else(|| turn.span.reply());
+    let declared = turn.inner.iter().map(|span| span.hands_to.clone()).find(|to| !to.is_empty());
+    let output = match said {
+        _ if !reply.is_empty() => spoken(&reply),
+        Some(said) => said,
+        None => returned(turn),
     };
-    let reply = messages::reply(turn.span).or_else(|| calls().find_map(|s| messages::reply(s)));
-    let system = given.iter().find(|message| message.is_system()).map(|m| m.text.as_str());
+    let system = prompt.messages.iter().find(|message| message.role == Role::System);
     LoggedTurn {
-        agent: turn.agent.clone(),
-        output: reply.or(said).unwrap_or_else(|| messages::returned(turn.span)),
+        agent: turn.speaker.name.clone(),
+        output,
+        hands_to: declared.or_else(|| reply.calls.iter().find_map(ToolCall::handoff)).unwrap_or_default(),
+        last_calls: reply.calls,
+        tool_results,
+        description: system.map_or(&turn.span.description, |system| &system.text).clone(),
         prompt,
-        system_message: system.unwrap_or(turn.span.text(&["gen_ai.agent.description"])).into(),
-        follows: turn.span.text(&["graph.node.parent_id"]).into(),
+        holds_agents: turn.holds_agents,
+        follows: turn.span.follows.clone(),
     }
 }
 
-fn task(spans: &[&Span]) -> String {
-    let of = |span: &&Span| {
-        let asked = messages::prompt(span).into_iter().rfind(Message::is_from_user);
-        Some(asked.map_or_else(|| messages::task(span), |m| m.text)).filter(|t| !t.is_empty())
+/// Everything that the turn's model calls were given, and the tools' results among it.
+fn prompt(turn: &TurnSpans) -> (Logged, Vec<String>) {
+    let (logged, missing): (Vec<_>, Vec<_>) =
+        turn.calls().map(|call| (call, call.prompt())).partition(|(_, prompt)| !prompt.messages.is_empty());
+    let Some((_, first)) = logged.first() else { return (given_to_agent(turn), Vec::new()) };
+    let known_at_first: HashSet<_> = first.messages.iter().collect();
+
+    // Each call repeats the conversation so far, so the last has most of it.
+    let mut all = Logged::default();
+    let mut seen = HashSet::new();
+    for (_, prompt) in logged.iter().rev() {
+        all.messages.extend(prompt.messages.iter().filter(|message| !seen.contains(message)).cloned());
+        seen.extend(&prompt.messages);
+        all.is_cut |= prompt.is_cut;
+    }
+    // Two instrumentations may each log one call, one inside the other.
+    let is_logged_twice = |call: &Span| logged.iter().any(|(other, _)| other.parent == call.id || call.parent == other.id);
+    all.is_cut |= missing.iter().any(|(call, _)| !is_logged_twice(call));
+
+    let results = all.messages.iter().filter(|m| m.role == Role::Tool && !known_at_first.contains(m));
+    let results = results.map(|message| message.text.clone()).collect();
+    (all, results)
+}
+
+/// For a turn whose calls log no prompt. A graph's state does not say what the node read of it.
+fn given_to_agent(turn: &TurnSpans) -> Logged {
+    if turn.speaker.evidence != Evidence::AgentSpan {
+        return Logged::default();
+    }
+    let input = turn.span.input();
+    let mut prompt = match input.value.get("agent").and(input.value.get("context")) {
+        // CrewAI's input describes the whole crew, and only its context is passed on.
+        Some(context) => {
+            let context = format!("Context: {}", context.as_str().unwrap_or_default());
+            Logged { is_cut: input.is_cut, ..Logged::of(&context.into(), Role::User) }
+        }
+        None => turn.span.prompt(),
     };
-    spans.iter().find_map(of).unwrap_or_default()
+    // What the agents that it called told it is not in its input.
+    prompt.is_cut |= turn.holds_agents;
+    prompt
+}
+
+/// A structured output is a tool call's arguments. A bare handoff says only where it goes.
+fn spoken(reply: &Message) -> String {
+    // A ReAct agent returns what follows its thought.
+    let after_thought = reply.text.split_once("Final Answer:").filter(|_| reply.text.trim_start().starts_with("Thought:"));
+    let text = after_thought.map_or(reply.text.as_str(), |(_, answer)| answer.trim_start());
+    let call = |call: &ToolCall| match (call.handoff(), call.arguments.trim()) {
+        (Some(_), _) if !text.trim().is_empty() => None,
+        (_, "" | "{}") => Some(call.name.clone()),
+        (Some(_), arguments) => Some(format!("{} {arguments}", call.name)),
+        (None, arguments) => Some(arguments.into()),
+    };
+    let text = (!text.trim().is_empty()).then(|| text.to_string());
+    text.into_iter().chain(reply.calls.iter().filter_map(call)).collect::<Vec<_>>().join("\n")
+}
+
+/// What an agent or a node returned, where no model's reply is logged. A node may return the state
+/// that it was given, which is not its output.
+fn returned(turn: &TurnSpans) -> String {
+    const KEYS: &[&str] = &["raw", "final_output", "output", "result", "response", "messages", "content"];
+    let (input, output) = (turn.span.input(), turn.span.output());
+    let is_node = matches!(turn.speaker.evidence, Evidence::GraphNode { .. });
+    let known = KEYS.iter().find_map(|key| output.value.get(key).filter(|own| input.value.get(key) != Some(own)));
+    match (known, &output.value) {
+        (Some(Value::Array(list)), _) => {
+            let last = message::read(list.last().unwrap_or(&Value::Null), Role::Assistant).pop();
+            last.map(|last| spoken(&last)).unwrap_or_default()
+        }
+        (Some(known), _) => spoken(&message::last_reply(&message::read(known, Role::Assistant))),
+        (None, state) if is_node && input.is_cut && state.is_object() => String::new(),
+        (None, state) if is_node && state.is_object() => {
+            let given: HashSet<_> = json::leaves(&input.value).into_iter().collect();
+            let new = json::leaves(state).into_iter().filter(|text| !given.contains(text));
+            new.collect::<Vec<_>>().join("\n")
+        }
+        (None, other) => spoken(&message::last_reply(&message::read(other, Role::Assistant))),
+    }
 }

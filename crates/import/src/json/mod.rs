@@ -1,32 +1,42 @@
 //! JSON and JSON Lines with a limit on nesting, and errors that name the line.
 
+mod embedded;
+
 use std::borrow::Cow;
 
 use serde_json::Value;
 use serde_json::error::Category;
 
-use crate::error::{Result, bad_input, check_nesting};
+pub(crate) use self::embedded::{Embedded, embedded};
+use crate::error::{MAX_RUNS, Result, bad_input, check_nesting, check_run_count};
 
-const MAX_RUNS: usize = 100_000;
-
-/// Each document in the text, with the line on which it starts.
-pub(crate) fn documents(text: &str) -> Result<Vec<(usize, Value)>> {
-    let text = prepare(text)?;
+/// Hands over each document in the text, which starts on `first_line` of its file. An error names
+/// the line, unless the text is one document and the fault is in what it says.
+pub(crate) fn for_each_document(
+    text: &str,
+    first_line: usize,
+    mut take: impl FnMut(&Value) -> Result<()>,
+) -> Result<()> {
+    let text = prepare(text, first_line)?;
     let mut stream = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
-    let (mut documents, mut line, mut counted) = (Vec::new(), 1, 0);
+    let (mut is_first, mut line, mut counted) = (true, first_line, 0);
     loop {
         let start = text.len() - text[stream.byte_offset()..].trim_start().len();
         line += text[counted..start].matches('\n').count();
         counted = start;
         match stream.next() {
-            None => return Ok(documents),
-            Some(Ok(document)) => documents.push((line, document)),
+            None => return Ok(()),
+            Some(Ok(document)) => {
+                let is_alone = line == 1 && text[stream.byte_offset()..].trim_start().is_empty();
+                take(&document).map_err(|error| if is_alone { error } else { error.on_line(line) })?;
+            }
             Some(Err(error)) => {
                 // In JSON Lines, a record that is cut short only fails on the next line.
-                let line = if documents.is_empty() { error.line().max(1) } else { line };
+                let line = if is_first { first_line + error.line().max(1) - 1 } else { line };
                 return Err(cause(&error).on_line(line));
             }
         }
+        is_first = false;
     }
 }
 
@@ -40,7 +50,7 @@ fn cause(error: &serde_json::Error) -> crate::Error {
 }
 
 /// Checks the limits, and quotes integers too long for 64 bits, as some trace ids are.
-fn prepare(text: &str) -> Result<Cow<'_, str>> {
+fn prepare(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
     let bytes = text.as_bytes();
     let (mut quoted, mut copied) = (String::new(), 0);
     let (mut at, mut in_string, mut runs) = (0, false, 0);
@@ -55,11 +65,9 @@ fn prepare(text: &str) -> Result<Cow<'_, str>> {
                 let key = text[..at].trim_end().trim_end_matches(':').trim_end();
                 // Each line of `TRACES` has one such list.
                 runs += usize::from(key.ends_with("\"agents\""));
-                if runs > MAX_RUNS {
-                    return Err(bad_input!("there are over 100,000 runs; the limit is 100,000"));
-                }
+                check_run_count(runs)?;
                 open.push(most_items(key));
-                let line = || bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + 1;
+                let line = || bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + first_line;
                 check_nesting(open.len()).map_err(|error| error.on_line(line()))?;
             }
             b']' | b'}' => drop(open.pop()),
@@ -133,4 +141,27 @@ pub(crate) fn name(value: &Value) -> Option<String> {
 pub(crate) fn index(value: &Value) -> Option<usize> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
     (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
+}
+
+/// Every string in a value.
+pub(crate) fn leaves(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) if !text.is_empty() => vec![text],
+        Value::Array(items) => items.iter().flat_map(leaves).collect(),
+        Value::Object(fields) => fields.values().flat_map(leaves).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Roughly the bytes that a value holds.
+pub(crate) fn weight(value: &Value) -> usize {
+    // An object's smallest node has room for eleven fields.
+    const NODE: usize = 640;
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => NODE + fields.iter().map(|(key, inner)| key.len() + weight(inner)).sum::<usize>(),
+            _ => 0,
+        }
 }

@@ -1,0 +1,151 @@
+//! Says which spans are an agent's turn, and whose.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::conventions::Kind;
+use super::span::{Node, Span};
+use super::tree::Tree;
+use crate::text::is_agent_part;
+
+#[derive(Clone, Default)]
+pub(super) enum Mark {
+    #[default]
+    None,
+    /// One call of a team or a graph.
+    Run,
+    Turn(Speaker),
+}
+
+#[derive(Clone)]
+pub(super) struct Speaker {
+    pub name: String,
+    pub evidence: Evidence,
+}
+
+/// How the logs show that a span is a turn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Evidence {
+    AgentSpan,
+    /// Its input is the graph's whole state, not a prompt.
+    GraphNode { step: usize },
+    /// A LangGraph graph of one agent's own parts.
+    AgentGraph,
+    /// Nothing but that it calls a model.
+    Guess,
+}
+
+/// A mark for each span.
+pub(super) fn mark(tree: &Tree) -> Vec<Mark> {
+    let mut marks: Vec<_> = tree.spans.iter().map(by_kind).collect();
+    mark_graphs(tree, &mut marks);
+    mark_loose_calls(tree, &mut marks);
+    marks
+}
+
+fn by_kind(span: &Span) -> Mark {
+    match span.kind {
+        Kind::Team => Mark::Run,
+        // Inside a graph, OpenInference calls any span an agent whose name has that word.
+        Kind::Agent if span.node.is_none() => turn(agent_name(span), Evidence::AgentSpan),
+        _ => Mark::None,
+    }
+}
+
+fn turn(name: &str, evidence: Evidence) -> Mark {
+    let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("agent");
+    Mark::Turn(Speaker { name: name.into(), evidence })
+}
+
+fn agent_name(span: &Span) -> &str {
+    const PREFIXES: [&str; 3] = ["invoke_agent ", "agent_run [", "Agent run: "];
+    const SUFFIXES: [&str; 8] =
+        [".on_messages_stream", ".on_messages", "._execute_core", ".agent", ".run", ".arun", " run", "]"];
+    if !span.agent.is_empty() {
+        return &span.agent;
+    }
+    let name = PREFIXES.iter().find_map(|prefix| span.name.strip_prefix(prefix)).unwrap_or(&span.name);
+    SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+}
+
+fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
+    let is_named = |(_, node): &(usize, &Node)| !node.name.starts_with("__");
+    let nodes = (0..marks.len()).filter(|&place| tree.is_node(place));
+    let nodes: Vec<_> =
+        nodes.filter_map(|place| Some((place, tree.spans[place].node.as_ref()?))).filter(is_named).collect();
+
+    // A graph is one agent if only an agent's usual parts call a model, or else if it has no other node.
+    let calls = (0..marks.len()).filter(|&place| tree.spans[place].kind == Kind::Call);
+    let callers: HashSet<_> = calls.flat_map(|call| tree.lineage(call)).collect();
+    let is_member = |(place, node): &&(usize, &Node)| {
+        !is_agent_part(&node.name) && (callers.is_empty() || callers.contains(place))
+    };
+    let teams: HashSet<_> = nodes.iter().filter(is_member).map(|node| tree.parent(node.0)).collect();
+
+    let mut agent_graphs = Vec::new();
+    for &(place, node) in &nodes {
+        match tree.parent(place) {
+            Some(graph) if !teams.contains(&Some(graph)) && is_agent_part(&node.name) => {
+                agent_graphs.push((graph, &tree.spans[place].agent));
+            }
+            graph => {
+                marks[place] = turn(&path(node), Evidence::GraphNode { step: node.step });
+                if let Some(graph) = graph.filter(|&graph| teams.contains(&Some(graph)) && !tree.is_node(graph)) {
+                    marks[graph] = Mark::Run;
+                }
+            }
+        }
+    }
+
+    // An agent that a node runs directly is that node, unless the node runs several.
+    let holder = |graph: usize| {
+        tree.lineage(graph).find(|&outer| tree.is_node(outer) || tree.spans[outer].kind == Kind::Tool)
+    };
+    let mut held = HashMap::<_, BTreeSet<_>>::new();
+    for &(graph, name) in &agent_graphs {
+        held.entry(holder(graph)).or_default().insert(name);
+    }
+    for (graph, given) in agent_graphs {
+        let outer = holder(graph);
+        let is_own_node = |node: usize| matches!(marks[node], Mark::Turn(_)) && held[&outer].len() == 1;
+        if outer.is_some_and(|node| node == graph || tree.is_node(node) && is_own_node(node)) {
+            continue;
+        }
+        let tool = outer.map_or("", |outer| &tree.spans[outer].name);
+        let names = [given, agent_name(&tree.spans[graph]), tool];
+        let name = names.into_iter().find(|name| !name.is_empty() && !name.starts_with("LangGraph"));
+        marks[graph] = turn(name.unwrap_or_default(), Evidence::AgentGraph);
+    }
+}
+
+/// A node of a nested team is named `team:agent`.
+fn path(node: &Node) -> String {
+    let mut levels: Vec<_> = node.namespace.split('|').collect();
+    levels.pop();
+    let outer = levels.iter().filter_map(|level| Some(level.split_once(':')?.0));
+    outer.filter(|name| !is_agent_part(name)).chain([node.name.as_str()]).collect::<Vec<_>>().join(":")
+}
+
+/// A call outside every turn is one if it names its agent. In a trace with no turn at all, each
+/// call belongs to the span around it, as in a team of plain functions.
+fn mark_loose_calls(tree: &Tree, marks: &mut [Mark]) {
+    let is_turn = |mark: &Mark| matches!(mark, Mark::Turn(_));
+    let has_turns = marks.iter().any(is_turn);
+    let calls: Vec<_> = (0..marks.len()).filter(|&at| tree.spans[at].kind == Kind::Call).collect();
+    let are_named_apart = calls.iter().any(|&call| tree.spans[call].name != tree.spans[calls[0]].name);
+    for call in calls {
+        let span = &tree.spans[call];
+        if tree.lineage(call).any(|outer| matches!(&marks[outer], Mark::Turn(speaker) if speaker.evidence != Evidence::Guess)) {
+            continue;
+        }
+        if !span.agent.is_empty() {
+            let own = tree.lineage(call).take_while(|&outer| tree.spans[outer].agent == span.agent);
+            marks[own.last().unwrap_or(call)] = turn(&span.agent, Evidence::AgentSpan);
+        } else if !has_turns {
+            let is_plumbing = |span: &Span| span.kind == Kind::Call || span.name.starts_with("Runnable");
+            let around = tree.lineage(call).find(|&outer| !is_plumbing(&tree.spans[outer]));
+            let around = around.filter(|&outer| tree.parent(outer).is_some() || !are_named_apart);
+            let place = around.unwrap_or(call);
+            marks[place] = turn(&tree.spans[place].name, Evidence::Guess);
+        }
+    }
+}

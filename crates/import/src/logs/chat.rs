@@ -1,0 +1,56 @@
+//! The history of an AutoGen or AG2 chat: one run, which shows who spoke but not what they were given.
+
+use serde_json::Value;
+
+use super::message::{Message, Role};
+use crate::error::MAX_AGENTS;
+use crate::json::{any_text, items};
+use crate::{Ends, Run, Turn};
+
+pub(super) const NAME: &str = "AutoGen chat history";
+
+const LISTS: [&str; 4] = ["messages", "history", "chat_history", "message_thread"];
+
+/// The messages of a value that is a history, or holds one.
+pub(super) fn history(value: &Value) -> Option<&[Value]> {
+    // A team's saved state has them with its manager.
+    let states = value["agent_states"].as_object().into_iter().flat_map(|states| states.values());
+    let held = [value].into_iter().chain(states).flat_map(|holder| LISTS.map(|list| &holder[list]));
+    let is_history = |list: &&[Value]| list.iter().all(is_message) && list.iter().any(|m| speaker(m).is_some());
+    [value].into_iter().chain(held).map(items).find(is_history)
+}
+
+pub(super) fn is_message(value: &Value) -> bool {
+    (value["source"].is_string() || value["role"].is_string() || value["name"].is_string())
+        && (value.get("content").is_some() || value.get("tool_calls").is_some())
+}
+
+/// `None` for the user, a tool, and an assistant with no name.
+fn speaker(message: &Value) -> Option<&str> {
+    if matches!(any_text(message, &["role"]), "tool" | "function" | "system") {
+        return None;
+    }
+    // Magentic-One's logs say `Orchestrator (-> WebSurfer)`.
+    let name = any_text(message, &["source", "name", "role"]).split(" (").next()?;
+    (!name.is_empty() && Role::named(name).is_none() || name == "assistant" && message["role"] != name).then_some(name)
+}
+
+/// Also says whether turns were dropped at the limit. `holder` may state the task.
+pub(super) fn read(holder: &Value, messages: &[Value]) -> (Run, bool) {
+    let text = |message: &Value| Message::of(Role::Assistant, &message["content"]).text;
+    let is_said = |message: &&Value| {
+        !any_text(message, &["type"]).ends_with("Event") && !any_text(message, &["role"]).ends_with("(thought)")
+    };
+    let turn = |message: &Value| Some(Turn { agent: speaker(message)?.into(), output: text(message) });
+    let turns = messages.iter().filter(is_said).filter_map(turn).filter(|turn| !turn.output.trim().is_empty());
+    let mut turns: Vec<_> = turns.take(MAX_AGENTS + 1).collect();
+    let is_cut = turns.len() > MAX_AGENTS;
+    turns.truncate(MAX_AGENTS);
+
+    let opening = messages.iter().find(|message| message["role"] != "system").unwrap_or(&Value::Null);
+    let stated = any_text(holder, &["task", "question"]);
+    let task = if stated.is_empty() { text(opening) } else { stated.into() };
+    let is_task_known = !stated.is_empty() || speaker(opening).is_none();
+    let ends = Ends { is_task_known, inputs: [("task".into(), task.clone())].into(), ..Ends::default() };
+    (Run { task, turns, reads: None, unknown: Vec::new(), team: None, ends }, is_cut)
+}

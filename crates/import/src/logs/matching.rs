@@ -1,0 +1,142 @@
+//! The forms in which an output may stand in a later prompt.
+
+use std::cmp::Reverse;
+
+use serde_json::Value;
+
+use super::message::Role;
+use super::turns::LoggedTurn;
+
+/// Shorter texts, in bytes, turn up in a prompt by chance.
+pub(super) const SHORTEST: usize = 8;
+/// And so do single words and parts of an output, under this length.
+pub(super) const SHORTEST_PART: usize = 24;
+/// A reply under this length that its own prompt holds is a choice among given options.
+const LONGEST_OPTION: usize = 40;
+/// An output that was cut to length keeps at least this much of its start.
+const OPENING: usize = 60;
+const MOST_PARTS: usize = 48;
+
+/// One turn's output, made ready to be looked for. All its texts are canonical.
+pub(super) struct Wanted {
+    pub whole: String,
+    /// Too short or too common to show by itself that it was passed on.
+    pub is_label: bool,
+    /// A JSON output's values: those that are distinctive, and the rest.
+    pub long_values: Vec<String>,
+    pub short_values: Vec<String>,
+    /// Its values or sentences that it was not itself given.
+    pub own_parts: Vec<String>,
+    pub tool_results: Vec<String>,
+}
+
+impl Wanted {
+    /// `task` is canonical. A value that only names one of `agents` is routing, not content.
+    pub fn new(turn: &LoggedTurn, task: &str, agents: &[&str]) -> Self {
+        let whole = canonical(&turn.output);
+        let given = turn.prompt.messages.iter().filter(|message| message.role != Role::Tool);
+        let given: Vec<_> = given.map(|message| canonical(&message.text)).collect();
+        let was_given = |text: &str| task.contains(text) || given.iter().any(|given| given.contains(text));
+
+        let mut values = values(turn);
+        values.retain(|value| !task.contains(value.as_str()) && !agents.contains(&value.as_str()));
+        let (long_values, short_values): (Vec<_>, Vec<_>) =
+            longest(values).into_iter().partition(|value| is_distinctive(value) && value.len() >= 2 * SHORTEST);
+        let mut own_parts = sentences(&turn.output);
+        own_parts.extend(long_values.iter().flat_map(|value| [vec![value.clone()], sentences(value)].concat()));
+        own_parts = longest(own_parts);
+        own_parts.retain(|part| !was_given(part));
+        let results = turn.tool_results.iter().map(|result| canonical(result));
+        Self {
+            is_label: !is_distinctive(&whole) || whole.len() < LONGEST_OPTION && was_given(&whole),
+            tool_results: longest(results.filter(|result| result.len() >= SHORTEST_PART).collect()),
+            whole,
+            long_values,
+            short_values,
+            own_parts,
+        }
+    }
+}
+
+fn is_distinctive(text: &str) -> bool {
+    text.len() >= if text.contains(' ') { SHORTEST } else { SHORTEST_PART }
+}
+
+fn longest(mut texts: Vec<String>) -> Vec<String> {
+    texts.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+    texts.dedup();
+    texts.truncate(MOST_PARTS);
+    texts
+}
+
+fn sentences(text: &str) -> Vec<String> {
+    let lines = text.lines().flat_map(|line| line.split_inclusive(['。', '！', '？']));
+    let pieces = lines.flat_map(|line| line.split(". ")).map(canonical);
+    let whole = canonical(text);
+    let opening = (whole.len() > OPENING).then(|| whole[..whole.floor_char_boundary(OPENING)].to_string());
+    pieces.chain(opening).filter(|piece| piece.len() >= SHORTEST_PART).collect()
+}
+
+/// The strings and numbers of an output that is JSON, perhaps in a fence or after some words.
+fn values(turn: &LoggedTurn) -> Vec<String> {
+    fn collect(value: &Value, found: &mut Vec<String>) {
+        match value {
+            Value::String(text) => found.push(canonical(text)),
+            Value::Number(number) => found.push(number.to_string()),
+            Value::Array(list) => list.iter().for_each(|item| collect(item, found)),
+            Value::Object(fields) => fields.values().for_each(|item| collect(item, found)),
+            Value::Null | Value::Bool(_) => {}
+        }
+    }
+    let text = turn.output.rsplit("</think>").next().unwrap_or_default();
+    let between = |(open, close): (char, char)| {
+        let json = text.get(text.find(open)?..=text.rfind(close)?)?;
+        // A citation such as [1] in prose is JSON too.
+        (2 * json.len() >= text.len()).then(|| serde_json::from_str::<Value>(json).ok())?
+    };
+    let arguments = turn.last_calls.iter().filter_map(|call| serde_json::from_str(&call.arguments).ok());
+    let mut found = Vec::new();
+    for json in [('{', '}'), ('[', ']')].into_iter().find_map(between).into_iter().chain(arguments) {
+        collect(&json, &mut found);
+    }
+    found.retain(|value| !value.is_empty());
+    found
+}
+
+/// Whether `text` has `word` with no letter or digit on either side.
+pub(super) fn has_word(text: &str, word: &str) -> bool {
+    let joins = |letter: char| letter.is_ascii_alphanumeric();
+    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
+}
+
+/// The same text however often JSON or Python's `repr` has escaped it, and however it is wrapped.
+pub(super) fn canonical(text: &str) -> String {
+    if !text.contains('\\') {
+        return crate::text::one_line(text);
+    }
+    let mut units: Vec<u16> = Vec::with_capacity(text.len());
+    let mut pieces = text.split('\\');
+    units.extend(pieces.next().unwrap_or_default().encode_utf16());
+    for piece in pieces {
+        let hex = |digits: usize| {
+            let code = u32::from_str_radix(piece.get(1..=digits)?, 16).ok()?;
+            Some((code, &piece[1 + digits..]))
+        };
+        let escape = match piece.bytes().next() {
+            Some(b'n' | b'r' | b't') => Some((u32::from(' '), &piece[1..])),
+            Some(b'x') => hex(2),
+            Some(b'u') => hex(4),
+            Some(b'U') => hex(8),
+            _ => None,
+        };
+        if let Some((code, _)) = escape {
+            match char::from_u32(code) {
+                Some(letter) => units.extend(&*letter.encode_utf16(&mut [0; 2])),
+                // Half of a surrogate pair.
+                None => units.push(code as u16),
+            }
+        }
+        units.extend(escape.map_or(piece, |(_, rest)| rest).encode_utf16());
+    }
+    crate::text::one_line(&String::from_utf16_lossy(&units))
+}
