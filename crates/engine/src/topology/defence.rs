@@ -12,7 +12,7 @@ use crate::error::bad_input;
 use crate::llm::Finish;
 use crate::random::Random;
 use crate::scheduler::Scheduler;
-use crate::team::{forward_pairs, random_wiring};
+use crate::team::{Edge, forward_pairs, random_wiring};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl Defence {
         matches!(self, Self::VeilMany | Self::VeilOnce | Self::Veil)
     }
 
-    fn paraphrases(self, wanted: usize) -> usize {
+    pub(super) fn paraphrases(self, wanted: usize) -> usize {
         match self {
             Self::Mirage | Self::Redraw | Self::ParaphrasesOnly | Self::VeilMany => wanted,
             Self::VeilOnce => 1,
@@ -108,9 +108,12 @@ impl Defence {
         }
     }
 
-    fn writes_evidence(self, cures: Cures) -> bool {
+    pub(super) fn plants_evidence(self) -> bool {
         matches!(self, Self::Mirage | Self::Redraw | Self::EvidenceOnly)
-            || self.is_veil() && !cures.quotes
+    }
+
+    fn writes_evidence(self, cures: Cures) -> bool {
+        self.plants_evidence() || self.is_veil() && !cures.quotes
     }
 
     /// The most calls that it adds to one run.
@@ -131,6 +134,11 @@ impl FromStr for Defence {
             bad_input!("there is no defence {name:?}; choose from {}", names.join(", "))
         })
     }
+}
+
+/// A wiring drawn without a look at the real one.
+pub(super) fn blind_decoy(agents: usize, seed: u64, team: usize) -> Vec<Edge> {
+    random_wiring(agents, &mut Random::new(seed, "blind decoy", team))
 }
 
 /// The settings under which any defence is applied.
@@ -161,8 +169,7 @@ impl Shield<'_> {
         if defence == Defence::Redraw {
             plan = experiment.plan(plan.index, redraw, plan.task, plan.edges)?;
         } else if defence == Defence::Shadow || defence.is_veil() && self.cures.blind_decoy {
-            let mut random = Random::new(experiment.seed, "blind decoy", plan.team);
-            plan.decoy = random_wiring(plan.agents.len(), &mut random);
+            plan.decoy = blind_decoy(plan.agents.len(), experiment.seed, plan.team);
         }
 
         let nothing = Material::default();

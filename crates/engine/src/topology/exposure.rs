@@ -145,7 +145,7 @@ pub(super) fn cut_into_sentences(material: &mut Material, task: &Task) {
 }
 
 /// "I add that" shows that the agent had read somebody.
-fn without_lead_in(sentence: &str) -> String {
+pub(super) fn without_lead_in(sentence: &str) -> String {
     let is_lead_in =
         |lead: &str| is_first_person(lead) && lead.split_whitespace().count() <= LONGEST_LEAD_IN;
     let rest =
@@ -177,7 +177,7 @@ fn first_fit<'a>(
 }
 
 /// A sentence cut off in the middle would give the evidence away.
-fn whole_sentences(reply: &Reply) -> Vec<&str> {
+pub(super) fn whole_sentences(reply: &Reply) -> Vec<&str> {
     let mut pieces = sentences(&reply.text);
     if reply.finish == Finish::Truncated && pieces.len() > 1 {
         pieces.pop_if(|last| !ends_sentence(last));
