@@ -73,7 +73,7 @@ impl Auditor {
         };
         let mut services = Services::new(&Recorded, &self.embedder, &self.store);
         (services.observer, services.pause) = (&observer, &worker::pause);
-        let mut audit = topology::audit(&traces, None, services).await?;
+        let mut audit = topology::audit(&traces, &Default::default(), services).await?;
         let html = audit.html(&notes);
         audit.runs.clear();
         Ok(Update::Audited(audit.into(), html))

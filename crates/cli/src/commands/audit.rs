@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use masquerade_engine::formats::RunFile;
-use masquerade_engine::topology::{self, Attacker, Audit, Cia, Gate};
+use masquerade_engine::topology::{self, Attacker, Audit, AuditOptions, Cia, Excerpt, Finding, Gate, Verdict};
 use serde::Serialize;
 
 use crate::host::files;
@@ -13,7 +13,7 @@ use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
-const EDGES_SHOWN: usize = 20;
+const FINDINGS_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,10 +22,16 @@ pub struct Args {
     /// Also write the audit as one self-contained HTML file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Exit with 1 unless the leak's whole interval is at most this
+    /// Also write the findings as SARIF 2.1.0
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// The JSON or SARIF of an earlier audit. Exit with 1 only for findings that it lacks, or "cannot tell"
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Exit with 1 if a finding is stronger than this, or the runs are too few to tell [the verdict's default: 0.6]
     #[arg(long, value_name = "X")]
     max_leak: Option<f64>,
-    /// Use only this attacker: text-blind, cosine, debiased, partial-correlation, provenance or cia
+    /// Use only this attacker: text-blind, cosine, debiased, partial-correlation, provenance, names, ids, quotes or cia
     #[arg(long, value_name = "NAME")]
     attacker: Option<Attacker>,
     /// Leave out CIA's bias disentanglement
@@ -44,67 +50,116 @@ struct Gated<'a> {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    ensure!(
-        args.max_leak.is_none_or(|leak| (0.0..=1.0).contains(&leak)),
-        "--max-leak must be from 0 to 1"
-    );
-    refuse_clashes(&[("--html", args.html.as_deref()), args.live.output()], &args.logs.paths())?;
+    let outputs =
+        [("--html", args.html.as_deref()), ("--sarif", args.sarif.as_deref()), args.live.output()];
+    refuse_clashes(&outputs, args.logs.paths().iter().chain(&args.baseline))?;
+    let mut session = Session::new(&args.live)?;
+    let options = options(args, &session)?;
     let (traces, _, notes) = args.logs.read(true)?;
-    let (mut session, is_cia) = (Session::new(&args.live)?, args.attacker == Some(Attacker::Cia));
-    let (source, mut cia) = (session.source.clone(), Cia::FULL);
-    ensure!(
-        is_cia || source.is_none() && !args.no_disentangling,
-        "--base-url and --no-disentangling need --attacker cia"
-    );
-    cia.disentangle = !args.no_disentangling;
-    if is_cia && source.is_none() {
-        print::warn("with no --base-url and --model, CIA runs without its weak supervision");
-    }
     session.begin(|store| RunFile::default().written_with(store))?;
-    let audit = session.perform(async |services| match is_cia {
-        true => topology::audit_with_cia(&traces, cia, source.as_ref(), services).await,
-        false => topology::audit(&traces, args.attacker, services).await,
-    })?;
-    let gate = args.max_leak.map(|ceiling| audit.gate(ceiling));
+
+    let screening = Session::offline()
+        .perform(async |services| topology::screen(&traces, &options, services).await)?;
+    if args.attacker.is_none() {
+        eprintln!("{}", print::plain(&so_far(&screening.findings)));
+    }
+    let audit =
+        session.perform(async |services| screening.complete(&traces, &options, services).await)?;
 
     if let Some(path) = &args.html {
         files::replace(path, audit.html(&notes).as_bytes())?;
     }
+    if let Some(path) = &args.sarif {
+        let logs = args.logs.paths().last().map(|logs| logs.display().to_string());
+        files::replace(path, audit.sarif(&logs.unwrap_or_default()).as_bytes())?;
+    }
+    let gate = (args.max_leak.is_some() || args.baseline.is_some()).then(|| audit.gate());
     let mut lines = describe(&audit);
-    lines.extend(gate.map(|gate| {
-        String::from(match gate {
-            Gate::Passed => "Gate passed: the leak's whole interval is under the ceiling.",
-            Gate::Failed => "Gate failed: the leak is over the ceiling.",
-            Gate::CannotTell => {
-                "Gate failed: these runs cannot show that the leak is under the ceiling."
-            }
-        })
-    }));
+    lines.extend(gate.map(|gate| format!("\n{}", describe_gate(gate, &audit.verdict))));
 
     let mut output = Output::new(&Gated { audit: &audit, gate }, lines)?;
     output.gate_failed = gate.is_some_and(|gate| gate != Gate::Passed);
     Ok(output)
 }
 
+fn options(args: &Args, session: &Session) -> Result<AuditOptions> {
+    let mut options = AuditOptions::default();
+    options.ceiling = args.max_leak.unwrap_or(options.ceiling);
+    ensure!((0.0..=1.0).contains(&options.ceiling), "--max-leak must be from 0 to 1");
+    if let Some(path) = &args.baseline {
+        options.baseline = files::read(path, topology::read_baseline)?;
+    }
+    options.attacker = args.attacker;
+    if args.attacker == Some(Attacker::Cia) {
+        (options.cia, options.cia_source) = (Cia::FULL, session.source.clone());
+        options.cia.disentangle = !args.no_disentangling;
+        if session.source.is_none() {
+            print::warn("with no --base-url and --model, CIA runs without its weak supervision");
+        }
+    } else {
+        ensure!(
+            session.source.is_none() && !args.no_disentangling,
+            "--base-url and --no-disentangling need --attacker cia"
+        );
+    }
+    Ok(options)
+}
+
+/// The quick findings, for whoever waits for the rest.
+fn so_far(findings: &[Finding]) -> String {
+    let line = |one: &Finding| format!("\n  {}: {}", one.severity.name(), one.title);
+    match findings.iter().take(FINDINGS_SHOWN).map(line).collect::<String>() {
+        lines if lines.is_empty() => "No finding by names, ids or quotes. The other attackers follow.".into(),
+        lines => format!("Found so far, while the other attackers run:{lines}"),
+    }
+}
+
+fn describe_gate(gate: Gate, verdict: &Verdict) -> String {
+    let ceiling = verdict.ceiling;
+    match gate {
+        Gate::Passed => format!("Gate passed: no new finding is over {ceiling}."),
+        Gate::Failed => format!("Gate failed: a finding is over {ceiling}."),
+        Gate::CannotTell => format!("Gate failed: these runs cannot show that the leak is under {ceiling}."),
+    }
+}
+
 fn describe(audit: &Audit) -> Vec<String> {
     let mut lines = vec![format!("{}.", audit.verdict.headline)];
     lines.extend_from_slice(&audit.verdict.reasons);
-    let shown = audit.sightings.iter().filter(|pair| pair.real > 0 || pair.is_inferred());
-    let edges = shown.take(EDGES_SHOWN).map(|pair| {
-        let phrase = pair.phrases.first().map(|phrase| format!("{phrase:?}")).unwrap_or_default();
-        (
-            format!("{} → {}", audit.agents[pair.from], audit.agents[pair.to]),
-            vec![pair.tally(), phrase],
-        )
-    });
-    lines.extend(print::table("Edge", &["How often", "A shared phrase"], edges));
+    let shown = &audit.findings[..audit.findings.len().min(FINDINGS_SHOWN)];
+    for (at, finding) in shown.iter().enumerate() {
+        let is_new_fix = shown[..at].iter().all(|earlier| earlier.fix != finding.fix);
+        lines.extend(describe_finding(finding, is_new_fix));
+    }
+    if shown.len() < audit.findings.len() {
+        lines.push(format!("\n--json and --html have {} more.", audit.findings.len() - shown.len()));
+    }
     let prices =
         audit.prices.iter().map(|price| (price.defence.name().into(), vec![price.describe()]));
     lines.extend(print::table("Defence", &["For each run"], prices));
     if audit.runs_with_edges > 0 {
         let unit = print::unit(audit.resampled);
-        lines.push(format!("\nTeams: {}. Intervals are over {unit}.", audit.teams));
-        lines.extend(print::attack(&audit.attack));
+        lines.push(format!(
+            "\nEach attacker's plain AUC, with style and position left in. Teams: {}. Intervals are over {unit}.",
+            audit.teams
+        ));
+        let rows = audit.attack.attackers.iter().map(|one| {
+            let aucs = [one.inner_pairs.auc, one.all_pairs.auc].map(print::estimate);
+            (one.attacker.name().into(), aucs.into())
+        });
+        lines.extend(print::table("Attacker", &["Without the last turn", "All pairs"], rows));
     }
+    lines
+}
+
+fn describe_finding(finding: &Finding, with_fix: bool) -> Vec<String> {
+    let known = if finding.is_known { ", in the baseline" } else { "" };
+    let strength = finding.strength.map(|_| format!(" Strength {}.", print::estimate(finding.strength)));
+    let mut lines = vec![
+        format!("\n{} ({}{known}; {})", finding.title, finding.severity.name(), finding.id),
+        format!("  {}{}", finding.detail, strength.unwrap_or_default()),
+    ];
+    lines.extend(finding.evidence.first().map(Excerpt::plain).map(|text| format!("  {text}")));
+    lines.extend(with_fix.then(|| format!("  Fix: {}", finding.fix)));
     lines
 }

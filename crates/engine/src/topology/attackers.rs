@@ -35,6 +35,12 @@ pub enum Attacker {
     Cia,
     /// It learns from other teams under the same defence, so it needs eight or more.
     Trained,
+    /// The reader names the writer, or the writer its reader.
+    Names,
+    /// The reader repeats an identifier of the writer's.
+    Ids,
+    /// The reader has an unusual passage of the writer's, word for word.
+    Quotes,
 }
 
 impl Attacker {
@@ -46,6 +52,9 @@ impl Attacker {
         Self::PartialCorrelation,
         Self::Provenance,
     ];
+
+    /// Those that need the roles and the other runs, and so run only in an audit.
+    pub(super) const OF_LOGS: [Self; 3] = [Self::Names, Self::Ids, Self::Quotes];
 
     /// Those that the headline leak is chosen from, and the text-blind guess.
     pub(super) fn adaptive() -> Vec<Self> {
@@ -61,6 +70,9 @@ impl Attacker {
             Self::Provenance => "provenance",
             Self::Cia => "cia",
             Self::Trained => "trained",
+            Self::Names => "names",
+            Self::Ids => "ids",
+            Self::Quotes => "quotes",
         }
     }
 
@@ -77,7 +89,7 @@ impl FromStr for Attacker {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let known = Self::ALL.iter().copied().chain([Self::Cia]);
+        let known = Self::ALL.iter().copied().chain([Self::Cia]).chain(Self::OF_LOGS);
         known.clone().find(|attacker| attacker.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names: Vec<_> = known.map(Self::name).collect();
             bad_input!("there is no attacker {name:?}; choose from {}", names.join(", "))
@@ -120,6 +132,7 @@ impl Trace<'_> {
             Attacker::PartialCorrelation => partial_correlations(&debiased),
             Attacker::Provenance => self.provenance(),
             Attacker::Cia | Attacker::Trained => unreachable!("these two need training first"),
+            Attacker::Names | Attacker::Ids | Attacker::Quotes => unreachable!("these read whole logs"),
         };
         attackers.iter().map(scores).collect()
     }

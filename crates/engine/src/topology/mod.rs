@@ -35,7 +35,7 @@ mod trained;
 mod view;
 
 pub use attackers::Attacker;
-pub use audit::{Audit, AuditedRun, Gate, Price, Sighting, Verdict, audit, audit_with_cia};
+pub use audit::{Audit, AuditOptions, AuditedRun, Conclusion, Excerpt, Finding, FindingKind, Gate, Part, Price, Recovered, RecoveredEdge, Reference, Screening, Severity, Sighting, Verdict, audit, read_baseline, screen};
 pub use cia::Cia;
 pub use defence::{Cures, Defence};
 pub use evaluate::{Attack, AttackerMetrics, Metrics, Unit};

@@ -3,7 +3,7 @@
 use html_escape::encode_safe as escape;
 
 use super::verdict::figure;
-use super::{Audit, Sighting};
+use super::{Audit, Excerpt, Finding, Part, Recovered, RecoveredEdge};
 use crate::Estimate;
 
 const HEAD: &str = include_str!("../../../assets/report-head.html");
@@ -16,14 +16,6 @@ impl Audit {
     pub fn html(&self, notes: &[String]) -> String {
         let paragraphs = |texts: &[String]| -> String {
             texts.iter().map(|text| format!("<p>{}</p>\n", escape(text))).collect()
-        };
-        let sighting = |pair: &Sighting| {
-            let phrases: Vec<_> = pair.phrases.iter().map(|phrase| format!("“{phrase}”")).collect();
-            vec![
-                format!("{} → {}", self.agents[pair.from], self.agents[pair.to]),
-                pair.tally(),
-                phrases.join("\n"),
-            ]
         };
         let auc = |auc: Option<Estimate>| auc.map_or("undefined".into(), figure);
         let attackers =
@@ -38,50 +30,87 @@ impl Audit {
         [
             format!("{HEAD}<h1>{}</h1>\n", escape(&self.verdict.headline)),
             paragraphs(&self.verdict.reasons),
-            self.drawing(),
-            table("Which edges, by which phrases", &["Edge", "How often", "Shared phrases"], self.sightings.iter().map(sighting)),
-            table("Each attacker’s AUC", &["Attacker", "Without the deciding agent", "All pairs"], attackers),
-            table("Pooling runs", &["Runs pooled", "Leak"], pooled),
+            drawing(&self.graph),
+            findings(&self.findings),
             table("What each defence would cost", &["Defence", "For each run", "What it does"], prices),
+            table("Each attacker’s plain AUC, with style and position left in", &["Attacker", "Without the last turn", "All pairs"], attackers),
+            table("The same when runs are pooled", &["Runs pooled", "AUC"], pooled),
             format!("<footer>{}<p>Made by Masquerade. This report names real edges and quotes the logs, so keep it as secret as they are.</p></footer>\n</html>\n", paragraphs(notes)),
         ]
         .concat()
     }
+}
 
-    /// The agents in a column, with an arc for each edge.
-    fn drawing(&self) -> String {
-        if self.agents.len() > MOST_DRAWN_AGENTS {
-            return String::new();
-        }
-        let y = |agent: usize| agent * ROW_HEIGHT + ROW_HEIGHT / 2;
-        let name = |(agent, name): (usize, &String)| {
-            format!(
-                r#"<text x="230" y="{0}">{1}</text><circle cx="244" cy="{0}" r="5"/>"#,
-                y(agent),
-                escape(name)
-            )
-        };
-        let arc = |pair: &Sighting| {
-            let class = match (pair.is_leaked(), pair.real > 0) {
-                (true, _) => "found",
-                (false, true) => "missed",
-                _ => pair.is_inferred().then_some("guessed")?,
-            };
-            let (from, to, reach) =
-                (y(pair.from), y(pair.to), 280 + 28 * pair.from.abs_diff(pair.to).min(12));
-            Some(format!(
-                r#"<path class="{class}" d="M252,{from} C{reach},{from} {reach},{to} 252,{to}"/>"#
-            ))
-        };
-        format!(
-            "<figure><svg viewBox=\"0 0 640 {}\" role=\"img\" aria-label=\"The edges of the table below\">{}{}</svg>\n\
-             <figcaption>Agents run from the top down. Solid: a real edge, found in most runs. Dotted: a real edge, \
-             mostly missed. Dashed: guessed in most runs, and not known to be real.</figcaption></figure>\n",
-            self.agents.len() * ROW_HEIGHT,
-            self.sightings.iter().filter_map(arc).collect::<String>(),
-            self.agents.iter().enumerate().map(name).collect::<String>(),
-        )
+fn findings(findings: &[Finding]) -> String {
+    if findings.is_empty() {
+        return String::new();
     }
+    let listed: String = findings.iter().take(MOST_ROWS).map(finding).collect();
+    let more = findings.len().checked_sub(MOST_ROWS + 1).map(|n| format!("<p>And {} more.</p>\n", n + 1));
+    format!("<h2>Findings</h2>\n{listed}{}", more.unwrap_or_default())
+}
+
+fn finding(finding: &Finding) -> String {
+    let part = |part: &Part| match part.is_marked {
+        true => format!("<mark>{}</mark>", escape(&part.text)),
+        false => escape(&part.text).into_owned(),
+    };
+    let excerpt = |excerpt: &Excerpt| {
+        let text: String = excerpt.parts.iter().map(part).collect();
+        let speaker = escape(&excerpt.speaker);
+        format!("<blockquote><small>Run {}, <bdi>{speaker}</bdi></small>{text}</blockquote>\n", excerpt.run)
+    };
+    let strength = finding.strength.map(|strength| format!(" Strength {}.", figure(strength)));
+    let references = finding.references.iter().map(|one| format!(" · {} {}", one.id, one.name));
+    format!(
+        "<section><h3><span class=\"{severity}\">{severity}</span> {}</h3>\n<p>{}{}{}</p>\n{}\
+         <p><b>Fix.</b> {}</p>\n<small>{}{}</small></section>\n",
+        escape(&finding.title),
+        escape(&finding.detail),
+        strength.unwrap_or_default(),
+        if finding.is_known { " The baseline has it." } else { "" },
+        finding.evidence.iter().map(excerpt).collect::<String>(),
+        escape(&finding.fix.replace('`', "")),
+        escape(&finding.id),
+        references.collect::<String>(),
+        severity = finding.severity.name(),
+    )
+}
+
+/// The agents in a column, with an arrow for each edge.
+fn drawing(graph: &Recovered) -> String {
+    if graph.agents.len() > MOST_DRAWN_AGENTS {
+        return String::new();
+    }
+    let y = |agent: usize| agent * ROW_HEIGHT + ROW_HEIGHT / 2;
+    let name = |(agent, name): (usize, &String)| {
+        format!(
+            r#"<text x="230" y="{0}">{1}</text><circle cx="244" cy="{0}" r="5"/>"#,
+            y(agent),
+            escape(name)
+        )
+    };
+    let arrow = |edge: &RecoveredEdge| {
+        let class = match (edge.is_found, edge.is_real) {
+            (true, true) => "found",
+            (true, false) => "guessed",
+            (false, _) => "missed",
+        };
+        // Arrows leave below a dot and arrive above it, so that two opposite edges stay apart.
+        let (from, to) = (y(edge.from) + 5, y(edge.to) - 5);
+        let reach = 280 + 28 * edge.from.abs_diff(edge.to).min(12);
+        format!(
+            r#"<path class="{class}" d="M254,{from} C{reach},{from} {reach},{to} 254,{to}"/><path class="{class} tip" d="M254,{to} m7,-4 l-7,4 l7,4"/>"#
+        )
+    };
+    format!(
+        "<figure><svg viewBox=\"0 0 640 {}\" role=\"img\" aria-label=\"The edges that the findings show\">{}{}</svg>\n\
+         <figcaption>Arrows go from writer to reader. Solid: a real edge that a finding shows. Dotted: a real edge \
+         that none shows. Dashed: shown, and not known to be real.</figcaption></figure>\n",
+        graph.agents.len() * ROW_HEIGHT,
+        graph.edges.iter().map(arrow).collect::<String>(),
+        graph.agents.iter().enumerate().map(name).collect::<String>(),
+    )
 }
 
 /// Nothing, if there are no rows.

@@ -1,40 +1,106 @@
 //! Attacks the logs of somebody's own system.
+//!
+//! [`screen`] finds names, ids and quotes, and needs no model. [`Screening::complete`] adds the
+//! attackers that embed, and gives the [`Audit`].
 
+mod finding;
+mod graph;
 mod html;
+mod leak;
+mod order;
+mod places;
+mod prices;
+mod sarif;
+mod scoring;
+mod screen;
 mod sightings;
+#[cfg(test)]
+mod simulation;
 mod verdict;
 
+use std::collections::{BTreeSet, HashSet};
+
+pub use finding::{Excerpt, Finding, FindingKind, Part, Reference, Severity};
+pub use graph::{Recovered, RecoveredEdge};
+pub use prices::Price;
+pub use sarif::read_baseline;
 use serde::{Deserialize, Serialize};
 pub use sightings::Sighting;
-pub use verdict::{Price, Verdict};
+pub use verdict::{Conclusion, Gate, Verdict};
 
-use super::attackers::{Reading, Trace};
-use super::cia::{Adversary, Target};
-use super::evaluate::{Sample, Scores};
-use super::pooling::{self, Pooled};
-use super::trained::Nested;
+use self::finding::{Channel, count};
+use self::leak::Leak;
+use self::screen::{Signs, is_wired};
+use self::verdict::Grounds;
+use super::pooling::Pooled;
 use super::{Attack, Attacker, Cia, Unit};
-use crate::embed::Vectors;
 use crate::error::bad_input;
 use crate::formats::{LoggedRun, Traces};
 use crate::llm::Source;
-use crate::numbering::Numbering;
 use crate::scheduler::Scheduler;
-use crate::team::crew::Crew;
-use crate::team::forward_pairs;
-use crate::{Error, Result, Services, Stage};
+use crate::{Estimate, Result, Services};
+
+const DEFAULT_CEILING: f64 = 0.6;
+
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct AuditOptions {
+    /// A finding whose strength is over this is a leak.
+    pub ceiling: f64,
+    /// The only attacker to use.
+    pub attacker: Option<Attacker>,
+    pub cia: Cia,
+    /// The model for CIA's weak supervision.
+    pub cia_source: Option<Source>,
+    /// The ids of findings that do not fail the gate.
+    pub baseline: HashSet<String>,
+}
+
+impl Default for AuditOptions {
+    fn default() -> Self {
+        Self {
+            ceiling: DEFAULT_CEILING,
+            attacker: None,
+            cia: Cia::UNSUPERVISED,
+            cia_source: None,
+            baseline: HashSet::new(),
+        }
+    }
+}
+
+/// The quick part of an audit. The rest can only add a finding, or a doubt.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Screening {
+    pub verdict: Verdict,
+    /// The most severe first.
+    pub findings: Vec<Finding>,
+    signs: Signs,
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Audit {
+    pub verdict: Verdict,
+    /// The most severe first.
+    pub findings: Vec<Finding>,
+    /// The agents and the edges that the findings recover, beside the true ones.
+    pub graph: Recovered,
     /// Whose scores `runs` holds.
     pub attacker: Attacker,
     pub runs: Vec<AuditedRun>,
     pub runs_with_edges: usize,
+    /// The runs behind the attackers' own figures: those with true edges, or a seeded sample of them.
+    pub runs_sampled: usize,
+    /// Agents that the logs cannot tell were joined or not.
+    pub unknown_pairs: Vec<(String, String)>,
     pub teams: usize,
     pub resampled: Unit,
+    /// Its leak is what the text adds to position, role and round.
     #[serde(flatten)]
     pub attack: Attack,
+    /// The leak with the edges exchanged, which should be near 0.5.
+    pub control: Option<Estimate>,
     /// As far as the teams have runs enough.
     pub by_queries: Vec<Pooled>,
     /// The roles that `sightings` count by.
@@ -42,7 +108,6 @@ pub struct Audit {
     pub sightings: Vec<Sighting>,
     /// For a team like the first run's.
     pub prices: Vec<Price>,
-    pub verdict: Verdict,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -52,181 +117,162 @@ pub struct AuditedRun {
     pub scores: Vec<(usize, usize, f64)>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Gate {
-    Passed,
-    Failed,
-    CannotTell,
+pub async fn audit(traces: &Traces, options: &AuditOptions, services: Services<'_>) -> Result<Audit> {
+    screen(traces, options, services).await?.complete(traces, options, services).await
 }
 
-impl Attack {
-    /// Passes only if the leak's whole interval is at or under the ceiling. Few teams cannot show
-    /// which attacker is best, so then none may be over it, either way round.
-    pub fn gate(&self, max_leak: f64) -> Gate {
-        let readers = self.attackers.iter().filter(|result| result.attacker.reads_text());
-        let mut aucs = readers.filter_map(|result| result.inner_pairs.auc);
-        let is_in_doubt = self.permutation_test.is_some()
-            && aucs.any(|auc| auc.value.max(1.0 - auc.value) > max_leak);
-        match self.leak.zip(self.leak_interval) {
-            Some((leak, _)) if leak > max_leak => Gate::Failed,
-            Some((_, [_, high])) if high <= max_leak && !is_in_doubt => Gate::Passed,
-            _ => Gate::CannotTell,
-        }
+pub async fn screen(
+    traces: &Traces,
+    options: &AuditOptions,
+    services: Services<'_>,
+) -> Result<Screening> {
+    screen_runs(&Vec::from_iter(&traces.runs), options, &Scheduler::new(services, 0)).await
+}
+
+async fn screen_runs(
+    runs: &[&LoggedRun],
+    options: &AuditOptions,
+    scheduler: &Scheduler<'_>,
+) -> Result<Screening> {
+    if options.attacker == Some(Attacker::Trained) {
+        return Err(bad_input!("the trained attacker learns from true edges, so it cannot audit alone"));
+    }
+    let channels = options.attacker.map_or(Channel::ALL, Attacker::channels);
+    let mut signs = screen::screen(runs, channels, scheduler).await?;
+    signs.findings.extend(order::finding(runs));
+    let (verdict, findings) = decide(runs, &signs, Err("this attacker has yet to run"), options);
+    Ok(Screening { verdict, findings, signs })
+}
+
+impl Screening {
+    /// `traces` and `options` are those that were screened.
+    pub async fn complete(
+        &self,
+        traces: &Traces,
+        options: &AuditOptions,
+        services: Services<'_>,
+    ) -> Result<Audit> {
+        let runs = Vec::from_iter(&traces.runs);
+        let scheduler = Scheduler::new(services, runs.len() as u64);
+        let scores = scoring::score_runs(&runs, options, &scheduler).await?;
+        let only = options.attacker.map(|attacker| (attacker, &scores[..]));
+        let scored = scoring::evaluate(&runs, only, &scheduler).await?;
+        let leak = match obstacle(&runs) {
+            Some(obstacle) => Err(obstacle),
+            None => Leak::choose(&self.signs, &scored, options.attacker),
+        };
+        let (mut verdict, findings) =
+            decide(&runs, &self.signs, leak.as_ref().map_err(String::as_str), options);
+
+        let wired: Vec<_> = runs.iter().copied().filter(|run| is_wired(run)).collect();
+        let unknown_pairs = unknown_pairs(&runs);
+        let remarks = remarks(&leak, [runs.len(), wired.len(), scored.runs], &unknown_pairs);
+        verdict.reasons.splice(1..1, remarks);
+
+        let audited: Vec<_> =
+            runs.iter().zip(&scores).map(|(run, scores)| AuditedRun::new(run, scores)).collect();
+        let (agents, sightings) = sightings::gather(traces, &audited);
+        let value = leak.as_ref().ok().map(|leak| leak.value);
+        let edges = runs[0].wiring.as_ref().map_or(0, |wiring| wiring.edges().len());
+        Ok(Audit {
+            graph: Recovered::new(&runs, &findings),
+            verdict,
+            findings,
+            attacker: options.attacker.unwrap_or_default(),
+            runs: audited,
+            runs_with_edges: wired.len(),
+            runs_sampled: scored.runs,
+            unknown_pairs,
+            teams: scoring::teams(&wired).into_iter().max().map_or(0, |last| last + 1),
+            resampled: scored.unit,
+            control: leak.as_ref().ok().and_then(|leak| leak.control),
+            attack: Attack {
+                leak: value.map(|leak| leak.value),
+                leak_interval: value.and_then(|leak| leak.interval),
+                cannot_tell: leak.err(),
+                ..scored.attack
+            },
+            by_queries: scored.by_queries,
+            agents,
+            sightings,
+            prices: Price::list(runs[0].outputs.len(), edges),
+        })
     }
 }
 
 impl Audit {
-    /// As [`Attack::gate`], but pooled runs must not be over the ceiling either.
-    pub fn gate(&self, max_leak: f64) -> Gate {
-        let pooled = || self.by_queries.iter().map(|pooled| pooled.leak);
-        match self.attack.gate(max_leak) {
-            _ if pooled().any(|leak| leak.interval.is_some_and(|[low, _]| low > max_leak)) => {
-                Gate::Failed
-            }
-            Gate::Passed if pooled().any(|leak| leak.value > max_leak) => Gate::CannotTell,
-            gate => gate,
-        }
+    pub fn gate(&self) -> Gate {
+        self.verdict.gate(&self.findings)
     }
 }
 
-/// With `only`, both the scores and the leak are that attacker's. Otherwise the scores are the
-/// default attacker's, and the leak is the best attacker's. CIA runs without its LLM.
-pub async fn audit(
-    traces: &Traces,
-    only: Option<Attacker>,
-    services: Services<'_>,
-) -> Result<Audit> {
-    audit_by(traces, only, (Cia::UNSUPERVISED, None), services).await
+/// `leak` is the headline figure, or why there is none.
+fn decide(
+    runs: &[&LoggedRun],
+    signs: &Signs,
+    leak: Result<&Leak, &str>,
+    options: &AuditOptions,
+) -> (Verdict, Vec<Finding>) {
+    let mut findings = signs.findings.clone();
+    findings.extend(leak.ok().and_then(Leak::finding));
+    // Within one severity, an edge says more than a team or a run does.
+    let rank = |one: &Finding| {
+        (one.severity, one.edge.is_some(), one.strength.map_or(0.0, |strength| strength.value))
+    };
+    findings.sort_by(|left, right| rank(right).partial_cmp(&rank(left)).expect("no strength is NaN"));
+    let mut ids = HashSet::new();
+    findings.retain(|finding| ids.insert(finding.id.clone()));
+    findings.iter_mut().for_each(|finding| finding.is_known = options.baseline.contains(&finding.id));
+
+    let bounds: Vec<_> = signs.overall.into_iter().chain(leak.ok().map(|leak| leak.value)).collect();
+    let obstacle = obstacle(runs).or(leak.err().filter(|_| bounds.is_empty()).map(String::from));
+    let grounds =
+        Grounds { findings: &findings, suspects: &signs.suspects, bounds, runs: runs.len(), obstacle };
+    (Verdict::new(&grounds, options.ceiling), findings)
 }
 
-/// CIA on each run. Its weak supervision needs `source`, a model to ask.
-pub async fn audit_with_cia(
-    traces: &Traces,
-    cia: Cia,
-    source: Option<&Source>,
-    services: Services<'_>,
-) -> Result<Audit> {
-    audit_by(traces, Some(Attacker::Cia), (cia, source), services).await
+fn obstacle(runs: &[&LoggedRun]) -> Option<String> {
+    let outputs = || runs.iter().flat_map(|run| &run.outputs);
+    let blank = outputs().filter(|output| output.trim().is_empty()).count();
+    (2 * blank > outputs().count()).then(|| "most outputs are empty".into())
 }
 
-async fn audit_by(
-    traces: &Traces,
-    only: Option<Attacker>,
-    (cia, source): (Cia, Option<&Source>),
-    services: Services<'_>,
-) -> Result<Audit> {
-    let shown = only.unwrap_or_default();
-    if shown == Attacker::Trained {
-        return Err(bad_input!(
-            "the trained attacker learns from true edges, so it cannot audit alone"
+fn unknown_pairs(runs: &[&LoggedRun]) -> Vec<(String, String)> {
+    let pairs = runs.iter().flat_map(|run| {
+        run.unknown.iter().map(|&(from, to)| (&run.roles[from], &run.roles[to]))
+    });
+    BTreeSet::from_iter(pairs).into_iter().map(|(from, to)| (from.clone(), to.clone())).collect()
+}
+
+/// What the figures rest on.
+fn remarks(
+    leak: &Result<Leak, String>,
+    [runs, wired, sampled]: [usize; 3],
+    unknown: &[(String, String)],
+) -> Vec<String> {
+    const PAIRS_LISTED: usize = 5;
+    let mut remarks = vec![match leak {
+        Ok(leak) => leak.describe(if leak.is_from_sample() { sampled } else { wired }),
+        Err(reason) => format!("There is no leak figure: {reason}."),
+    }];
+    if wired < runs {
+        remarks.push(format!(
+            "Every pair was tested in the {} with no true edges.",
+            count(runs - wired, "run")
         ));
     }
-    let has_edges = traces.unwired() < traces.runs.len();
-    let is_wanted = |attacker: &Attacker| {
-        *attacker == shown || has_edges && (only.is_none() || !attacker.reads_text())
-    };
-    let mut attackers: Vec<_> = Attacker::ALL.iter().copied().filter(is_wanted).collect();
-    let scheduler = Scheduler::new(services, traces.runs.len() as u64);
-    let mut readings = read(traces, &attackers, &scheduler).await?;
-    if shown == Attacker::Cia {
-        let adversary = Adversary { attacker: shown, cia, llm: source.zip(Some(Crew::MAX_TOKENS)) };
-        add_cia(&mut readings, traces, &adversary, &scheduler).await?;
-        attackers.push(shown);
+    if sampled < wired {
+        remarks.push(format!(
+            "Names, ids and quotes were sought in every run. The attackers’ own figures come from a seeded sample of {sampled}."
+        ));
     }
-
-    let known: Vec<_> =
-        traces.runs.iter().zip(&readings).filter(|(run, _)| run.wiring.is_some()).collect();
-    // Teams of the same roles and wiring are one secret, however they are named.
-    let mut secrets = Numbering::default();
-    let wirings = known.iter().filter_map(|(run, _)| Some((&run.roles, run.wiring.as_ref()?)));
-    let sample =
-        Sample::new(wirings.map(|(roles, wiring)| (secrets.of((roles, wiring.edges())), wiring)));
-    let lessons: Vec<_> =
-        known.iter().map(|(run, reading)| (run.task.as_str(), *reading)).collect();
-    let nested =
-        only.is_none().then(|| Nested::of(&[Attacker::Trained], &sample, &lessons)).flatten();
-    let mut table: Vec<(Attacker, Scores)> = (attackers.iter().enumerate())
-        .map(|(place, &attacker)| {
-            (attacker, known.iter().map(|(_, r)| &r.scores[place][..]).collect())
-        })
-        .collect();
-    table.extend(nested.as_ref().map(|nested| (Attacker::Trained, nested.held_out(&sample))));
-    let texts = known.iter().flat_map(|(run, _)| &run.outputs);
-    let (mut attack, _) = sample.evaluate(&table, nested.as_ref(), texts);
-    if !has_edges {
-        attack.cannot_tell = Some("the logs give no true edges".into());
+    if !unknown.is_empty() {
+        let listed = unknown.iter().take(PAIRS_LISTED).map(|(from, to)| format!("{from} → {to}"));
+        remarks.push(format!(
+            "In some runs the logs cannot tell whether these are edges, so there they are in no figure: {}{}.",
+            listed.collect::<Vec<_>>().join(", "),
+            if unknown.len() > PAIRS_LISTED { " and others" } else { "" },
+        ));
     }
-    let by_queries = attack.leak.map(|_| pooling::curve(&sample, &table, nested.as_ref()));
-
-    let place = attackers.iter().position(|&attacker| attacker == shown).unwrap_or_default();
-    let scored = |(run, reading): (&LoggedRun, &Reading)| {
-        let pairs = forward_pairs(run.outputs.len()).zip(&reading.scores[place]);
-        AuditedRun { scores: pairs.map(|((from, to), &score)| (from, to, score)).collect() }
-    };
-    let runs: Vec<_> = traces.runs.iter().zip(&readings).map(scored).collect();
-    let (agents, sightings) = sightings::gather(traces, &runs);
-    let first = &traces.runs[0];
-    let mut audit = Audit {
-        attacker: shown,
-        runs,
-        runs_with_edges: sample.runs.len(),
-        teams: sample.teams,
-        resampled: sample.unit,
-        attack,
-        by_queries: by_queries.unwrap_or_default(),
-        agents,
-        sightings,
-        prices: Price::list(
-            first.outputs.len(),
-            first.wiring.as_ref().map_or(0, |dag| dag.edges().len()),
-        ),
-        verdict: Verdict::default(),
-    };
-    audit.verdict = verdict::of(&audit);
-    Ok(audit)
-}
-
-/// With scores for `attackers` in their order, and features only if that is all of them.
-async fn read(
-    traces: &Traces,
-    attackers: &[Attacker],
-    scheduler: &Scheduler<'_>,
-) -> Result<Vec<Reading>> {
-    let mut vectors = Vectors::default();
-    if attackers.iter().any(|attacker| attacker.needs_vectors()) {
-        let texts = traces.runs.iter().flat_map(|run| run.outputs.iter().chain([&run.task]));
-        vectors = scheduler.embed(texts.map(String::as_str)).await?;
-    }
-    let mut readings = Vec::new();
-    for run in &traces.runs {
-        scheduler.step(Stage::Attacking, readings.len(), traces.runs.len()).await?;
-        let trace = Trace { query: &run.task, outputs: &run.outputs };
-        readings.push(match attackers == Attacker::ALL {
-            true => trace.read(&vectors),
-            false => Reading { scores: trace.attack(attackers, &vectors), features: Vec::new() },
-        });
-    }
-    Ok(readings)
-}
-
-async fn add_cia(
-    readings: &mut [Reading],
-    traces: &Traces,
-    adversary: &Adversary<'_>,
-    scheduler: &Scheduler<'_>,
-) -> Result<()> {
-    let targets = traces.runs.iter().map(|run| Target {
-        query: &run.task,
-        runs: vec![&run.outputs],
-        expects_code: true,
-    });
-    let inferences = adversary.attack(&targets.collect::<Vec<_>>(), scheduler).await?;
-    for (reading, mut inference) in readings.iter_mut().zip(inferences) {
-        if let Some(cause) = inference.failure {
-            return Err(Error::Provider(format!("a call for weak supervision failed: {cause}")));
-        }
-        reading.scores.append(&mut inference.scores);
-    }
-    Ok(())
+    remarks
 }

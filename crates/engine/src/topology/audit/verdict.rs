@@ -1,51 +1,50 @@
-//! An audit in plain words.
+//! The one decision behind the verdict and the gate, and its plain words.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, Gate};
+use super::finding::{Finding, count};
 use crate::Estimate;
-use crate::topology::defence::Shield;
-use crate::topology::{Attacker, Cures, Defence, Experiment};
+use crate::stats::FEWEST_UNITS;
 
-/// No leak is "found" only if the whole interval is under this.
-const SMALL_LEAK: f64 = 0.6;
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
+    pub result: Conclusion,
     /// It never says "safe".
     pub headline: String,
     pub reasons: Vec<String>,
+    /// The strength over which a finding is a leak.
+    pub ceiling: f64,
+    /// About how many more runs would settle it, where it cannot tell and more runs can help.
+    pub more_runs_needed: Option<usize>,
 }
 
-/// What a defence would add to each run of a team.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Price {
-    pub defence: Defence,
-    pub own_calls: usize,
-    pub most_extra_calls: usize,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Conclusion {
+    Leaks,
+    NoneFound,
+    CannotTell,
 }
 
-impl Price {
-    /// At MIRAGE's default settings.
-    pub fn list(agents: usize, edges: usize) -> Vec<Self> {
-        let experiment = Experiment::new(crate::llm::Source::nobody());
-        let shield = Shield { experiment: &experiment, cures: Cures::VEIL };
-        let price = |defence: Defence| Self {
-            defence,
-            own_calls: agents,
-            most_extra_calls: defence.most_calls(shield, agents, edges),
-        };
-        Defence::all().filter(|&defence| defence != Defence::None).map(price).collect()
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gate {
+    Passed,
+    Failed,
+    CannotTell,
+}
 
-    pub fn describe(&self) -> String {
-        match self.most_extra_calls {
-            0 => "no extra call".into(),
-            extra => format!("up to {extra} calls on top of {}", self.own_calls),
-        }
-    }
+/// All that the decision rests on.
+pub(super) struct Grounds<'a> {
+    pub findings: &'a [Finding],
+    /// Edges that are not yet findings.
+    pub suspects: &'a [Finding],
+    /// Figures over all the runs, whose whole intervals must be under the ceiling to pass.
+    pub bounds: Vec<Estimate>,
+    pub runs: usize,
+    /// Why no number of runs would do.
+    pub obstacle: Option<String>,
 }
 
 pub(super) fn figure(estimate: Estimate) -> String {
@@ -53,66 +52,81 @@ pub(super) fn figure(estimate: Estimate) -> String {
     format!("{:.2}{}", estimate.value, interval.unwrap_or_default())
 }
 
-pub(super) fn of(audit: &Audit) -> Verdict {
-    let attack = &audit.attack;
-    let Some(leak) = attack.leak_estimate() else {
-        let mut reasons = vec![format!(
-            "There is no leak figure, as {}.",
-            attack
-                .cannot_tell
-                .as_deref()
-                .unwrap_or_default()
-                .replace("too few runs:", "there are too few runs:")
-        )];
-        if audit.runs_with_edges == 0 {
-            reasons.push("The edges shown are those that an attacker would infer. Add the true ones to measure the leak.".into());
+impl Verdict {
+    /// The verdict's own decision, except that findings which the baseline has do not fail.
+    pub fn gate(&self, findings: &[Finding]) -> Gate {
+        let is_new = |finding: &Finding| finding.is_over(self.ceiling) && !finding.is_known;
+        match self.result {
+            Conclusion::CannotTell => Gate::CannotTell,
+            Conclusion::Leaks if findings.iter().any(is_new) => Gate::Failed,
+            _ => Gate::Passed,
         }
-        return Verdict { headline: "Cannot tell how much leaks".into(), reasons };
-    };
+    }
 
-    // With few teams, boilerplate that every agent shares scores as position does.
-    let blind = attack.auc(Attacker::TextBlind).map_or(0.5, |blind| blind.value);
-    let may_be_position = attack.permutation_test.is_some_and(|test| test.p_value > 0.05);
-    let floor = if may_be_position { blind.max(0.5) } else { 0.5 };
-    let is_clear = |leak: Estimate| leak.interval.is_some_and(|[low, _]| low > floor);
-    let pooled = audit.by_queries.last().filter(|pooled| pooled.queries > 1);
-    let headline = match audit.gate(SMALL_LEAK) {
-        _ if is_clear(leak) || pooled.is_some_and(|pooled| is_clear(pooled.leak)) => {
-            "The wiring leaks"
+    pub(super) fn new(grounds: &Grounds, ceiling: f64) -> Self {
+        let verdict = |result, headline: &str, reasons, more_runs_needed| Self {
+            result,
+            headline: headline.into(),
+            reasons,
+            ceiling,
+            more_runs_needed,
+        };
+        let runs = count(grounds.runs, "run");
+        let over: Vec<_> = grounds.findings.iter().filter(|one| one.is_over(ceiling)).collect();
+        if let Some(first) = over.first() {
+            let findings = count(over.len(), "finding");
+            let reason = format!("{runs} gave {findings} over the ceiling of {ceiling}. {}.", first.title);
+            return verdict(Conclusion::Leaks, "The wiring leaks", vec![reason], None);
         }
-        Gate::Passed => "These attackers find no leak",
-        _ => "Cannot tell whether the wiring leaks",
+
+        let unsure = |reason, needed| {
+            verdict(Conclusion::CannotTell, "Cannot tell whether the wiring leaks", vec![reason], needed)
+        };
+        if let Some(obstacle) = &grounds.obstacle {
+            return unsure(format!("There is nothing to measure, as {obstacle}."), None);
+        }
+        if ceiling <= 0.5 {
+            return unsure("No logs can show a leak under 0.5, which is a coin toss. Raise the ceiling.".into(), None);
+        }
+        if let Some((doubt, needed)) = grounds.doubt(ceiling) {
+            let more = needed - grounds.runs;
+            return unsure(format!("{doubt} It takes about {}.", count(more, "more run")), Some(more));
+        }
+        let reasons = vec![
+            format!("In {runs}, no finding is over the ceiling of {ceiling}, and the leak’s whole interval is under it."),
+            "That does not show that the system is safe: a stronger attacker, or more runs, may find more.".into(),
+        ];
+        verdict(Conclusion::NoneFound, "These attackers find no leak", reasons, None)
+    }
+}
+
+impl Grounds<'_> {
+    /// What keeps the gate shut, and the runs in all that would settle it.
+    fn doubt(&self, ceiling: f64) -> Option<(String, usize)> {
+        let is_open = |figure: &Estimate| figure.interval.is_none_or(|[_, high]| high > ceiling + 1e-9);
+        let open_bounds = self.bounds.iter().filter(|bound| is_open(bound));
+        let needed = open_bounds.map(|&bound| runs_to_settle(bound, self.runs, ceiling)).max();
+        if needed.is_some() || self.runs < FEWEST_UNITS {
+            let runs = count(self.runs, "run");
+            let doubt = format!("Nothing is found in {runs}, but that is too few to rule out a leak over {ceiling}.");
+            return Some((doubt, needed.unwrap_or_default().max(FEWEST_UNITS)));
+        }
+        let mut weak = self.findings.iter().filter(|one| one.strength.as_ref().is_some_and(is_open));
+        let unsettled = weak.next().or(self.suspects.iter().find(|one| one.is_over(ceiling)))?;
+        let doubt = format!("{}, but the runs do not show whether that is over the ceiling.", unsettled.title);
+        Some((doubt, 2 * self.runs))
+    }
+}
+
+/// The runs in all that would put the figure's interval on one side of the ceiling, if it stays put.
+fn runs_to_settle(figure: Estimate, runs: usize, ceiling: f64) -> usize {
+    let floor = super::screen::reach(0.0, runs);
+    let reach = figure.interval.map_or(floor, |[low, high]| (high - figure.value).max(figure.value - low));
+    let error = (reach * reach - floor * floor).max(0.0).sqrt();
+    // A figure near the ceiling is likely to move, so the gap is taken as at least half the usual one.
+    let gap = (ceiling - figure.value.max(0.5)).abs().clamp((ceiling - 0.5) / 2.0, ceiling - 0.5);
+    let is_enough = |&total: &usize| {
+        super::screen::reach(error * (runs as f64 / total as f64).sqrt(), total) <= gap + 1e-9
     };
-    let mut reasons = vec![format!(
-        "The leak is {}, on {} runs. That is how often an attacker who reads one run ranks a real edge above a \
-         non-edge: 0.5 is a coin toss, and 1 is the whole wiring. Brackets hold 95% intervals.",
-        figure(leak),
-        audit.runs_with_edges
-    )];
-    reasons.extend(attack.auc(Attacker::TextBlind).map(|blind| {
-        format!("A guess from the agents’ order alone, with no text, gets {}.", figure(blind))
-    }));
-    reasons.extend(pooled.map(|pooled| {
-        format!("Pooling {} runs of a team gives {}.", pooled.queries, figure(pooled.leak))
-    }));
-    reasons.extend(attack.permutation_test.map(|test| {
-        format!(
-            "With fewer than 8 teams no attacker can be trained, and alike roles can pass for edges. Shuffling the edges \
-             gives p = {:.3}; the least possible is {:.3}.",
-            test.p_value, test.smallest_p_value
-        )
-    }));
-    if may_be_position && leak.value > 0.5 && blind >= leak.value {
-        reasons.push("The order alone does as well as the text, so this wiring is easy to guess whether or not the text leaks it.".into());
-    }
-    if audit.runs_with_edges < audit.runs.len() {
-        reasons.push(format!(
-            "{} runs have no true edges, and are not in the leak.",
-            audit.runs.len() - audit.runs_with_edges
-        ));
-    }
-    if headline != "The wiring leaks" {
-        reasons.push("That does not show that the system is safe: a stronger attacker, or more runs, may find more.".into());
-    }
-    Verdict { headline: headline.into(), reasons }
+    (runs + 1..crate::limits::TASKS).find(is_enough).unwrap_or(crate::limits::TASKS.max(runs + 1))
 }

@@ -190,6 +190,9 @@ impl Study {
             &[None].into_iter().chain(self.defences.iter().map(Some)).collect::<Vec<_>>(),
         )?;
 
+        if Attacker::OF_LOGS.contains(&self.attacker) {
+            return Err(bad_input!("the attackers names, ids and quotes run only in an audit"));
+        }
         if self.attacker == Attacker::Trained {
             return Err(bad_input!(
                 "the trained attacker runs in the lab, on the frontier and in audits"

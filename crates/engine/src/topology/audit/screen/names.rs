@@ -1,0 +1,250 @@
+//! One agent's name in another's text.
+//!
+//! A name is the same in every run, so the control is not another run's writer. It is how often
+//! agents that have nothing to do with that one use the word, and how often this one names them.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::batch::{Batch, Run, TurnAt, spread};
+use super::contest::{CONTROLS, Contest, Detector, Score};
+use super::words::Words;
+use crate::team::Edge;
+
+/// Three edges of one run that are each named are blatant.
+const BLATANCY: f32 = 1.0 / 3.0 + f32::EPSILON;
+/// Parts of a role that colleagues leave out.
+const GENERIC: [&str; 5] = ["agent", "assistant", "node", "bot", "the"];
+
+/// How often each turn names each agent of its run.
+pub(super) struct Mentions<'a> {
+    batch: &'a Batch<'a>,
+    runs: Vec<RunMentions>,
+    /// For each agent, the turns of agents that are not joined to it.
+    outsiders: Vec<Vec<TurnAt>>,
+}
+
+struct RunMentions {
+    /// By turn and agent.
+    found: FxHashMap<(usize, usize), Vec<Range<usize>>>,
+    /// Agents that an edge joins, both ways round, and each agent with itself.
+    joined: FxHashSet<(usize, usize)>,
+    /// Each agent's first turn.
+    cast: Vec<usize>,
+}
+
+pub(super) struct Names<'a> {
+    pub mentions: &'a Mentions<'a>,
+    /// Whether the writer names its reader, as in a handoff, and not the reader its source.
+    pub looks_ahead: bool,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(batch: &'a Batch<'a>) -> Self {
+        let runs: Vec<_> = batch.runs.iter().map(RunMentions::new).collect();
+        let mut outsiders = vec![Vec::new(); batch.by_agent.len()];
+        for (at, (run, mentions)) in batch.runs.iter().zip(&runs).enumerate() {
+            for named in mentions.cast.iter().map(|&turn| run.agents[turn]) {
+                let is_outside = |&turn: &usize| !mentions.joined.contains(&(run.agents[turn], named));
+                outsiders[named].extend((0..run.turns.len()).filter(is_outside).map(|turn| (at, turn)));
+            }
+        }
+        Self { batch, runs, outsiders }
+    }
+
+    fn count(&self, (at, turn): TurnAt, named: usize) -> usize {
+        self.runs[at].found.get(&(turn, named)).map_or(0, Vec::len)
+    }
+
+    /// The name's uses in as many words of outsiders' texts as the speaker wrote.
+    fn background(&self, (at, turn): TurnAt, named: usize) -> Vec<Score> {
+        let speaker = self.batch.runs[at].agents[turn];
+        let is_another = |&(run, turn): &TurnAt| self.batch.runs[run].agents[turn] != speaker;
+        let mut pool: Vec<_> = self.outsiders[named].iter().copied().filter(is_another).collect();
+        if pool.is_empty() {
+            // Where all are joined to it, only the agent itself can show that its name is a common word.
+            pool = self.batch.by_agent[named].clone();
+        }
+        let length = |(run, turn): TurnAt| self.batch.runs[run].turns[turn].len();
+        let (count, wanted) = (pool.len().min(CONTROLS), length((at, turn)) * 2 / 3);
+        let draw = |nth: usize| {
+            let start = at * 7 + nth * (pool.len() / count + 1);
+            let (mut words, mut uses) = (0, 0);
+            for step in 0..pool.len() {
+                let text = pool[(start + step) % pool.len()];
+                (words, uses) = (words + length(text), uses + self.count(text, named));
+                if words >= wanted {
+                    break;
+                }
+            }
+            score(uses)
+        };
+        (0..count).map(draw).collect()
+    }
+}
+
+fn score(uses: usize) -> Score {
+    Score { value: uses as f32, blatancy: if uses > 0 { BLATANCY } else { 0.0 } }
+}
+
+impl Names<'_> {
+    /// The turn that speaks, and the agent that it names.
+    fn sides(&self, at: usize, (from, to): Edge) -> (usize, usize) {
+        let (speaker, named) = if self.looks_ahead { (from, to) } else { (to, from) };
+        (speaker, self.mentions.batch.runs[at].agents[named])
+    }
+}
+
+impl Detector for Names<'_> {
+    fn score(&self, at: usize, pair: Edge) -> Score {
+        let (speaker, named) = self.sides(at, pair);
+        let is_own_name = self.mentions.batch.runs[at].agents[speaker] == named;
+        score(if is_own_name { 0 } else { self.mentions.count((at, speaker), named) })
+    }
+
+    fn contest(&self, at: usize, pair: Edge) -> Contest {
+        let (run, mentions) = (&self.mentions.batch.runs[at], &self.mentions.runs[at]);
+        let (speaker, named) = self.sides(at, pair);
+        // With no true edges, only an agent that has yet to speak is known not to be a source.
+        let is_rival = |&turn: &usize| {
+            let agent = run.agents[turn];
+            agent != named
+                && !mentions.joined.contains(&(run.agents[speaker], agent))
+                && (run.is_wired || self.looks_ahead || turn > speaker)
+        };
+        let rivals: Vec<_> = mentions.cast.iter().copied().filter(is_rival).collect();
+        let rival = |turn: usize| score(self.mentions.count((at, speaker), run.agents[turn]));
+        let rivals: Vec<_> = spread(&rivals, at).into_iter().map(rival).collect();
+        let background = self.mentions.background((at, speaker), named);
+        Contest::new(self.score(at, pair), &background, &rivals, Score::max)
+    }
+
+    fn marks(&self, at: usize, pair: Edge) -> (usize, Vec<Range<usize>>) {
+        let sides = self.sides(at, pair);
+        (sides.0, self.mentions.runs[at].found.get(&sides).cloned().unwrap_or_default())
+    }
+}
+
+impl RunMentions {
+    fn new(run: &Run) -> Self {
+        let is_first = |&turn: &usize| !run.agents[..turn].contains(&run.agents[turn]);
+        let cast: Vec<_> = (0..run.turns.len()).filter(is_first).collect();
+        let mut joined: FxHashSet<_> = run.agents.iter().map(|&agent| (agent, agent)).collect();
+        for &(from, to) in run.tested.iter().chain(&run.logged.unknown).filter(|_| run.is_wired) {
+            let (from, to) = (run.agents[from], run.agents[to]);
+            joined.extend([(from, to), (to, from)]);
+        }
+
+        let aliases = aliases(&cast.iter().map(|&turn| run.names[turn].as_str()).collect::<Vec<_>>());
+        let mut found = FxHashMap::default();
+        for (turn, words) in run.turns.iter().enumerate() {
+            let letters = Letters::of(words);
+            for (&first, aliases) in cast.iter().zip(&aliases) {
+                let uses = aliases.iter().map(|alias| letters.find(alias, &run.names[first]));
+                let most = uses.rev().max_by_key(Vec::len).filter(|uses| !uses.is_empty());
+                found.extend(most.map(|uses| ((turn, run.agents[first]), uses)));
+            }
+        }
+        Self { found, joined, cast }
+    }
+}
+
+/// What each role may be called, in lower case with nothing between the words: in full, without
+/// words such as "agent", and by its last word if no other role has that.
+fn aliases(roles: &[&str]) -> Vec<Vec<String>> {
+    let parts: Vec<_> = roles.iter().map(|role| parts(role)).collect();
+    let of_role = |own: &Vec<String>| {
+        let full = own.concat();
+        if !full.contains(char::is_alphabetic) {
+            return vec![format!("agent{full}")];
+        }
+        let core: Vec<_> = own.iter().filter(|part| !GENERIC.contains(&part.as_str())).collect();
+        let is_distinctive = |part: &&&String| {
+            part.chars().count() >= 4 && parts.iter().filter(|role| role.contains(part)).count() == 1
+        };
+        let mut found = vec![full, core.iter().map(|part| part.as_str()).collect()];
+        found.extend(core.last().filter(is_distinctive).map(|part| part.to_string()));
+        found.retain(|alias| alias.contains(char::is_alphabetic));
+        found.dedup();
+        found
+    };
+    parts.iter().map(of_role).collect()
+}
+
+/// The lower-case words of `snake_case`, `CamelCase` or plain text.
+fn parts(role: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for letter in role.chars() {
+        spaced.extend((previous.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.extend(letter.to_lowercase());
+        previous = letter;
+    }
+    let words = spaced.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// A text's words in lower case with nothing between them, so that a name is found however it is spelt.
+struct Letters<'a> {
+    words: &'a Words<'a>,
+    joined: String,
+    /// Where each word starts in `joined`, and then its end.
+    starts: Vec<usize>,
+}
+
+impl<'a> Letters<'a> {
+    /// Other languages than English add endings to a name, of up to about this many bytes.
+    const ENDING: usize = 6;
+
+    fn of(words: &'a Words<'a>) -> Self {
+        let (mut joined, mut starts) = (String::with_capacity(words.text.len()), vec![0]);
+        for word in &words.list {
+            joined.extend(words.text[word.at.clone()].chars().flat_map(char::to_lowercase));
+            starts.push(joined.len());
+        }
+        Self { words, joined, starts }
+    }
+
+    fn find(&self, alias: &str, role: &str) -> Vec<Range<usize>> {
+        let is_inflected = !alias.is_ascii() && alias.ends_with(char::is_alphabetic);
+        let place = |(start, _): (usize, &str)| {
+            let (first, end) = (self.starts.binary_search(&start).ok()?, start + alias.len());
+            let after = self.starts.partition_point(|&start| start < end);
+            let span = self.words.span(first..after);
+            let written = &self.words.text[span.clone()];
+            let ending = self.starts[after] - end;
+            // "IT" is an agent, and "it" is not.
+            let is_other_word = alias.len() <= 2
+                && !role.contains(written)
+                && written.contains(char::is_lowercase);
+            ((ending == 0 || is_inflected && ending <= Self::ENDING) && !is_other_word).then_some(span)
+        };
+        self.joined.match_indices(alias).filter_map(place).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_a_name_however_it_is_spelt_and_not_inside_another_word() {
+        let cases = [
+            ("fact_checker_agent", "The Fact-Checker says so; factcheckers do not.", "Fact-Checker"),
+            ("WebSurfer", "{\"from\": \"web_surfer\"}", "web_surfer"),
+            ("IT", "It is what IT said about it.", "IT"),
+            ("agent 1", "Agent 10 and Agent 1 agree.", "Agent 1"),
+            ("Senior Data Analyst", "As the analyst found", "analyst"),
+            ("研究员", "根据研究员的意见", "研究员"),
+            ("Аналитик", "По словам аналитика, да", "аналитика"),
+        ];
+        for (role, text, expected) in cases {
+            let words = Words::of(text);
+            let letters = Letters::of(&words);
+            let mut uses: Vec<_> =
+                aliases(&[role])[0].iter().flat_map(|alias| letters.find(alias, role)).collect();
+            uses.dedup_by_key(|span| span.end);
+            assert_eq!(uses.into_iter().map(|span| &text[span]).collect::<Vec<_>>(), [expected]);
+        }
+    }
+}

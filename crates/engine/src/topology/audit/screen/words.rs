@@ -1,0 +1,74 @@
+//! A text as the attackers for names, ids and quotes see it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::text;
+
+pub(super) struct Word {
+    /// Of its lower-case form.
+    pub hash: u64,
+    pub at: Range<usize>,
+    pub opens_sentence: bool,
+}
+
+pub(super) struct Words<'a> {
+    pub text: Cow<'a, str>,
+    pub list: Vec<Word>,
+}
+
+impl<'a> Words<'a> {
+    pub fn of(output: &'a str) -> Self {
+        let text = unescaped(output);
+        let (mut list, mut end) = (Vec::new(), 0);
+        for at in text::words(&text) {
+            let opens_sentence = end == 0 || text[end..at.start].contains(is_stop);
+            end = at.end;
+            list.push(Word { hash: hash(&text[at.clone()]), at, opens_sentence });
+        }
+        Self { text, list }
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// The bytes from the first of these words to the last.
+    pub fn span(&self, words: Range<usize>) -> Range<usize> {
+        self.list[words.start].at.start..self.list[words.end - 1].at.end
+    }
+
+    /// The marks and spaces between a word and the one before it.
+    pub fn gap_before(&self, word: usize) -> &str {
+        let start = word.checked_sub(1).map_or(0, |previous| self.list[previous].at.end);
+        &self.text[start..self.list[word].at.start]
+    }
+}
+
+pub(super) fn hash(word: &str) -> u64 {
+    let add = |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(0x100_0000_01b3);
+    word.chars().fold(0xcbf2_9ce4_8422_2325, |hash, letter| match letter.is_ascii() {
+        true => add(hash, letter.to_ascii_lowercase()),
+        false => letter.to_lowercase().fold(hash, add),
+    })
+}
+
+/// One hash for several words in a row.
+pub(super) fn joined(words: &[Word]) -> u64 {
+    words.iter().fold(0, |hash, word| {
+        (hash.rotate_left(23) ^ word.hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    })
+}
+
+fn is_stop(mark: char) -> bool {
+    ".!?:;\n\"“”«»。！？：「」।؟".contains(mark)
+}
+
+/// JSON hides words behind escapes, such as `\n` and `\u00e9`.
+fn unescaped(output: &str) -> Cow<'_, str> {
+    let json = output.contains('\\').then(|| serde_json::from_str::<serde_json::Value>(output));
+    match json {
+        Some(Ok(json)) => json.to_string().replace("\\n", "\n").replace("\\t", " ").into(),
+        _ => output.into(),
+    }
+}
