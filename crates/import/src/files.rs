@@ -19,7 +19,7 @@ const WRAPPERS: &[&str] = &["runs", "agents", "data", "traces", "items", "result
 pub fn read(files: &[(&str, &str)]) -> Result<System> {
     let mut reader = Reader::default();
     for (name, text) in files {
-        reader.add_text(text).map_err(|error| error.within(name))?;
+        reader.add_text(name, text).map_err(|error| error.within(name))?;
         reader.end_file(name);
     }
     reader.finish()
@@ -37,11 +37,13 @@ pub struct Reader {
 
 impl Reader {
     /// A whole file, whose lines end in `\n`.
-    pub fn add_text(&mut self, text: &str) -> Result<()> {
+    pub fn add_text(&mut self, name: &str, text: &str) -> Result<()> {
         let text = text.trim_start_matches('\u{feff}');
         let start = text.trim_start();
         let team = if start.is_empty() {
             return Err(bad_input!("the file is empty"));
+        } else if let Some(added) = self.crew.add_jsonc(name, text) {
+            return added;
         } else if let printed @ [_, ..] = &console::blocks(text)[..] {
             return printed.iter().try_for_each(|&(line, block)| self.add_lines(block, line));
         } else if start.starts_with('<') && text.contains("graphml") && !mermaid::is_fenced(text) {
@@ -67,7 +69,9 @@ impl Reader {
     /// A whole file for which [`is_protobuf`] holds.
     pub fn add_protobuf(&mut self, bytes: &[u8]) -> Result<()> {
         self.has_taken_part = true;
-        protobuf::for_each_request(bytes, |request| self.logs.add(request, Some(protobuf::NAME)).unwrap_or(Ok(())))
+        protobuf::for_each_request(bytes, |request| {
+            self.logs.add(request, Some(protobuf::NAME)).unwrap_or(Ok(()))
+        })
     }
 
     /// Whether the current file has had a log or a team in it, so that it cannot just be skipped.

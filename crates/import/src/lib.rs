@@ -2,6 +2,7 @@
 //!
 //! The crate knows nothing of the engine, and uses no file, network or clock.
 
+mod agent_parts;
 mod arrange;
 mod draft;
 mod error;

@@ -79,6 +79,8 @@ pub struct Ends {
     pub outputs: BTreeMap<String, String>,
     /// The turn whose output the logs show to be the system's answer.
     pub answerer: Option<usize>,
+    /// Whether it went on past the limit on turns, and the rest is left out.
+    pub has_more_turns: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -170,7 +172,8 @@ impl Run {
         self.turns.remove(turn);
         self.reads = self.reads.as_ref().map(|reads| bridge(reads, turn));
         let shift = |other: usize| (other != turn).then(|| other - usize::from(other > turn));
-        self.unknown = self.unknown.iter().filter_map(|pair| shift(pair.0).zip(shift(pair.1))).collect();
+        self.unknown =
+            self.unknown.iter().filter_map(|pair| shift(pair.0).zip(shift(pair.1))).collect();
         self.ends.answerer = self.ends.answerer.and_then(shift);
     }
 }

@@ -82,20 +82,3 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
         _ => items.concat(),
     }
 }
-
-/// Whether a LangGraph node of this name is one of a single agent's own parts.
-pub(crate) fn is_agent_part(node: &str) -> bool {
-    const PARTS: &[&str] = &[
-        "agent",
-        "call_model",
-        "generate_structured_response",
-        "model",
-        "model_request",
-        "post_model_hook",
-        "pre_model_hook",
-        "tool_node",
-        "tools",
-    ];
-    const HOOKS: &[&str] = &[".before_agent", ".before_model", ".after_model", ".after_agent"];
-    PARTS.contains(&node) || HOOKS.iter().any(|hook| node.ends_with(hook))
-}

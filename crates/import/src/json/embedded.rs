@@ -46,7 +46,8 @@ fn completed(text: &str) -> Option<Value> {
         }
     }
     let closed = |start: &str, quote: &str, closers: &[char]| {
-        serde_json::from_str(&format!("{start}{quote}{}", closers.iter().rev().collect::<String>())).ok()
+        serde_json::from_str(&format!("{start}{quote}{}", closers.iter().rev().collect::<String>()))
+            .ok()
     };
     closed(text, if in_string { "\"" } else { "" }, &closers)
         .or_else(|| last_comma.and_then(|(at, closers)| closed(&text[..at], "", &closers)))

@@ -28,7 +28,8 @@ pub(crate) fn for_each_document(
             None => return Ok(()),
             Some(Ok(document)) => {
                 let is_alone = line == 1 && text[stream.byte_offset()..].trim_start().is_empty();
-                take(&document).map_err(|error| if is_alone { error } else { error.on_line(line) })?;
+                take(&document)
+                    .map_err(|error| if is_alone { error } else { error.on_line(line) })?;
             }
             Some(Err(error)) => {
                 // In JSON Lines, a record that is cut short only fails on the next line.
@@ -49,7 +50,8 @@ fn cause(error: &serde_json::Error) -> crate::Error {
     }
 }
 
-/// Checks the limits, and quotes integers too long for 64 bits, as some trace ids are.
+/// Checks the limits, quotes integers too long for 64 bits, as some trace ids are, and makes Python's
+/// `NaN` null.
 fn prepare(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
     let bytes = text.as_bytes();
     let (mut quoted, mut copied) = (String::new(), 0);
@@ -67,7 +69,8 @@ fn prepare(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
                 runs += usize::from(key.ends_with("\"agents\""));
                 check_run_count(runs)?;
                 open.push(most_items(key));
-                let line = || bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + first_line;
+                let line =
+                    || bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + first_line;
                 check_nesting(open.len()).map_err(|error| error.on_line(line()))?;
             }
             b']' | b'}' => drop(open.pop()),
@@ -80,6 +83,11 @@ fn prepare(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
                     };
                     *left = left.checked_sub(1).ok_or_else(too_long)?;
                 }
+            }
+            b'N' if text[at..].starts_with("NaN") => {
+                quoted.extend([&text[copied..at], "null"]);
+                copied = at + "NaN".len();
+                at = copied - 1;
             }
             b'-' | b'0'..=b'9' => {
                 let in_number = |byte: &&u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
@@ -161,7 +169,9 @@ pub(crate) fn weight(value: &Value) -> usize {
         + match value {
             Value::String(text) => text.len(),
             Value::Array(items) => items.iter().map(weight).sum(),
-            Value::Object(fields) => NODE + fields.iter().map(|(key, inner)| key.len() + weight(inner)).sum::<usize>(),
+            Value::Object(fields) => {
+                NODE + fields.iter().map(|(key, inner)| key.len() + weight(inner)).sum::<usize>()
+            }
             _ => 0,
         }
 }

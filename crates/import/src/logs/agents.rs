@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::conventions::Kind;
 use super::span::{Node, Span};
 use super::tree::Tree;
-use crate::text::is_agent_part;
+use crate::agent_parts::is_agent_part;
 
 #[derive(Clone, Default)]
 pub(super) enum Mark {
@@ -27,7 +27,9 @@ pub(super) struct Speaker {
 pub(super) enum Evidence {
     AgentSpan,
     /// Its input is the graph's whole state, not a prompt.
-    GraphNode { step: usize },
+    GraphNode {
+        step: usize,
+    },
     /// A LangGraph graph of one agent's own parts.
     AgentGraph,
     /// Nothing but that it calls a model.
@@ -58,20 +60,31 @@ fn turn(name: &str, evidence: Evidence) -> Mark {
 
 fn agent_name(span: &Span) -> &str {
     const PREFIXES: [&str; 3] = ["invoke_agent ", "agent_run [", "Agent run: "];
-    const SUFFIXES: [&str; 8] =
-        [".on_messages_stream", ".on_messages", "._execute_core", ".agent", ".run", ".arun", " run", "]"];
+    const SUFFIXES: [&str; 8] = [
+        ".on_messages_stream",
+        ".on_messages",
+        "._execute_core",
+        ".agent",
+        ".run",
+        ".arun",
+        " run",
+        "]",
+    ];
     if !span.agent.is_empty() {
         return &span.agent;
     }
-    let name = PREFIXES.iter().find_map(|prefix| span.name.strip_prefix(prefix)).unwrap_or(&span.name);
+    let name =
+        PREFIXES.iter().find_map(|prefix| span.name.strip_prefix(prefix)).unwrap_or(&span.name);
     SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
 }
 
 fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
     let is_named = |(_, node): &(usize, &Node)| !node.name.starts_with("__");
     let nodes = (0..marks.len()).filter(|&place| tree.is_node(place));
-    let nodes: Vec<_> =
-        nodes.filter_map(|place| Some((place, tree.spans[place].node.as_ref()?))).filter(is_named).collect();
+    let nodes: Vec<_> = nodes
+        .filter_map(|place| Some((place, tree.spans[place].node.as_ref()?)))
+        .filter(is_named)
+        .collect();
 
     // A graph is one agent if only an agent's usual parts call a model, or else if it has no other node.
     let calls = (0..marks.len()).filter(|&place| tree.spans[place].kind == Kind::Call);
@@ -79,7 +92,8 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
     let is_member = |(place, node): &&(usize, &Node)| {
         !is_agent_part(&node.name) && (callers.is_empty() || callers.contains(place))
     };
-    let teams: HashSet<_> = nodes.iter().filter(is_member).map(|node| tree.parent(node.0)).collect();
+    let teams: HashSet<_> =
+        nodes.iter().filter(is_member).map(|node| tree.parent(node.0)).collect();
 
     let mut agent_graphs = Vec::new();
     for &(place, node) in &nodes {
@@ -89,7 +103,9 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
             }
             graph => {
                 marks[place] = turn(&path(node), Evidence::GraphNode { step: node.step });
-                if let Some(graph) = graph.filter(|&graph| teams.contains(&Some(graph)) && !tree.is_node(graph)) {
+                if let Some(graph) =
+                    graph.filter(|&graph| teams.contains(&Some(graph)) && !tree.is_node(graph))
+                {
                     marks[graph] = Mark::Run;
                 }
             }
@@ -98,7 +114,8 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
 
     // An agent that a node runs directly is that node, unless the node runs several.
     let holder = |graph: usize| {
-        tree.lineage(graph).find(|&outer| tree.is_node(outer) || tree.spans[outer].kind == Kind::Tool)
+        tree.lineage(graph)
+            .find(|&outer| tree.is_node(outer) || tree.spans[outer].kind == Kind::Tool)
     };
     let mut held = HashMap::<_, BTreeSet<_>>::new();
     for &(graph, name) in &agent_graphs {
@@ -106,13 +123,15 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
     }
     for (graph, given) in agent_graphs {
         let outer = holder(graph);
-        let is_own_node = |node: usize| matches!(marks[node], Mark::Turn(_)) && held[&outer].len() == 1;
+        let is_own_node =
+            |node: usize| matches!(marks[node], Mark::Turn(_)) && held[&outer].len() == 1;
         if outer.is_some_and(|node| node == graph || tree.is_node(node) && is_own_node(node)) {
             continue;
         }
         let tool = outer.map_or("", |outer| &tree.spans[outer].name);
         let names = [given, agent_name(&tree.spans[graph]), tool];
-        let name = names.into_iter().find(|name| !name.is_empty() && !name.starts_with("LangGraph"));
+        let name =
+            names.into_iter().find(|name| !name.is_empty() && !name.starts_with("LangGraph"));
         marks[graph] = turn(name.unwrap_or_default(), Evidence::AgentGraph);
     }
 }
@@ -122,30 +141,60 @@ fn path(node: &Node) -> String {
     let mut levels: Vec<_> = node.namespace.split('|').collect();
     levels.pop();
     let outer = levels.iter().filter_map(|level| Some(level.split_once(':')?.0));
-    outer.filter(|name| !is_agent_part(name)).chain([node.name.as_str()]).collect::<Vec<_>>().join(":")
+    outer
+        .filter(|name| !is_agent_part(name))
+        .chain([node.name.as_str()])
+        .collect::<Vec<_>>()
+        .join(":")
 }
 
-/// A call outside every turn is one if it names its agent. In a trace with no turn at all, each
-/// call belongs to the span around it, as in a team of plain functions.
+/// A call outside every turn is one if it names its agent. Otherwise it belongs to the span around
+/// it, as in a team of plain functions: in a trace with no turn at all, or beside other turns.
 fn mark_loose_calls(tree: &Tree, marks: &mut [Mark]) {
-    let is_turn = |mark: &Mark| matches!(mark, Mark::Turn(_));
-    let has_turns = marks.iter().any(is_turn);
-    let calls: Vec<_> = (0..marks.len()).filter(|&at| tree.spans[at].kind == Kind::Call).collect();
-    let are_named_apart = calls.iter().any(|&call| tree.spans[call].name != tree.spans[calls[0]].name);
-    for call in calls {
-        let span = &tree.spans[call];
-        if tree.lineage(call).any(|outer| matches!(&marks[outer], Mark::Turn(speaker) if speaker.evidence != Evidence::Guess)) {
-            continue;
-        }
-        if !span.agent.is_empty() {
-            let own = tree.lineage(call).take_while(|&outer| tree.spans[outer].agent == span.agent);
-            marks[own.last().unwrap_or(call)] = turn(&span.agent, Evidence::AgentSpan);
-        } else if !has_turns {
-            let is_plumbing = |span: &Span| span.kind == Kind::Call || span.name.starts_with("Runnable");
-            let around = tree.lineage(call).find(|&outer| !is_plumbing(&tree.spans[outer]));
-            let around = around.filter(|&outer| tree.parent(outer).is_some() || !are_named_apart);
-            let place = around.unwrap_or(call);
+    let turns: Vec<_> = (0..marks.len()).filter(|&at| matches!(marks[at], Mark::Turn(_))).collect();
+    let around_turns: HashSet<_> = turns.iter().flat_map(|&turn| tree.lineage(turn)).collect();
+    let is_loose = |&at: &usize| {
+        tree.spans[at].kind == Kind::Call
+            && !tree.lineage(at).any(|outer| matches!(marks[outer], Mark::Turn(_)))
+    };
+    let (unnamed, named): (Vec<_>, Vec<_>) =
+        (0..marks.len()).filter(is_loose).partition(|&call| tree.spans[call].agent.is_empty());
+    for place in callers(tree, &unnamed) {
+        let is_beside_turns = || {
+            let is_sibling = |&turn: &usize| tree.parent(turn) == tree.parent(place);
+            tree.spans[place].kind == Kind::Other
+                && !around_turns.contains(&place)
+                && turns.iter().any(is_sibling)
+        };
+        if turns.is_empty() || is_beside_turns() {
             marks[place] = turn(&tree.spans[place].name, Evidence::Guess);
         }
     }
+    for call in named {
+        let agent = &tree.spans[call].agent;
+        let own = tree.lineage(call).take_while(|&outer| tree.spans[outer].agent == *agent);
+        marks[own.last().unwrap_or(call)] = turn(agent, Evidence::AgentSpan);
+    }
+}
+
+/// For each call, the span whose name best stands for whoever made it.
+fn callers(tree: &Tree, calls: &[usize]) -> Vec<usize> {
+    let are_named_apart = |places: &[usize]| {
+        places.iter().any(|&place| tree.spans[place].name != tree.spans[places[0]].name)
+    };
+    let calls_are_named_apart = are_named_apart(calls);
+    let caller = |&call: &usize| {
+        let is_plumbing =
+            |span: &Span| span.kind == Kind::Call || span.name.starts_with("Runnable");
+        let around = tree.lineage(call).find(|&outer| !is_plumbing(&tree.spans[outer]));
+        let around = around.filter(|&outer| tree.parent(outer).is_some() || !calls_are_named_apart);
+        let calls = tree.lineage(call).filter(|&outer| tree.spans[outer].kind == Kind::Call);
+        around.or(calls.last()).unwrap_or(call)
+    };
+    let callers: Vec<_> = calls.iter().map(caller).collect();
+    // One helper, such as `call_llm`, may make the calls of several agents.
+    let parents: Option<Vec<_>> = callers.iter().map(|&caller| tree.parent(caller)).collect();
+    parents
+        .filter(|parents| !are_named_apart(&callers) && are_named_apart(parents))
+        .unwrap_or(callers)
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::ends::is_plain;
 use super::message::{Message, Role};
 use crate::error::MAX_AGENTS;
 use crate::json::{any_text, items};
@@ -16,7 +17,8 @@ pub(super) fn history(value: &Value) -> Option<&[Value]> {
     // A team's saved state has them with its manager.
     let states = value["agent_states"].as_object().into_iter().flat_map(|states| states.values());
     let held = [value].into_iter().chain(states).flat_map(|holder| LISTS.map(|list| &holder[list]));
-    let is_history = |list: &&[Value]| list.iter().all(is_message) && list.iter().any(|m| speaker(m).is_some());
+    let is_history =
+        |list: &&[Value]| list.iter().all(is_message) && list.iter().any(|m| speaker(m).is_some());
     [value].into_iter().chain(held).map(items).find(is_history)
 }
 
@@ -32,25 +34,40 @@ fn speaker(message: &Value) -> Option<&str> {
     }
     // Magentic-One's logs say `Orchestrator (-> WebSurfer)`.
     let name = any_text(message, &["source", "name", "role"]).split(" (").next()?;
-    (!name.is_empty() && Role::named(name).is_none() || name == "assistant" && message["role"] != name).then_some(name)
+    (!name.is_empty() && Role::named(name).is_none()
+        || name == "assistant" && message["role"] != name)
+        .then_some(name)
 }
 
-/// Also says whether turns were dropped at the limit. `holder` may state the task.
-pub(super) fn read(holder: &Value, messages: &[Value]) -> (Run, bool) {
+/// `holder` may state the task.
+pub(super) fn read(holder: &Value, messages: &[Value]) -> Run {
     let text = |message: &Value| Message::of(Role::Assistant, &message["content"]).text;
     let is_said = |message: &&Value| {
-        !any_text(message, &["type"]).ends_with("Event") && !any_text(message, &["role"]).ends_with("(thought)")
+        !any_text(message, &["type"]).ends_with("Event")
+            && !any_text(message, &["role"]).ends_with("(thought)")
     };
-    let turn = |message: &Value| Some(Turn { agent: speaker(message)?.into(), output: text(message) });
-    let turns = messages.iter().filter(is_said).filter_map(turn).filter(|turn| !turn.output.trim().is_empty());
+    let turn =
+        |message: &Value| Some(Turn { agent: speaker(message)?.into(), output: text(message) });
+    let turns = messages
+        .iter()
+        .filter(is_said)
+        .filter_map(turn)
+        .filter(|turn| !turn.output.trim().is_empty());
     let mut turns: Vec<_> = turns.take(MAX_AGENTS + 1).collect();
-    let is_cut = turns.len() > MAX_AGENTS;
+    let has_more_turns = turns.len() > MAX_AGENTS;
     turns.truncate(MAX_AGENTS);
 
-    let opening = messages.iter().find(|message| message["role"] != "system").unwrap_or(&Value::Null);
+    let opening =
+        messages.iter().find(|message| message["role"] != "system").unwrap_or(&Value::Null);
     let stated = any_text(holder, &["task", "question"]);
     let task = if stated.is_empty() { text(opening) } else { stated.into() };
-    let is_task_known = !stated.is_empty() || speaker(opening).is_none();
-    let ends = Ends { is_task_known, inputs: [("task".into(), task.clone())].into(), ..Ends::default() };
-    (Run { task, turns, reads: None, unknown: Vec::new(), team: None, ends }, is_cut)
+    let is_users = Role::named(any_text(opening, &["source", "name", "role"])) == Some(Role::User);
+    let is_task_known = is_plain(&task) && (!stated.is_empty() || is_users);
+    let ends = Ends {
+        is_task_known,
+        has_more_turns,
+        inputs: [("task".into(), task.clone())].into(),
+        ..Ends::default()
+    };
+    Run { task, turns, reads: None, unknown: Vec::new(), team: None, ends }
 }

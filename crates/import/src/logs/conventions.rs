@@ -28,8 +28,15 @@ pub(super) struct Convention {
     pub metadata: &'static [&'static str],
 }
 
-const NONE: Convention =
-    Convention { kind: &[], agent: &[], prompt: &[], reply: &[], input: &[], output: &[], metadata: &[] };
+const NONE: Convention = Convention {
+    kind: &[],
+    agent: &[],
+    prompt: &[],
+    reply: &[],
+    input: &[],
+    output: &[],
+    metadata: &[],
+};
 
 const OPENINFERENCE: Convention = Convention {
     kind: &["openinference.span.kind"],
@@ -122,7 +129,14 @@ pub(super) fn kind(record: &Record) -> Option<Kind> {
     if record.has("team_id") || record.has("crew_agents") {
         return Some(Kind::Team);
     }
-    let by_name = ["invoke_agent ", "agent_run [", "agent run"].iter().any(|start| record.name.starts_with(start));
+    // BeeAI gives each of one agent's events a span, and calls them all agents.
+    if record.text(&["target"]).starts_with("agent.") {
+        return Some(Kind::Other);
+    }
+    let by_name = ["invoke_agent ", "agent_run [", "agent run"]
+        .iter()
+        .any(|start| record.name.starts_with(start));
+    let by_name = by_name || record.name.strip_suffix(" run") == Some(record.text(&["agent_name"]));
     let said = keys(|convention| convention.kind).map(|key| record.text(&[key]).to_lowercase());
     let kinds: Vec<_> = said.filter_map(|word| named_kind(&word)).collect();
     let particular = kinds.iter().copied().find(|kind| *kind != Kind::Other);
@@ -133,8 +147,16 @@ fn named_kind(word: &str) -> Option<Kind> {
     Some(match word {
         "invoke_workflow" | "invoke_graph" | "invoke_swarm" => Kind::Team,
         "agent" | "invoke_agent" => Kind::Agent,
-        "llm" | "chat" | "chat_model" | "generation" | "call_llm" | "generate_content"
-        | "text_completion" | "completion" | "chat.completions" | "chat.streaming_completions" => Kind::Call,
+        "llm"
+        | "chat"
+        | "chat_model"
+        | "generation"
+        | "call_llm"
+        | "generate_content"
+        | "text_completion"
+        | "completion"
+        | "chat.completions"
+        | "chat.streaming_completions" => Kind::Call,
         "tool" | "execute_tool" => Kind::Tool,
         "" | "unknown" | "span" | "internal" | "client" => return None,
         _ => Kind::Other,
@@ -169,8 +191,11 @@ const TEXT_SETTINGS: [(&str, &str); 13] = [
          SEMANTICKERNEL_EXPERIMENTAL_GENAI_ENABLE_OTEL_DIAGNOSTICS_SENSITIVE=true, and give the log \
          records beside the spans.",
     ),
-    ("strands", "For Strands, export the spans with their events, and take gen_ai_unredacted_attributes out of \
-         OTEL_SEMCONV_STABILITY_OPT_IN."),
+    (
+        "strands",
+        "For Strands, export the spans with their events, and take gen_ai_unredacted_attributes out of \
+         OTEL_SEMCONV_STABILITY_OPT_IN.",
+    ),
     ("ai.operationId", "For the Vercel AI SDK, leave recordInputs and recordOutputs on."),
     ("traceloop", "For OpenLLMetry, set TRACELOOP_TRACE_CONTENT=true."),
     (
@@ -188,7 +213,10 @@ const TEXT_SETTINGS: [(&str, &str); 13] = [
         "For Langfuse, leave capture_input and capture_output on, set no mask, and export the \
          observations with their input and output.",
     ),
-    ("mlflow", "For MLflow, turn on autolog() for the model's library, with no span processor that masks text."),
+    (
+        "mlflow",
+        "For MLflow, turn on autolog() for the model's library, with no span processor that masks text.",
+    ),
 ];
 
 const GENERAL_SETTING: &str = "Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY and \
@@ -209,7 +237,8 @@ impl Instrumentation {
         // OpenInference's own scopes name the framework, whose settings are then beside the point.
         let only = record.origin.starts_with("openinference").then_some("openinference");
         let better = &TEXT_SETTINGS[..self.0.unwrap_or(TEXT_SETTINGS.len())];
-        let found = better.iter().position(|row| only.is_none_or(|sign| sign == row.0) && is_there(row));
+        let found =
+            better.iter().position(|row| only.is_none_or(|sign| sign == row.0) && is_there(row));
         self.0 = found.or(self.0);
     }
 

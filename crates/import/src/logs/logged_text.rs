@@ -9,11 +9,10 @@ use super::message::{self, Message, Role};
 use super::record::Record;
 use crate::json::{self, items};
 
-/// What instrumentations write in place of text that they hide.
-const PLACEHOLDERS: &[&str] = &["__REDACTED__", "<elided>", "[REDACTED]", "<redacted>", "REDACTED"];
-
-/// What they write where they shorten it.
-const CUT_MARKS: &[&str] = &["<truncated", "[truncated", "[TRUNCATED", "(truncated"];
+/// In the short, bracketed notes that instrumentations write in place of text that they hide.
+const HIDING_WORDS: &[&str] =
+    &["redact", "mask", "filter", "elided", "hidden", "omit", "scrub", "truncat"];
+const LONGEST_NOTE: usize = 80;
 
 /// A list of messages has few levels, and a key with more is none of its parts.
 const DEEPEST_KEY: usize = 8;
@@ -31,13 +30,13 @@ impl Logged {
         let json::Embedded { value, is_cut } = json::embedded(value);
         let mut logged = Self { messages: message::read(&value, otherwise), is_cut };
         for message in &mut logged.messages {
-            let end = &message.text[message.text.ceil_char_boundary(message.text.len().saturating_sub(60))..];
-            logged.is_cut |= CUT_MARKS.iter().any(|mark| end.contains(mark));
+            logged.is_cut |= has_cut_mark(&message.text);
             if is_placeholder(&message.text) {
                 message.text.clear();
                 logged.is_cut = true;
             }
-            logged.is_cut |= message.is_empty() && message.role == Role::User && message.name.is_empty();
+            logged.is_cut |=
+                message.is_empty() && message.role == Role::User && message.name.is_empty();
         }
         logged.messages.retain(|message| !message.is_empty());
         logged
@@ -56,7 +55,21 @@ impl Logged {
 }
 
 pub(super) fn is_placeholder(text: &str) -> bool {
-    PLACEHOLDERS.contains(&text.trim())
+    let text = text.trim();
+    let is_note = text.starts_with(['<', '[', '_', '*']) && text.ends_with(['>', ']', '_', '*'])
+        || text == "REDACTED";
+    is_note
+        && text.len() <= LONGEST_NOTE
+        && HIDING_WORDS.iter().any(|word| text.to_lowercase().contains(word))
+}
+
+/// Such as `[... 400 characters truncated]`, at its end or in its middle.
+fn has_cut_mark(text: &str) -> bool {
+    ["runcated", "RUNCATED"].iter().flat_map(|word| text.match_indices(word)).any(|(at, _)| {
+        text.as_bytes()[at.saturating_sub(LONGEST_NOTE / 2)..at]
+            .iter()
+            .any(|byte| b"[<(".contains(byte))
+    })
 }
 
 pub(super) fn prompt(record: &Record) -> Logged {
@@ -109,7 +122,8 @@ fn in_events(record: &Record, wants_reply: bool) -> Logged {
         if let Some(fields) = body.as_object_mut() {
             fields.entry("role").or_insert_with(|| format!("{role:?}").into());
         }
-        let body = if body["message"].is_object() { with_role(&body["message"], role) } else { body };
+        let body =
+            if body["message"].is_object() { with_role(&body["message"], role) } else { body };
         let one = Logged::of(&body, role);
         all.is_cut |= one.is_cut || body.is_null() || is_cut_list(&body["content"]);
         if wants_reply {
@@ -135,7 +149,9 @@ fn spread(record: &Record, list: &str, role: Role) -> Logged {
     let prefix = format!("{list}.");
     let (mut tree, mut is_cut) = (Value::Null, false);
     for (key, value) in record.under(&prefix).filter(|(key, _)| key.starts_with(char::is_numeric)) {
-        let steps = key.split('.').filter(|step| !["message", "message_content", "tool_call"].contains(step));
+        let steps = key
+            .split('.')
+            .filter(|step| !["message", "message_content", "tool_call"].contains(step));
         let mut place = &mut tree;
         for step in steps.take(DEEPEST_KEY) {
             if !place.is_object() {
@@ -172,7 +188,8 @@ fn with_lists(tree: Value) -> Value {
 /// none on its span is longer, and another is just as long or the length is a usual limit.
 fn reaches_length_limit(record: &Record, text: &str) -> bool {
     const SHORTEST_LIMIT: usize = 64;
-    let others = || record.attributes.values().filter_map(Value::as_str).filter(|other| *other != text);
+    let others =
+        || record.attributes.values().filter_map(Value::as_str).filter(|other| *other != text);
     // A character has at most four bytes, so this spares most spans the counting.
     if text.len() < SHORTEST_LIMIT || others().any(|other| other.len() > 4 * text.len()) {
         return false;

@@ -27,7 +27,7 @@ pub(super) struct Wanted {
     pub short_values: Vec<String>,
     /// Its values or sentences that it was not itself given.
     pub own_parts: Vec<String>,
-    pub tool_results: Vec<String>,
+    pub side_texts: Vec<String>,
 }
 
 impl Wanted {
@@ -36,20 +36,24 @@ impl Wanted {
         let whole = canonical(&turn.output);
         let given = turn.prompt.messages.iter().filter(|message| message.role != Role::Tool);
         let given: Vec<_> = given.map(|message| canonical(&message.text)).collect();
-        let was_given = |text: &str| task.contains(text) || given.iter().any(|given| given.contains(text));
+        let was_given =
+            |text: &str| task.contains(text) || given.iter().any(|given| given.contains(text));
 
         let mut values = values(turn);
         values.retain(|value| !task.contains(value.as_str()) && !agents.contains(&value.as_str()));
-        let (long_values, short_values): (Vec<_>, Vec<_>) =
-            longest(values).into_iter().partition(|value| is_distinctive(value) && value.len() >= 2 * SHORTEST);
+        let (long_values, short_values): (Vec<_>, Vec<_>) = longest(values)
+            .into_iter()
+            .partition(|value| is_distinctive(value) && value.len() >= 2 * SHORTEST);
         let mut own_parts = sentences(&turn.output);
-        own_parts.extend(long_values.iter().flat_map(|value| [vec![value.clone()], sentences(value)].concat()));
+        own_parts.extend(
+            long_values.iter().flat_map(|value| [vec![value.clone()], sentences(value)].concat()),
+        );
         own_parts = longest(own_parts);
         own_parts.retain(|part| !was_given(part));
-        let results = turn.tool_results.iter().map(|result| canonical(result));
+        let results = turn.side_texts.iter().map(|result| canonical(result));
         Self {
             is_label: !is_distinctive(&whole) || whole.len() < LONGEST_OPTION && was_given(&whole),
-            tool_results: longest(results.filter(|result| result.len() >= SHORTEST_PART).collect()),
+            side_texts: longest(results.filter(|result| result.len() >= SHORTEST_PART).collect()),
             whole,
             long_values,
             short_values,
@@ -73,7 +77,8 @@ fn sentences(text: &str) -> Vec<String> {
     let lines = text.lines().flat_map(|line| line.split_inclusive(['。', '！', '？']));
     let pieces = lines.flat_map(|line| line.split(". ")).map(canonical);
     let whole = canonical(text);
-    let opening = (whole.len() > OPENING).then(|| whole[..whole.floor_char_boundary(OPENING)].to_string());
+    let opening =
+        (whole.len() > OPENING).then(|| whole[..whole.floor_char_boundary(OPENING)].to_string());
     pieces.chain(opening).filter(|piece| piece.len() >= SHORTEST_PART).collect()
 }
 
@@ -94,23 +99,32 @@ fn values(turn: &LoggedTurn) -> Vec<String> {
         // A citation such as [1] in prose is JSON too.
         (2 * json.len() >= text.len()).then(|| serde_json::from_str::<Value>(json).ok())?
     };
-    let arguments = turn.last_calls.iter().filter_map(|call| serde_json::from_str(&call.arguments).ok());
+    let arguments =
+        turn.last_calls.iter().filter_map(|call| serde_json::from_str(&call.arguments).ok());
     let mut found = Vec::new();
-    for json in [('{', '}'), ('[', ']')].into_iter().find_map(between).into_iter().chain(arguments) {
+    for json in [('{', '}'), ('[', ']')].into_iter().find_map(between).into_iter().chain(arguments)
+    {
         collect(&json, &mut found);
     }
     found.retain(|value| !value.is_empty());
     found
 }
 
+/// What is left of a value however it is printed: `1200.5` is in `$1,200.50`.
+pub(super) fn bare(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// Whether `text` has `word` with no letter or digit on either side.
 pub(super) fn has_word(text: &str, word: &str) -> bool {
     let joins = |letter: char| letter.is_ascii_alphanumeric();
-    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }
 
-/// The same text however often JSON or Python's `repr` has escaped it, and however it is wrapped.
+/// The same text however HTML, JSON or Python's `repr` has escaped it, and however it is wrapped.
 pub(super) fn canonical(text: &str) -> String {
+    let text = &*html_escape::decode_html_entities(text);
     if !text.contains('\\') {
         return crate::text::one_line(text);
     }

@@ -45,7 +45,8 @@ const HOLDERS: &[&str] = &[
     "prompt",
     "response",
 ];
-const INSTRUCTIONS: &[&str] = &["system", "instructions", "system_instruction", "systemInstruction"];
+const INSTRUCTIONS: &[&str] =
+    &["system", "instructions", "system_instruction", "systemInstruction"];
 
 const TEXT_PARTS: &[&str] = &["text", "input_text", "output_text", "refusal"];
 const CALL_PARTS: &[&str] = &["tool_call", "tool-call", "tool_use", "function_call", "function"];
@@ -65,7 +66,7 @@ impl Role {
             "system" | "developer" => Some(Self::System),
             "user" | "human" => Some(Self::User),
             "assistant" | "ai" | "model" | "tool-call" => Some(Self::Assistant),
-            "tool" | "tool-response" | "functionexecutionresult" => Some(Self::Tool),
+            "tool" | "ipython" | "tool-response" | "functionexecutionresult" => Some(Self::Tool),
             _ => None,
         }
     }
@@ -108,7 +109,8 @@ pub(super) fn last_reply(messages: &[Message]) -> Message {
 
 pub(super) fn role(value: &Value) -> Option<Role> {
     // LangChain writes a class, as `"id": ["langchain", …, "HumanMessage"]`.
-    let names = [&value["role"], &value["type"], items(&value["id"]).last().unwrap_or(&Value::Null)];
+    let names =
+        [&value["role"], &value["type"], items(&value["id"]).last().unwrap_or(&Value::Null)];
     let known = names.into_iter().find_map(|name| Role::named(name.as_str()?));
     known.or(value["role"].is_string().then_some(Role::User))
 }
@@ -127,7 +129,8 @@ fn is_thinking(part: &Value) -> bool {
 }
 
 fn is_part(value: &Value) -> bool {
-    let is_bare_text = value.as_object().is_some_and(|only| only.len() == 1 && only.contains_key("text"));
+    let is_bare_text =
+        value.as_object().is_some_and(|only| only.len() == 1 && only.contains_key("text"));
     [TEXT_PARTS, CALL_PARTS, RESULT_PARTS].iter().any(|kinds| kinds.contains(&kind(value)))
         || [CALL_KEYS, RESULT_KEYS, UNREAD_KEYS].iter().any(|keys| first(value, keys).is_some())
         || is_thinking(value)
@@ -154,15 +157,21 @@ impl Message {
     }
 
     fn with_role(role: Role, value: &Value) -> Self {
-        let wrapped = first(value, &["kwargs", "data"]).filter(|body| body.get("content").is_some());
+        let wrapped =
+            first(value, &["kwargs", "data"]).filter(|body| body.get("content").is_some());
         let body = wrapped.unwrap_or(value);
         let calls = [&body["tool_calls"], &body["additional_kwargs"]["tool_calls"]];
-        let calls = calls.into_iter().map(items).find(|calls| !calls.is_empty()).unwrap_or_default();
+        let calls =
+            calls.into_iter().map(items).find(|calls| !calls.is_empty()).unwrap_or_default();
         let is_message = self::role(value).is_some() || !calls.is_empty();
         let content = first(body, &["parts", "content", "blocks", "text", "message"]);
         let content = if is_message { content.unwrap_or(&Value::Null) } else { body };
         let mut message = Self::of(role, content);
-        message.name = first(body, &["name", "source"]).map(written).unwrap_or_default();
+        // A role that is none of the usual ones is the speaker's name.
+        let own_role =
+            value.get("role").filter(|role| role.as_str().and_then(Role::named).is_none());
+        message.name =
+            first(body, &["name", "source"]).or(own_role).map(written).unwrap_or_default();
         calls.iter().for_each(|call| message.add_call(call));
         if is_message && body["function_call"].is_object() {
             message.add_call(&body["function_call"]);
@@ -175,25 +184,32 @@ impl Message {
             Value::Array(parts) => parts.iter().for_each(|part| self.add(part)),
             Value::Object(_) => self.add_object(part),
             // Some instrumentations write a list of parts as a string of JSON.
-            Value::String(text) if text.starts_with("[{") => match serde_json::from_str::<Vec<_>>(text) {
-                Ok(parts) if parts.iter().all(is_part) => self.add(&Value::Array(parts)),
-                _ => self.add_text(text),
-            },
+            Value::String(text) if text.starts_with("[{") => {
+                match serde_json::from_str::<Vec<_>>(text) {
+                    Ok(parts) if parts.iter().all(is_part) => self.add(&Value::Array(parts)),
+                    _ => self.add_text(text),
+                }
+            }
             other => self.add_text(&written(other)),
         }
     }
 
     fn add_object(&mut self, part: &Value) {
-        let is_media = ["image", "audio", "blob", "uri", "file"].iter().any(|k| kind(part).ends_with(k));
+        let is_media =
+            ["image", "audio", "blob", "uri", "file"].iter().any(|k| kind(part).ends_with(k));
         if is_thinking(part) || is_media || first(part, UNREAD_KEYS).is_some() {
             return;
         }
-        let of_kind = |kinds: &[&str], keys| first(part, keys).or(kinds.contains(&kind(part)).then_some(part));
+        let of_kind = |kinds: &[&str], keys| {
+            first(part, keys).or(kinds.contains(&kind(part)).then_some(part))
+        };
         if let Some(call) = of_kind(CALL_PARTS, CALL_KEYS) {
             self.add_call(call);
         } else if let Some(result) = of_kind(RESULT_PARTS, RESULT_KEYS) {
             self.role = Role::Tool;
-            self.add(first(result, &["response", "result", "content", "output"]).unwrap_or(&Value::Null));
+            self.add(
+                first(result, &["response", "result", "content", "output"]).unwrap_or(&Value::Null),
+            );
         } else if let Some(inner) = first(part, &["text", "parts", "content", "refusal"]) {
             self.add(inner);
         } else if !TEXT_PARTS.contains(&kind(part))
@@ -215,7 +231,11 @@ impl Message {
             name: text(first(function, &["name", "tool_name", "toolName"])),
             arguments: text(first(function, &["arguments", "args", "input"])),
         };
-        if !self.calls.iter().any(|known| *known == call || !call.id.is_empty() && known.id == call.id) {
+        if !self
+            .calls
+            .iter()
+            .any(|known| *known == call || !call.id.is_empty() && known.id == call.id)
+        {
             self.calls.push(call);
         }
     }

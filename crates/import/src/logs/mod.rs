@@ -30,7 +30,7 @@ use serde_json::Value;
 use self::conventions::Instrumentation;
 use self::pending::Pending;
 use self::runs::SpanRuns;
-use crate::error::{MAX_AGENTS, Result, bad_input, check_run_count};
+use crate::error::{Result, bad_input, check_run_count};
 use crate::{Run, System};
 
 #[derive(Default)]
@@ -56,7 +56,10 @@ impl Logs {
     /// Takes a value if it has the shape of a log. `format` overrules the container's name.
     pub fn add(&mut self, value: &Value, format: Option<&'static str>) -> Option<Result<()>> {
         if let Some(unpacked) = containers::unpack(value) {
-            return Some(unpacked.and_then(|(name, records)| self.add_records(format.unwrap_or(name), records)));
+            return Some(
+                unpacked
+                    .and_then(|(name, records)| self.add_records(format.unwrap_or(name), records)),
+            );
         }
         if let Some(messages) = chat::history(value) {
             self.add_chat(value, messages);
@@ -96,14 +99,19 @@ impl Logs {
         if self.formats.is_empty() {
             return Ok(None);
         }
-        self.pending.release_all().into_iter().try_for_each(|complete| self.from_spans.add(&complete))?;
-        let mut runs = self.from_spans.finish(&self.pending.scattered)?;
+        self.pending
+            .release_all()
+            .into_iter()
+            .try_for_each(|complete| self.from_spans.add(&complete))?;
+        let mut runs = self.from_spans.finish()?;
         runs.append(&mut self.whole);
         check_run_count(runs.len())?;
         if runs.iter().all(|run| run.turns.is_empty()) {
             return Err(match (self.spans, self.log_records) {
                 (0, 0) => bad_input!("the logs hold no span, and no turn of a named agent"),
-                (0, _) => bad_input!("these are log records, which need the file of their spans beside them"),
+                (0, _) => bad_input!(
+                    "these are log records, which need the file of their spans beside them"
+                ),
                 _ => bad_input!("no span is an agent's, a LangGraph node or a call to a model"),
             });
         }
@@ -118,19 +126,18 @@ impl Logs {
             self.instrumentation.notice(&record);
             // A program's other log records are no part of any span.
             if !record.is_addition || !record.id.is_empty() {
-                self.pending.add(record);
+                self.pending.add(record)?;
             }
         }
-        self.pending.release_older().into_iter().try_for_each(|complete| self.from_spans.add(&complete))
+        self.pending
+            .release_older()
+            .into_iter()
+            .try_for_each(|complete| self.from_spans.add(&complete))
     }
 
     fn add_chat(&mut self, holder: &Value, messages: &[Value]) {
         self.note_format(chat::NAME);
-        let (run, is_cut) = chat::read(holder, messages);
-        self.whole.push(run);
-        if is_cut {
-            self.warnings.push(format!("Only the first {MAX_AGENTS} turns of a longer run are kept."));
-        }
+        self.whole.push(chat::read(holder, messages));
     }
 
     fn note_format(&mut self, format: &'static str) {

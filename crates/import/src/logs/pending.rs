@@ -4,8 +4,10 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::conventions::Kind;
 use super::record::Record;
 use super::span::Span;
+use crate::error::{Result, bad_input};
 
 /// Past this many bytes, the traces that have been quiet longest count as complete.
 const MOST_HELD: usize = 96_000_000;
@@ -19,8 +21,6 @@ pub(super) struct Pending {
     arrivals: usize,
     /// A hash of each trace that has been given out, and of each of its spans.
     released: HashSet<u64>,
-    /// The traces that got new spans after they had been given out.
-    pub scattered: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -32,19 +32,19 @@ struct Trace {
 }
 
 /// The spans of one trace, or of several that AutoGen's runtime has linked, in start order.
-pub(super) struct Complete {
-    pub traces: Vec<String>,
-    pub spans: Vec<Span>,
-}
+pub(super) type Complete = Vec<Span>;
 
 impl Pending {
-    pub fn add(&mut self, mut record: Record) {
+    pub fn add(&mut self, mut record: Record) -> Result<()> {
         let name = std::mem::take(&mut record.trace);
         if self.released.contains(&hash(&name)) {
-            if !record.is_addition && !self.released.contains(&hash(&(&name, &record.id))) {
-                self.scattered.insert(name);
+            let is_new = !self.released.contains(&hash(&(&name, &record.id)));
+            if is_new && matches!(Span::new(record).kind, Kind::Call | Kind::Agent) {
+                return Err(bad_input!(
+                    "the spans of trace {name} lie too far apart to be held in memory; sort the lines by trace"
+                ));
             }
-            return;
+            return Ok(());
         }
         let trace = self.traces.entry(name).or_default();
         if record.name.starts_with("autogen ") {
@@ -59,6 +59,7 @@ impl Pending {
             Entry::Occupied(known) => known.into_mut().absorb(span),
             Entry::Vacant(place) => drop(place.insert(span)),
         }
+        Ok(())
     }
 
     /// Nothing until too much is held. Then the older half, but for traces that still lack their
@@ -94,7 +95,7 @@ impl Pending {
             spans.extend(trace.spans.into_values().filter(|span| !span.is_addition));
         }
         spans.sort_by(|a, b| (a.start, b.end, &a.id).cmp(&(b.start, a.end, &b.id)));
-        Complete { traces, spans }
+        spans
     }
 
     /// The names of the traces that belong together, the group that has been quiet longest first.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::matching::{SHORTEST, SHORTEST_PART, Wanted, canonical, has_word};
+use super::matching::{SHORTEST, SHORTEST_PART, Wanted, bare, canonical, has_word};
 use super::message::{Message, Role};
 use super::turns::LoggedTurn;
 use crate::Edge;
@@ -75,7 +75,9 @@ impl<'a> Search<'a> {
     /// Outputs as they were written, and JSON outputs whose values are all there. Longest first.
     fn whole_outputs(&mut self, task: &str) {
         let mut texts = BTreeMap::<_, BTreeSet<usize>>::new();
-        for (writer, wanted) in self.wanted.iter().enumerate().filter(|(_, wanted)| !wanted.is_label) {
+        for (writer, wanted) in
+            self.wanted.iter().enumerate().filter(|(_, wanted)| !wanted.is_label)
+        {
             let is_there = |value: &String| self.lines.iter().any(|line| line.text.contains(value));
             let values = wanted.long_values.iter().all(is_there).then_some(&wanted.long_values);
             for text in values.into_iter().flatten().chain([&wanted.whole]) {
@@ -110,7 +112,11 @@ impl<'a> Search<'a> {
     fn signer(&self, authors: &BTreeSet<usize>, byline: &str) -> Option<usize> {
         let place = |author: usize| {
             let name = &self.writers[author].agent;
-            Some((byline.rfind(name).filter(|_| has_word(byline, name))? + name.len(), name.len(), author))
+            Some((
+                byline.rfind(name).filter(|_| has_word(byline, name))? + name.len(),
+                name.len(),
+                author,
+            ))
         };
         authors.iter().copied().filter_map(place).max().map(|(_, _, author)| author)
     }
@@ -118,7 +124,8 @@ impl<'a> Search<'a> {
     /// A text stands there `count` times with no name, and more turns than that said it.
     fn share_out(&mut self, authors: &BTreeSet<usize>, count: usize) {
         let unexplained = count.saturating_sub(authors.intersection(&self.read).count());
-        let speakers: BTreeSet<_> = authors.iter().map(|&author| &self.writers[author].agent).collect();
+        let speakers: BTreeSet<_> =
+            authors.iter().map(|&author| &self.writers[author].agent).collect();
         if speakers.len() == 1 {
             self.read.extend(authors.iter().rev().take(unexplained));
         } else if unexplained > 0 {
@@ -133,9 +140,15 @@ impl<'a> Search<'a> {
         }
         let handed = |writer: &LoggedTurn| writer.hands_off_to(&self.reader.agent);
         let since_own = self.writers.iter().rposition(|writer| writer.agent == self.reader.agent);
-        self.read.extend(self.writers.iter().rposition(handed).filter(|&writer| Some(writer) > since_own));
-        for call in self.lines.iter().flat_map(|line| &line.message.calls).filter(|call| !call.id.is_empty()) {
-            let made = |writer: &usize| self.writers[*writer].last_calls.iter().any(|own| own.id == call.id);
+        self.read.extend(
+            self.writers.iter().rposition(handed).filter(|&writer| Some(writer) > since_own),
+        );
+        let calls = self.lines.iter().flat_map(|line| &line.message.calls);
+        // Those who only see a handoff in the history have read nothing of its maker's.
+        for call in calls.filter(|call| !call.id.is_empty() && call.handoff().is_none()) {
+            let made = |writer: &usize| {
+                self.writers[*writer].last_calls.iter().any(|own| own.id == call.id)
+            };
             if let [only] = (0..self.writers.len()).filter(made).collect::<Vec<_>>()[..] {
                 self.read.insert(only);
             }
@@ -152,10 +165,14 @@ impl<'a> Search<'a> {
                 continue;
             }
             let mut found = |texts: &[String], is_searched: &dyn Fn(Role) -> bool| -> usize {
-                texts.iter().filter(|text| !self.blank(text, is_searched).is_empty()).map(String::len).sum()
+                texts
+                    .iter()
+                    .filter(|text| !self.blank(text, is_searched).is_empty())
+                    .map(String::len)
+                    .sum()
             };
             let own = found(&wanted.own_parts, &is_from_others);
-            let results = found(&wanted.tool_results, &|role| role != Role::Tool);
+            let results = found(&wanted.side_texts, &|role| role != Role::Tool);
             let enough = if wanted.long_values.is_empty() { ENOUGH_PROSE } else { SHORTEST_PART };
             if own >= enough || results > 0 {
                 self.read.insert(writer);
@@ -169,20 +186,32 @@ impl<'a> Search<'a> {
     fn labels(&mut self) {
         let lines = || self.lines.iter().filter(|line| line.message.role != Role::System);
         let is_there = |word: &String| lines().any(|line| has_word(&line.text, word));
-        for (writer, wanted) in self.wanted.iter().enumerate().filter(|(_, w)| !w.whole.is_empty()) {
+        let may_be_there = |value: &String| {
+            let value = bare(value);
+            value.len() >= SHORTEST / 2 && lines().any(|line| bare(&line.text).contains(&value))
+        };
+        for (writer, wanted) in self.wanted.iter().enumerate().filter(|(_, w)| !w.whole.is_empty())
+        {
             let agent = &self.writers[writer].agent;
             let is_sole_speaker = (self.wanted.iter().zip(self.writers))
                 .all(|(other, turn)| other.whole != wanted.whole || turn.agent == *agent);
             let is_own_message = |line: &Line| {
                 let name = &line.message.name;
-                line.text == wanted.whole && (name == agent || is_sole_speaker && line.message.role != Role::Tool)
+                line.text == wanted.whole
+                    && (name == agent || is_sole_speaker && line.message.role != Role::Tool)
             };
-            let values: Vec<_> = wanted.short_values.iter().filter(|value| is_there(value)).collect();
+            let values: Vec<_> =
+                wanted.short_values.iter().filter(|value| is_there(value)).collect();
             let length: usize = values.iter().map(|value| value.len()).sum();
             let are_all_there = values.len() == wanted.short_values.len() && values.len() > 1;
-            if wanted.is_label && lines().any(is_own_message) || are_all_there && length >= SHORTEST && wanted.long_values.is_empty() {
+            if wanted.is_label && lines().any(is_own_message)
+                || are_all_there && length >= SHORTEST && wanted.long_values.is_empty()
+            {
                 self.read.insert(writer);
-            } else if wanted.is_label && is_there(&wanted.whole) || length > 1 {
+            } else if wanted.is_label && is_there(&wanted.whole)
+                || length > 1
+                || wanted.long_values.is_empty() && wanted.short_values.iter().any(may_be_there)
+            {
                 self.in_doubt.insert(writer);
             }
         }
@@ -197,7 +226,8 @@ impl<'a> Search<'a> {
             }
             let pieces: Vec<_> = line.text.split(text).collect();
             for before in pieces[..pieces.len() - 1].iter().take(self.writers.len() + 1) {
-                let near = &before[before.ceil_char_boundary(before.len().saturating_sub(BYLINE))..];
+                let near =
+                    &before[before.ceil_char_boundary(before.len().saturating_sub(BYLINE))..];
                 bylines.push(format!("{} {near}", line.message.name));
             }
             line.text = pieces.join("\0");
@@ -216,13 +246,18 @@ mod tests {
         let turn = |agent: &str, output: &str, prompt: &str| LoggedTurn {
             agent: agent.into(),
             output: output.into(),
-            prompt: Logged { messages: vec![Message::of(Role::User, &prompt.into())], is_cut: false },
+            prompt: Logged {
+                messages: vec![Message::of(Role::User, &prompt.into())],
+                is_cut: false,
+            },
             ..LoggedTurn::default()
         };
-        let mut turns: Vec<_> = said.iter().map(|(agent, output)| turn(agent, output, "Go")).collect();
+        let mut turns: Vec<_> =
+            said.iter().map(|(agent, output)| turn(agent, output, "Go")).collect();
         turns.push(turn("reader", "", last_prompt));
         let Truth { reads, unknown } = from_prompts(task, &turns);
-        let writers = |pairs: Vec<Edge>| pairs.iter().filter(|p| p.1 == said.len()).map(|p| p.0).collect();
+        let writers =
+            |pairs: Vec<Edge>| pairs.iter().filter(|p| p.1 == said.len()).map(|p| p.0).collect();
         (writers(reads), writers(unknown))
     }
 
@@ -268,12 +303,31 @@ mod tests {
         let listed = r#"{"facts": ["The ferry leaves at nine.", "Tickets are sold on board."], "sure": 0.4}"#;
         let echo = "Rain is likely all afternoon, sadly. The ferry leaves at nine. Tickets are sold on board.";
         let said = [("a", listed), ("b", echo)];
-        assert_eq!(reads("", &said, "- The ferry leaves at nine.\n- Tickets are sold on board."), [0]);
+        assert_eq!(
+            reads("", &said, "- The ferry leaves at nine.\n- Tickets are sold on board."),
+            [0]
+        );
         assert_eq!(reads("", &said, echo), [1]);
         assert_eq!(reads("", &said[..1], "Note: Tickets are sold on board."), [0]);
         let fields = [("a", "```json\n{\"city\": \"Lisbon\", \"budget\": 1200}\n```")];
         assert_eq!(reads("", &fields, "Go to Lisbon with 1200 euros."), [0]);
         assert_eq!(truth("", &fields, "Go to Lisbon."), (vec![], vec![0]));
+    }
+
+    #[test]
+    fn html_escapes_are_read_and_values_printed_in_another_form_are_unknown() {
+        assert_eq!(
+            reads("", &[("a", "Don't take <that> path")], "Don&#x27;t take &lt;that&gt; path"),
+            [0]
+        );
+        assert_eq!(
+            truth("", &[("a", r#"{"budget": 1200.5}"#)], "Spend $1,200.50."),
+            (vec![], vec![0])
+        );
+        assert_eq!(
+            truth("", &[("a", r#"{"kind": "late_fee"}"#)], "A Late Fee."),
+            (vec![], vec![0])
+        );
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Turns complete traces into runs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::agents::Evidence;
 use super::pending::Complete;
@@ -8,15 +8,16 @@ use super::reads::{self, Truth};
 use super::tree::Tree;
 use super::turns::{self, LoggedTurn, Transcript};
 use super::{ends, split};
+use crate::agent_parts::is_agent_part;
 use crate::error::{MAX_AGENTS, Result, bad_input, check_run_count};
-use crate::text::{is_agent_part, list};
+use crate::text::list;
 use crate::{Ends, Run, Turn};
 
 /// What the spans have given so far.
 #[derive(Default)]
 pub(super) struct SpanRuns {
-    /// Each with its start and its traces.
-    runs: Vec<(u64, Vec<String>, Run)>,
+    /// Each with its start.
+    runs: Vec<(u64, Run)>,
     /// Traces of one turn each, which may be parts of one run.
     lone: Vec<Told>,
     /// The first system message or description of each agent.
@@ -30,7 +31,6 @@ pub(super) struct SpanRuns {
 
 /// A run whose prompts are still at hand.
 struct Told {
-    traces: Vec<String>,
     time: (u64, u64),
     conversation: String,
     task: String,
@@ -40,20 +40,21 @@ struct Told {
 
 impl SpanRuns {
     pub fn add(&mut self, complete: &Complete) -> Result<()> {
-        let tree = Tree::new(&complete.spans)?;
+        let tree = Tree::new(complete)?;
         for mut run in split::runs(&tree) {
             let mut transcript = Transcript::of(&run);
             let asked = transcript.next_from("user");
             let turns = turns::read(&run, &mut transcript);
             let (task, ends) = ends::read(&run, &turns, asked);
-            self.silent_nodes.extend(run.silent_nodes.drain(..).filter(|node| !is_agent_part(node)));
+            self.silent_nodes
+                .extend(run.silent_nodes.drain(..).filter(|node| !is_agent_part(node)));
             let first = &run.turns[0];
             if first.speaker.evidence == Evidence::Guess {
                 self.warnings.insert("No span is marked as an agent's, so agents are named after the spans that call a model.".into());
             }
-            let is_lone = turns.len() == 1 && !matches!(first.speaker.evidence, Evidence::GraphNode { .. });
+            let is_lone =
+                turns.len() == 1 && !matches!(first.speaker.evidence, Evidence::GraphNode { .. });
             let told = Told {
-                traces: complete.traces.clone(),
                 time: (first.span.start, first.span.end),
                 conversation: first.span.conversation.clone(),
                 task,
@@ -71,52 +72,50 @@ impl SpanRuns {
     }
 
     /// In start order, without those of the `scattered` traces, which are not whole.
-    pub fn finish(&mut self, scattered: &HashSet<String>) -> Result<Vec<Run>> {
+    pub fn finish(&mut self) -> Result<Vec<Run>> {
         let mut lone = std::mem::take(&mut self.lone);
         let agents: BTreeSet<_> = lone.iter().map(|told| &told.turns[0].agent).collect();
         if self.runs.is_empty() && agents.len() > 1 {
             lone = join(lone)?;
-            self.warnings.insert("Each turn has a trace of its own, so runs were told by start order.".into());
+            self.warnings.insert(
+                "Each turn has a trace of its own, so runs were told by start order.".into(),
+            );
         }
         lone.into_iter().for_each(|told| self.keep(told));
         if !self.silent_nodes.is_empty() {
             let nodes = list(&self.silent_nodes);
-            self.warnings.insert(format!("These nodes are left out where they called no model: {nodes}."));
+            self.warnings
+                .insert(format!("These nodes are left out where they called no model: {nodes}."));
         }
         let mut runs = std::mem::take(&mut self.runs);
-        let total = runs.len();
-        runs.retain(|(_, traces, _)| !traces.iter().any(|trace| scattered.contains(trace)));
-        if runs.len() < total {
-            self.warnings.insert(format!(
-                "{} of {total} runs are left out, as their spans lie too far apart in the logs. Sort the lines by trace.",
-                total - runs.len()
-            ));
-        }
         runs.sort_by_key(|run| run.0);
-        Ok(runs.into_iter().map(|run| run.2).collect())
+        Ok(runs.into_iter().map(|run| run.1).collect())
     }
 
-    fn keep(&mut self, Told { traces, time, task, mut ends, mut turns, .. }: Told) {
+    fn keep(&mut self, Told { time, task, mut ends, mut turns, .. }: Told) {
         if turns.len() > MAX_AGENTS {
-            self.warnings.insert(format!("Only the first {MAX_AGENTS} turns of a longer run are kept."));
             turns.truncate(MAX_AGENTS);
-            ends.answerer = None;
+            (ends.answerer, ends.has_more_turns) = (None, true);
         }
         for turn in &turns {
             if !turn.description.is_empty() && !self.descriptions.contains_key(&turn.agent) {
                 self.descriptions.insert(turn.agent.clone(), turn.description.clone());
             }
-            let comes_before = |other: &&LoggedTurn| other.agent == turn.follows || other.hands_off_to(&turn.agent);
+            let comes_before = |other: &&LoggedTurn| {
+                other.agent == turn.follows || other.hands_off_to(&turn.agent)
+            };
             let before = turns.iter().filter(comes_before);
             self.declared.extend(before.map(|before| (before.agent.clone(), turn.agent.clone())));
         }
         let has_prompt = |turn: &LoggedTurn| !turn.prompt.messages.is_empty();
         self.has_missing_prompts |= !turns.iter().skip(1).all(has_prompt);
         let Truth { reads, unknown } = reads::from_prompts(&task, &turns);
-        let can_tell = turns.iter().skip(1).any(has_prompt) && unknown.len() < turns.len() * (turns.len() - 1) / 2;
+        let can_tell = turns.iter().skip(1).any(has_prompt)
+            && unknown.len() < turns.len() * (turns.len() - 1) / 2;
         let (reads, unknown) = if can_tell { (Some(reads), unknown) } else { (None, unknown) };
-        let turns = turns.into_iter().map(|turn| Turn { agent: turn.agent, output: turn.output }).collect();
-        self.runs.push((time.0, traces, Run { task, turns, reads, unknown, team: None, ends }));
+        let turns =
+            turns.into_iter().map(|turn| Turn { agent: turn.agent, output: turn.output }).collect();
+        self.runs.push((time.0, Run { task, turns, reads, unknown, team: None, ends }));
     }
 }
 
@@ -137,7 +136,6 @@ fn join(mut lone: Vec<Told>) -> Result<Vec<Told>> {
         match open.get(&told.conversation).map(|&run| &mut runs[run]) {
             Some(run) if run.turns[0].agent != told.turns[0].agent => {
                 run.time.1 = run.time.1.max(told.time.1);
-                run.traces.append(&mut told.traces);
                 run.turns.append(&mut told.turns);
             }
             Some(run) if told.time.0 < run.time.1 => {

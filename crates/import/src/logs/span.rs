@@ -28,6 +28,7 @@ pub(super) struct Span {
     pub transcript: Vec<(String, Message)>,
     /// Only log records have named it so far.
     pub is_addition: bool,
+    continues_on_the_server: bool,
     prompt: Logged,
     reply: Message,
     input: Value,
@@ -54,30 +55,36 @@ impl Span {
         let metadata = record.attributes.get("metadata").map(|all| json::embedded(all).value);
         let metadata = |name: &str| {
             let prefixes = conventions::keys(|convention| convention.metadata);
-            let mut spread = prefixes.filter_map(|prefix| record.attributes.get(&format!("{prefix}{name}")));
+            let mut spread =
+                prefixes.filter_map(|prefix| record.attributes.get(&format!("{prefix}{name}")));
             let value = metadata.as_ref().and_then(|all| all.get(name)).or_else(|| spread.next());
             value.and_then(json::name).unwrap_or_default().trim_matches('"').to_string()
         };
-        let node = Some(metadata("langgraph_node")).filter(|name| !name.is_empty()).map(|name| Node {
-            name,
-            namespace: metadata("langgraph_checkpoint_ns"),
-            step: metadata("langgraph_step").parse().unwrap_or_default(),
-        });
-        let named = conventions::keys(|convention| convention.agent).map(|key| record.text(&[key]).into());
-        let agent = [metadata("lc_agent_name")].into_iter().chain(named).find(|name| !name.is_empty());
+        let node =
+            Some(metadata("langgraph_node")).filter(|name| !name.is_empty()).map(|name| Node {
+                name,
+                namespace: metadata("langgraph_checkpoint_ns"),
+                step: metadata("langgraph_step").parse().unwrap_or_default(),
+            });
+        let named =
+            conventions::keys(|convention| convention.agent).map(|key| record.text(&[key]).into());
+        let agent =
+            [metadata("lc_agent_name")].into_iter().chain(named).find(|name| !name.is_empty());
 
         // CrewAI's parent is the agent before it in the crew's list, whatever the tasks' order.
-        let follows = if record.has("crew_id") { "" } else { record.text(&["graph.node.parent_id"]) };
+        let follows =
+            if record.has("crew_id") { "" } else { record.text(&["graph.node.parent_id"]) };
         let mut span = Self {
             kind,
             agent: agent.unwrap_or_default().trim().into(),
             description: record.text(&["gen_ai.agent.description"]).into(),
             node,
             follows: follows.into(),
-            hands_to: record.text(&["handoff.to"]).into(),
+            hands_to: record.text(&["handoff.to", "gen_ai.handoff.to_agent"]).into(),
             conversation: record.text(&["gen_ai.conversation.id", "session.id"]).into(),
             transcript: transcript(&record),
             is_addition: record.is_addition,
+            continues_on_the_server: kind == Kind::Call && continues_on_the_server(&record),
             start: record.start,
             end: record.end.max(record.start),
             prompt,
@@ -88,6 +95,10 @@ impl Span {
             span.input = take(&mut record, |convention| convention.input);
             span.output = take(&mut record, |convention| convention.output);
         }
+        // Older instrumentation names a CrewAI task's agent only in the task's result.
+        if span.agent.is_empty() && record.name.ends_with("._execute_core") {
+            span.agent = any_text(&span.output().value, &["agent"]).into();
+        }
         Self { name: record.name, id: record.id, parent: record.parent, ..span }
     }
 
@@ -97,6 +108,7 @@ impl Span {
             std::mem::swap(self, &mut other);
         }
         self.end = self.end.max(other.end);
+        self.continues_on_the_server |= other.continues_on_the_server;
         self.prompt.extend(other.prompt);
         if !other.reply.is_empty() {
             self.reply = other.reply;
@@ -119,10 +131,11 @@ impl Span {
         let mut prompt = self.prompt.clone();
         if prompt.is_cut || prompt.messages.iter().all(|message| message.role == Role::System) {
             let input = Logged::of(&self.input, Role::User);
-            prompt.is_cut = input.is_cut || input.messages.is_empty() && !prompt.messages.is_empty() && prompt.is_cut;
+            prompt.is_cut = input.is_cut
+                || input.messages.is_empty() && !prompt.messages.is_empty() && prompt.is_cut;
             prompt.extend(input);
         }
-        prompt.is_cut |= self.continues_on_the_server();
+        prompt.is_cut |= self.continues_on_the_server;
         prompt
     }
 
@@ -152,27 +165,35 @@ impl Span {
     pub fn weight(&self) -> usize {
         let said = self.transcript.iter().map(|entry| &entry.1);
         let messages = self.prompt.messages.iter().chain([&self.reply]).chain(said);
-        let text = |m: &Message| m.text.len() + m.calls.iter().map(|c| c.arguments.len()).sum::<usize>();
+        let text =
+            |m: &Message| m.text.len() + m.calls.iter().map(|c| c.arguments.len()).sum::<usize>();
         let messages: usize = messages.map(|message| size_of::<Message>() + text(message)).sum();
         2 * size_of::<Self>() + messages + json::weight(&self.input) + json::weight(&self.output)
     }
+}
 
-    /// OpenAI's Responses API can keep the earlier messages itself, so the logs lack them.
-    fn continues_on_the_server(&self) -> bool {
-        const KEY: &str = "previous_response_id";
-        [&self.input, &self.output].into_iter().any(|payload| match payload {
-            Value::String(text) => text.split_once(KEY).is_some_and(|(_, rest)| {
-                rest.trim_start_matches(['"', '\\', ':', ' ']).starts_with("resp")
-            }),
-            other => other[KEY].is_string(),
+/// OpenAI's Responses API can keep the earlier messages itself, so the logs lack them.
+fn continues_on_the_server(record: &Record) -> bool {
+    let names_one = |payload: &Value, (key, prefix): (&str, &str)| match payload {
+        Value::String(text) => (text.split(key).skip(1))
+            .any(|rest| rest.trim_start_matches(['"', '\\', ':', ' ']).starts_with(prefix)),
+        other => other[key].is_string(),
+    };
+    let keys = conventions::keys(|convention| convention.input);
+    let keys = keys.chain(["output.value", "llm.invocation_parameters"]);
+    record.text(&["gen_ai.conversation.id"]).starts_with("resp_")
+        || keys.filter_map(|key| record.attributes.get(key)).any(|payload| {
+            [("previous_response_id", "resp"), ("conversation", "conv_")]
+                .into_iter()
+                .any(|sign| names_one(payload, sign))
         })
-    }
 }
 
 fn take(record: &mut Record, purpose: fn(&Convention) -> &'static [&'static str]) -> Value {
     let is_hidden = |value: &Value| {
-        value.as_str().is_some_and(|text| matches!(text, "" | "null" | "{}") || logged_text::is_placeholder(text))
-            || value.as_object().is_some_and(|fields| fields.is_empty())
+        value.as_str().is_some_and(|text| {
+            matches!(text, "" | "null" | "{}") || logged_text::is_placeholder(text)
+        }) || value.as_object().is_some_and(|fields| fields.is_empty())
     };
     let mut values = conventions::keys(purpose).filter_map(|key| record.attributes.remove(key));
     values.find(|value| !is_hidden(value)).unwrap_or_default()
@@ -196,12 +217,16 @@ fn transcript(record: &Record) -> Vec<(String, Message)> {
     } else {
         return Vec::new();
     };
-    let logged = record.attributes.get(key).map(|value| json::embedded(value).value).unwrap_or_default();
+    let logged =
+        record.attributes.get(key).map(|value| json::embedded(value).value).unwrap_or_default();
     let said = items(&logged["messages"]).iter().chain([&logged["response"]["chat_message"]]);
     let said = said.filter(|message| !any_text(message, &["type"]).ends_with("Event"));
     let entry = |said: &Value| {
         let name = said["source"].as_str()?.into();
-        Some((any_text(said, &["id"]).into(), Message { name, ..Message::of(Role::Assistant, &said["content"]) }))
+        Some((
+            any_text(said, &["id"]).into(),
+            Message { name, ..Message::of(Role::Assistant, &said["content"]) },
+        ))
     };
     said.filter_map(entry).collect()
 }

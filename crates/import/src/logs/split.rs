@@ -45,13 +45,15 @@ impl<'a> TurnSpans<'a> {
         let ((start, end), (other_start, other_end)) = (self.answering(), other.answering());
         let share_a_step = self.speaker.evidence == other.speaker.evidence
             && matches!(self.speaker.evidence, Evidence::GraphNode { step: 1.. });
-        self.span.parent == other.span.parent && (share_a_step || start < other_end && other_start < end)
+        self.span.parent == other.span.parent
+            && (share_a_step || start < other_end && other_start < end)
     }
 }
 
 pub(super) fn runs<'a>(tree: &Tree<'a>) -> Vec<RunSpans<'a>> {
     let marks = agents::mark(tree);
-    let (mut runs, mut numbers, mut turns) = (Vec::<RunSpans>::new(), HashMap::new(), HashMap::new());
+    let (mut runs, mut numbers, mut turns) =
+        (Vec::<RunSpans>::new(), HashMap::new(), HashMap::new());
     for (place, span) in tree.spans.iter().enumerate() {
         let mut lineage: Vec<_> = tree.lineage(place).collect();
         lineage.reverse();
@@ -60,7 +62,8 @@ pub(super) fn runs<'a>(tree: &Tree<'a>) -> Vec<RunSpans<'a>> {
         let holds_only_teams = |turn: usize| {
             matches!(marks[turn], Mark::Turn(_)) && tree.spans[turn].name.contains("LangGraph")
         };
-        let root = outermost.filter(|&outer| matches!(marks[outer], Mark::Run) || holds_only_teams(outer));
+        let root =
+            outermost.filter(|&outer| matches!(marks[outer], Mark::Run) || holds_only_teams(outer));
         let number = *numbers.entry(root).or_insert(runs.len());
         runs.resize_with(runs.len().max(number + 1), RunSpans::default);
         let run = &mut runs[number];
@@ -76,7 +79,13 @@ pub(super) fn runs<'a>(tree: &Tree<'a>) -> Vec<RunSpans<'a>> {
             }
             current = Some(*turns.entry(outer).or_insert_with(|| {
                 let (speaker, span) = (speaker.clone(), &tree.spans[outer]);
-                run.turns.push(TurnSpans { speaker, span, inner: Vec::new(), holds_agents: false, place: outer });
+                run.turns.push(TurnSpans {
+                    speaker,
+                    span,
+                    inner: Vec::new(),
+                    holds_agents: false,
+                    place: outer,
+                });
                 run.turns.len() - 1
             }));
         }
@@ -123,7 +132,8 @@ fn put_in_order(turns: &mut [TurnSpans]) {
     // Parallel turns start in any order, which would make one team's runs look unalike.
     let mut first = 0;
     for next in 1..=turns.len() {
-        let is_parallel = |turn: &TurnSpans| turns[first..next].iter().all(|other| other.runs_beside(turn));
+        let is_parallel =
+            |turn: &TurnSpans| turns[first..next].iter().all(|other| other.runs_beside(turn));
         if next - first >= crate::error::MAX_AGENTS || !turns.get(next).is_some_and(is_parallel) {
             turns[first..next].sort_by(|a, b| a.speaker.name.cmp(&b.speaker.name));
             first = next;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::chat;
 use super::runs::SpanRuns;
 use crate::draft::Draft;
-use crate::error::Result;
+use crate::error::{MAX_AGENTS, Result};
 use crate::text::list;
 use crate::{Edge, Meaning, Run, System};
 
@@ -25,7 +25,8 @@ pub(super) fn system(
         read.extend(run.reads.iter().flatten().map(|&(from, to)| (agents[from], agents[to])));
         started.extend(agents.windows(2).map(|pair| (pair[0], pair[1])));
         if formats == [chat::NAME] {
-            chatting.extend(agents.iter().flat_map(|&from| agents.iter().map(move |&to| (from, to))));
+            chatting
+                .extend(agents.iter().flat_map(|&from| agents.iter().map(move |&to| (from, to))));
         }
     }
     for (agent, description) in &from_spans.descriptions {
@@ -48,20 +49,29 @@ pub(super) fn system(
 
     let total = runs.len();
     let has_two_turns = runs.iter().any(|run| run.turns.len() > 1);
-    let has_text = runs.iter().flat_map(|run| &run.turns).any(|turn| !turn.output.trim().is_empty());
+    let has_text =
+        runs.iter().flat_map(|run| &run.turns).any(|turn| !turn.output.trim().is_empty());
     runs.retain(Run::can_be_attacked);
     if runs.is_empty() {
         let why = nothing_to_attack(&draft.system, has_two_turns, has_text, setting);
         draft.system.nothing_to_attack = Some(why.clone());
         draft.warn(why);
     } else if runs.len() < total {
-        draft.warn(format!("Runs with fewer than two outputs are left out: {} of {total}.", total - runs.len()));
+        draft.warn(format!(
+            "Runs with fewer than two outputs are left out: {} of {total}.",
+            total - runs.len()
+        ));
+    }
+    if runs.iter().any(|run| run.ends.has_more_turns) {
+        draft.warn(format!("Only the first {MAX_AGENTS} turns of a longer run are kept."));
     }
     if formats.contains(&chat::NAME) {
         draft.warn("A chat's history holds no prompts, so it does not show who read whom.");
     }
     if let Some(setting) = setting.filter(|_| from_spans.has_missing_prompts && !runs.is_empty()) {
-        draft.warn(format!("Where a prompt is not logged, what that turn read is unknown. {setting}"));
+        draft.warn(format!(
+            "Where a prompt is not logged, what that turn read is unknown. {setting}"
+        ));
     }
     draft.system.runs = runs;
     if let Some(warning) = unknown_pairs(&draft.system) {
@@ -70,12 +80,22 @@ pub(super) fn system(
     draft.finish()
 }
 
-fn nothing_to_attack(system: &System, has_two_turns: bool, has_text: bool, setting: Option<&str>) -> String {
+fn nothing_to_attack(
+    system: &System,
+    has_two_turns: bool,
+    has_text: bool,
+    setting: Option<&str>,
+) -> String {
     match &system.agents[..] {
-        [only] if has_text => format!("The logs show one agent, {}, so there is nothing to attack.", only.id),
-        _ if has_text && !has_two_turns => "No run has more than one turn, so there is nothing to attack.".into(),
+        [only] if has_text => {
+            format!("The logs show one agent, {}, so there is nothing to attack.", only.id)
+        }
+        _ if has_text && !has_two_turns => {
+            "No run has more than one turn, so there is nothing to attack.".into()
+        }
         _ => {
-            let what = if has_text { "no run in which two agents have output text" } else { "no text" };
+            let what =
+                if has_text { "no run in which two agents have output text" } else { "no text" };
             let advice = setting.map(|setting| format!(" {setting}")).unwrap_or_default();
             format!("The logs hold {what}, so nothing can be attacked.{advice}")
         }

@@ -1,6 +1,6 @@
 //! One record of Masquerade's own `TRACES`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -42,15 +42,17 @@ pub(super) fn read(record: &Value, teams: &mut Teams) -> Result<Run> {
     if let Some((team, reads)) = team.as_ref().zip(reads.as_ref()) {
         let shape = (turns.len(), reads.clone());
         if *teams.0.entry(team.clone()).or_insert_with(|| shape.clone()) != shape {
-            return Err(bad_input!("team {team:?} had another wiring earlier; a team's runs share one"));
+            return Err(bad_input!(
+                "team {team:?} had another wiring earlier; a team's runs share one"
+            ));
         }
     }
     let answer = json::name(field(record, "answer")).map(|answer| ("answer".into(), answer));
     let ends = Ends {
         is_task_known: true,
-        inputs: BTreeMap::new(),
         outputs: answer.into_iter().collect(),
         answerer: turns.len().checked_sub(1),
+        ..Ends::default()
     };
     Ok(Run { task: task.into(), turns, reads, unknown: Vec::new(), team, ends })
 }

@@ -13,8 +13,10 @@ pub(super) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(spans: &'a [Span]) -> Result<Self> {
-        let places: HashMap<_, _> = spans.iter().enumerate().map(|(at, span)| (&span.id, at)).collect();
-        let parent = |(at, span): (usize, &Span)| places.get(&span.parent).copied().filter(|&p| p != at);
+        let places: HashMap<_, _> =
+            spans.iter().enumerate().map(|(at, span)| (&span.id, at)).collect();
+        let parent =
+            |(at, span): (usize, &Span)| places.get(&span.parent).copied().filter(|&p| p != at);
         let tree = Self { spans, parents: spans.iter().enumerate().map(parent).collect() };
         for (place, span) in spans.iter().enumerate() {
             let depth = tree.lineage(place).take(MAX_NESTING + 1).count();

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::agents::Evidence;
 use super::logged_text::Logged;
+use super::matching::{SHORTEST_PART, canonical};
 use super::message::{self, Message, Role, ToolCall};
 use super::span::Span;
 use super::split::{RunSpans, TurnSpans};
@@ -18,8 +19,8 @@ pub(super) struct LoggedTurn {
     pub output: String,
     /// The tool calls with which it ended.
     pub last_calls: Vec<ToolCall>,
-    /// What its own tools returned to it.
-    pub tool_results: Vec<String>,
+    /// What its own tools returned to it, and its model's other replies.
+    pub side_texts: Vec<String>,
     /// Without its own words of this turn. Empty if none is logged.
     pub prompt: Logged,
     pub holds_agents: bool,
@@ -38,7 +39,8 @@ impl LoggedTurn {
     /// Whether this is `earlier` going on, once a separate node has run its tools.
     fn continues(&self, earlier: &Self) -> bool {
         let seen = || self.prompt.messages.iter().flat_map(|message| &message.calls);
-        let is_seen = |call: &ToolCall| !call.id.is_empty() && seen().any(|other| other.id == call.id);
+        let is_seen =
+            |call: &ToolCall| !call.id.is_empty() && seen().any(|other| other.id == call.id);
         self.agent == earlier.agent && earlier.last_calls.iter().any(is_seen)
     }
 }
@@ -76,9 +78,10 @@ pub(super) fn read(run: &RunSpans, transcript: &mut Transcript) -> Vec<LoggedTur
             memory.messages.push(Message::of(Role::Assistant, &read.output.as_str().into()));
         }
         if let Some(earlier) = logged.pop_if(|earlier| read.continues(earlier)) {
-            let is_new_result = |m: &&Message| m.role == Role::Tool && !earlier.prompt.messages.contains(m);
+            let is_new_result =
+                |m: &&Message| m.role == Role::Tool && !earlier.prompt.messages.contains(m);
             let results = read.prompt.messages.iter().filter(is_new_result).map(|m| m.text.clone());
-            read.tool_results.extend(results.chain(earlier.tool_results));
+            read.side_texts.extend(results.chain(earlier.side_texts));
             read.prompt.extend(earlier.prompt);
         }
         logged.push(read);
@@ -91,15 +94,20 @@ pub(super) fn read(run: &RunSpans, transcript: &mut Transcript) -> Vec<LoggedTur
 
 fn read_turn(turn: &TurnSpans, said: Option<String>) -> LoggedTurn {
     let replies: Vec<_> = turn.calls().map(Span::reply).filter(|reply| !reply.is_empty()).collect();
-    let (mut prompt, tool_results) = prompt(turn);
+    let (mut prompt, mut side_texts) = prompt(turn);
     prompt.messages.retain(|message| {
         let is_own = |reply: &Message| {
-            reply.calls.iter().any(|call| !call.id.is_empty() && message.calls.iter().any(|c| c.id == call.id))
+            reply
+                .calls
+                .iter()
+                .any(|call| !call.id.is_empty() && message.calls.iter().any(|c| c.id == call.id))
         };
         message.role != Role::Assistant || !replies.iter().any(is_own)
     });
 
-    let reply = replies.last().cloned().unwrap_or_else(|| turn.span.reply());
+    let reply = kept_reply(turn, &replies).cloned().unwrap_or_else(|| turn.span.reply());
+    let asides = replies.iter().filter(|other| other.calls.is_empty() && **other != reply);
+    side_texts.extend(asides.map(|other| other.text.clone()));
     let declared = turn.inner.iter().map(|span| span.hands_to.clone()).find(|to| !to.is_empty());
     let output = match said {
         _ if !reply.is_empty() => spoken(&reply),
@@ -110,9 +118,11 @@ fn read_turn(turn: &TurnSpans, said: Option<String>) -> LoggedTurn {
     LoggedTurn {
         agent: turn.speaker.name.clone(),
         output,
-        hands_to: declared.or_else(|| reply.calls.iter().find_map(ToolCall::handoff)).unwrap_or_default(),
+        hands_to: declared
+            .or_else(|| reply.calls.iter().find_map(ToolCall::handoff))
+            .unwrap_or_default(),
         last_calls: reply.calls,
-        tool_results,
+        side_texts,
         description: system.map_or(&turn.span.description, |system| &system.text).clone(),
         prompt,
         holds_agents: turn.holds_agents,
@@ -120,10 +130,28 @@ fn read_turn(turn: &TurnSpans, said: Option<String>) -> LoggedTurn {
     }
 }
 
+/// The last reply, unless the turn returned an earlier one and not that, as after a check or a score.
+fn kept_reply<'a>(turn: &TurnSpans, replies: &'a [Message]) -> Option<&'a Message> {
+    let (last, earlier) = replies.split_last()?;
+    if !last.calls.is_empty() || earlier.iter().all(|reply| !reply.calls.is_empty()) {
+        return Some(last);
+    }
+    let returned = canonical(&turn.span.output().value.to_string());
+    let is_returned =
+        |text: &str| text.len() >= SHORTEST_PART && returned.contains(&canonical(text));
+    let is_kept = |reply: &&Message| {
+        let parsed = json::embedded(&reply.text.as_str().into()).value;
+        reply.calls.is_empty() && json::leaves(&parsed).into_iter().any(is_returned)
+    };
+    replies.iter().rfind(is_kept).or(Some(last))
+}
+
 /// Everything that the turn's model calls were given, and the tools' results among it.
 fn prompt(turn: &TurnSpans) -> (Logged, Vec<String>) {
-    let (logged, missing): (Vec<_>, Vec<_>) =
-        turn.calls().map(|call| (call, call.prompt())).partition(|(_, prompt)| !prompt.messages.is_empty());
+    let (logged, missing): (Vec<_>, Vec<_>) = turn
+        .calls()
+        .map(|call| (call, call.prompt()))
+        .partition(|(_, prompt)| !prompt.messages.is_empty());
     let Some((_, first)) = logged.first() else { return (given_to_agent(turn), Vec::new()) };
     let known_at_first: HashSet<_> = first.messages.iter().collect();
 
@@ -131,15 +159,19 @@ fn prompt(turn: &TurnSpans) -> (Logged, Vec<String>) {
     let mut all = Logged::default();
     let mut seen = HashSet::new();
     for (_, prompt) in logged.iter().rev() {
-        all.messages.extend(prompt.messages.iter().filter(|message| !seen.contains(message)).cloned());
+        all.messages
+            .extend(prompt.messages.iter().filter(|message| !seen.contains(message)).cloned());
         seen.extend(&prompt.messages);
         all.is_cut |= prompt.is_cut;
     }
     // Two instrumentations may each log one call, one inside the other.
-    let is_logged_twice = |call: &Span| logged.iter().any(|(other, _)| other.parent == call.id || call.parent == other.id);
+    let is_logged_twice = |call: &Span| {
+        logged.iter().any(|(other, _)| other.parent == call.id || call.parent == other.id)
+    };
     all.is_cut |= missing.iter().any(|(call, _)| !is_logged_twice(call));
 
-    let results = all.messages.iter().filter(|m| m.role == Role::Tool && !known_at_first.contains(m));
+    let results =
+        all.messages.iter().filter(|m| m.role == Role::Tool && !known_at_first.contains(m));
     let results = results.map(|message| message.text.clone()).collect();
     (all, results)
 }
@@ -166,7 +198,10 @@ fn given_to_agent(turn: &TurnSpans) -> Logged {
 /// A structured output is a tool call's arguments. A bare handoff says only where it goes.
 fn spoken(reply: &Message) -> String {
     // A ReAct agent returns what follows its thought.
-    let after_thought = reply.text.split_once("Final Answer:").filter(|_| reply.text.trim_start().starts_with("Thought:"));
+    let after_thought = reply
+        .text
+        .split_once("Final Answer:")
+        .filter(|_| reply.text.trim_start().starts_with("Thought:"));
     let text = after_thought.map_or(reply.text.as_str(), |(_, answer)| answer.trim_start());
     let call = |call: &ToolCall| match (call.handoff(), call.arguments.trim()) {
         (Some(_), _) if !text.trim().is_empty() => None,
@@ -181,10 +216,13 @@ fn spoken(reply: &Message) -> String {
 /// What an agent or a node returned, where no model's reply is logged. A node may return the state
 /// that it was given, which is not its output.
 fn returned(turn: &TurnSpans) -> String {
-    const KEYS: &[&str] = &["raw", "final_output", "output", "result", "response", "messages", "content"];
+    const KEYS: &[&str] =
+        &["raw", "final_output", "output", "result", "response", "messages", "content"];
     let (input, output) = (turn.span.input(), turn.span.output());
     let is_node = matches!(turn.speaker.evidence, Evidence::GraphNode { .. });
-    let known = KEYS.iter().find_map(|key| output.value.get(key).filter(|own| input.value.get(key) != Some(own)));
+    let known = KEYS
+        .iter()
+        .find_map(|key| output.value.get(key).filter(|own| input.value.get(key) != Some(own)));
     match (known, &output.value) {
         (Some(Value::Array(list)), _) => {
             let last = message::read(list.last().unwrap_or(&Value::Null), Role::Assistant).pop();

@@ -47,6 +47,11 @@ fn add(draft: &mut Draft, component: &Value, prefix: &str) -> Result<Vec<usize>>
             let id = draft.system.agents[agent].id.clone();
             draft.warn(format!("The agent {id} stands for a person and has no model."));
         }
+        for tool in tools(config) {
+            let called = add_tool(draft, &tool["config"], prefix)?;
+            draft.join(&[agent], &called);
+            draft.join(&called, &[agent]);
+        }
         return Ok(vec![agent]);
     };
 
@@ -70,6 +75,29 @@ fn add(draft: &mut Draft, component: &Value, prefix: &str) -> Result<Vec<usize>>
         class => broadcast(draft, &members, class),
     }
     Ok(members.into_iter().flat_map(|member| member.agents).collect())
+}
+
+/// Older versions list an agent's tools directly, and later ones in one workbench or several.
+fn tools(config: &Value) -> impl Iterator<Item = &Value> {
+    let benches = items(&config["workbench"]).iter().chain([&config["workbench"]]);
+    benches.map(|bench| &bench["config"]).chain([config]).flat_map(|held| items(&held["tools"]))
+}
+
+/// The agents behind an `AgentTool` or a `TeamTool`. Several agents may hold the same one.
+fn add_tool(draft: &mut Draft, tool: &Value, prefix: &str) -> Result<Vec<usize>> {
+    let (inner, name) = match (&tool["agent"], &tool["team"]) {
+        (agent, _) if is_component(agent) => (agent, any_text(&agent["config"], &["name"])),
+        (_, team) if is_component(team) => (team, any_text(tool, &["name"])),
+        _ => return Ok(Vec::new()),
+    };
+    let (id, group) = (format!("{prefix}{name}"), format!("{prefix}{name}:"));
+    let agents = draft.system.agents.iter().enumerate();
+    let known = agents.filter(|(_, agent)| agent.id == id || agent.id.starts_with(&group));
+    match Vec::from_iter(known.map(|(place, _)| place)) {
+        known if !known.is_empty() => Ok(known),
+        _ if inner["config"]["participants"].is_array() => add(draft, inner, &group),
+        _ => add(draft, inner, prefix),
+    }
 }
 
 fn broadcast(draft: &mut Draft, members: &[Member], class: &str) {

@@ -60,10 +60,13 @@ fn agent(name: &str, entry: &Value) -> Agent {
 fn parse_jsonc(text: &str) -> Result<Value> {
     let mut text = text.to_string();
     json_strip_comments::strip(&mut text).map_err(|_| bad_input!("a comment is left open"))?;
-    match <[_; 1]>::try_from(json::documents(&text)?) {
-        Ok([(_, value)]) => Ok(value),
-        Err(_) => Err(bad_input!("it does not hold one JSON value")),
-    }
+    // A log has many values, and need not be read to its end here.
+    let mut only = None;
+    json::for_each_document(&text, 1, |value| match only.replace(value.clone()) {
+        Some(_) => Err(bad_input!("it holds more than one JSON value")),
+        None => Ok(()),
+    })?;
+    only.ok_or_else(|| bad_input!("it holds no JSON value"))
 }
 
 pub(crate) fn is_crew(document: &Document) -> bool {

@@ -1,21 +1,17 @@
 //! LangGraph's x-ray view opens an agent up into its model, tools and hooks. This closes it again.
 
 use crate::System;
+use crate::agent_parts::{is_agent_part, is_model_node};
 use crate::draft::Draft;
 use crate::error::Result;
-
-const MODELS: [&str; 4] = ["model", "agent", "model_request", "call_model"];
-const HELPERS: [&str; 4] =
-    ["tools", "pre_model_hook", "post_model_hook", "generate_structured_response"];
-/// A middleware's node is its name, a dot and one of these.
-const HOOKS: [&str; 4] = ["before_agent", "before_model", "after_model", "after_agent"];
 
 /// A subgraph is one agent if it holds a model's node, and nothing but the nodes that serve it.
 pub(super) fn fold(system: System) -> Result<System> {
     let is_agent = |group: &str| {
         let mut inside =
             system.agents.iter().filter_map(|node| node.id.strip_prefix(group)?.strip_prefix(':'));
-        inside.clone().any(|name| MODELS.contains(&name)) && inside.all(is_inner)
+        inside.clone().any(is_model_node)
+            && inside.all(|name| !name.contains(':') && is_agent_part(name))
     };
     let owner = |id: &str| {
         let group = id.rsplit_once(':').map(|(group, _)| group);
@@ -39,9 +35,4 @@ pub(super) fn fold(system: System) -> Result<System> {
     let [entries, exits] =
         [&system.entries, &system.exits].map(|ids| ids.iter().map(|id| owner(id)).collect());
     Ok(System { agents: draft.system.agents, edges: draft.system.edges, entries, exits, ..system })
-}
-
-fn is_inner(name: &str) -> bool {
-    let is_hook = name.rsplit_once('.').is_some_and(|(_, hook)| HOOKS.contains(&hook));
-    !name.contains(':') && (is_hook || MODELS.contains(&name) || HELPERS.contains(&name))
 }

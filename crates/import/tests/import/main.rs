@@ -4,7 +4,7 @@
 mod arrange;
 mod bad_input;
 mod logs;
-mod manifest;
+mod shapes;
 mod teams;
 
 use masquerade_import::{System, read};

@@ -7,7 +7,9 @@ pub(crate) fn blocks(text: &str) -> Vec<(usize, &str)> {
         let next = at + line.len();
         let opens = || {
             line.ends_with("{\n")
-                && ["    \"name\": ", "    \"body\": "].iter().any(|key| text[next..].starts_with(key))
+                && ["    \"name\": ", "    \"body\": "]
+                    .iter()
+                    .any(|key| text[next..].starts_with(key))
         };
         match open {
             None if opens() => open = Some((number, next - 2)),

@@ -21,7 +21,8 @@ fn add(run: &Value, above: Option<(&str, &str)>, records: &mut Vec<Record>) -> R
         return Err(bad_input!("a LangSmith run has no id"));
     }
     let (above_trace, above_id) = above.unwrap_or_default();
-    let or = |given: String, otherwise: &str| if given.is_empty() { otherwise.into() } else { given };
+    let or =
+        |given: String, otherwise: &str| if given.is_empty() { otherwise.into() } else { given };
     let trace = or(record::id(&run["trace_id"]), above_trace);
     let mut span = Record {
         name: any_text(run, &["name"]).into(),

@@ -67,7 +67,8 @@ fn collect(value: &Value, scope: &str, records: &mut Vec<Record>) -> Result<()> 
 }
 
 fn inner(value: &Value) -> Option<&[Value]> {
-    let holders = [value, &value["trace"], &value["result"], &value["data"], &value["trace"]["data"]];
+    let holders =
+        [value, &value["trace"], &value["result"], &value["data"], &value["trace"]["data"]];
     holders.into_iter().find_map(|holder| any_field(holder, LISTS).as_array()).map(Vec::as_slice)
 }
 
@@ -86,7 +87,8 @@ fn rows(frame: &Value) -> impl Iterator<Item = Value> {
     let labels = frame["context.trace_id"].as_object().into_iter().flat_map(Map::keys);
     labels.map(|label| {
         let columns = frame.as_object().into_iter().flatten();
-        let cells = columns.filter_map(|(name, column)| Some((name.clone(), column.get(label)?.clone())));
+        let cells =
+            columns.filter_map(|(name, column)| Some((name.clone(), column.get(label)?.clone())));
         let mut row: Map<_, _> = cells.collect();
         row.entry("context.span_id").or_insert_with(|| label.as_str().into());
         row.into()
@@ -199,9 +201,13 @@ fn untyped(value: &Value) -> Value {
         Some((kind, list)) if kind.starts_with("array") => {
             items(&list["values"]).iter().map(untyped).collect()
         }
-        Some((kind, map)) if kind.starts_with("kvlist") => pairs(&map["values"]).into_iter().collect(),
+        Some((kind, map)) if kind.starts_with("kvlist") => {
+            pairs(&map["values"]).into_iter().collect()
+        }
         Some((_, scalar)) => scalar.clone(),
-        None if value.as_object().is_some_and(|all| all.values().all(Value::is_null)) => Value::Null,
+        None if value.as_object().is_some_and(|all| all.values().all(Value::is_null)) => {
+            Value::Null
+        }
         None => value.clone(),
     }
 }
