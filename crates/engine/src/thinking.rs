@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// Elements that hold thinking, as in `<think>`, `<seed:think>` or `<Thinking type="x">`.
-const ELEMENTS: [&str; 11] = [
+const ELEMENTS: [&str; 12] = [
     "think",
     "thinking",
     "thought",
@@ -13,12 +13,14 @@ const ELEMENTS: [&str; 11] = [
     "reflection",
     "analysis",
     "scratchpad",
+    "scratch_pad",
     "inner_monologue",
     "chain_of_thought",
     "thought_process",
 ];
 /// Other marks that open and close it, in lower case.
-const PAIRS: [(&str, &str); 14] = [
+const PAIRS: [(&str, &str); 15] = [
+    ("&lt;think&gt;", "&lt;/think&gt;"),
     ("[think]", "[/think]"),
     ("[thinking]", "[/thinking]"),
     ("[thought]", "[/thought]"),

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use masquerade_engine::formats::RunFile;
-use masquerade_engine::topology::{self, Attacker, Audit, AuditOptions, Cia, Excerpt, Finding, Gate, Verdict};
+use masquerade_engine::topology::{
+    self, Attacker, Audit, AuditOptions, Cia, Defence, Excerpt, Finding, Gate, Remains, Trial,
+};
 use serde::Serialize;
 
+use super::defence_flags::DefenceFlags;
 use crate::host::files;
 use crate::host::logs::Logs;
 use crate::host::outputs::refuse_clashes;
@@ -14,6 +17,7 @@ use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
 const FINDINGS_SHOWN: usize = 20;
+const RUNS_WORTH_A_PREVIEW: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +41,18 @@ pub struct Args {
     /// Leave out CIA's bias disentanglement
     #[arg(long)]
     no_disentangling: bool,
-    // Only for CIA's weak supervision, which is left out with no model.
+    /// Also try this defence on the logs, and show what is left of each finding
+    #[arg(long, value_name = "NAME")]
+    defence: Option<Defence>,
+    /// The seeds to try it with [default: 20, or 5 if it asks a model]
+    #[arg(long, value_name = "N", requires = "defence")]
+    seeds: Option<usize>,
+    #[command(flatten)]
+    settings: DefenceFlags,
+    /// Also add a short summary in Markdown to the end of this file
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    // For a defence that asks a model, and for CIA's weak supervision.
     #[command(flatten)]
     live: LiveArgs,
 }
@@ -50,32 +65,47 @@ struct Gated<'a> {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    let outputs =
-        [("--html", args.html.as_deref()), ("--sarif", args.sarif.as_deref()), args.live.output()];
-    refuse_clashes(&outputs, args.logs.paths().iter().chain(&args.baseline))?;
+    let reports = [("--html", &args.html), ("--sarif", &args.sarif), ("--summary", &args.summary)];
+    let mut outputs = reports.map(|(flag, path)| (flag, path.as_deref())).to_vec();
+    outputs.push(args.live.output());
+    let inputs = args.logs.paths();
+    refuse_clashes(&outputs, inputs.iter().chain(&args.baseline))?;
     let mut session = Session::new(&args.live)?;
     let options = options(args, &session)?;
-    let (traces, _, notes) = args.logs.read(true)?;
+    let mut protection =
+        args.defence.map(|defence| args.settings.protection(defence)).transpose()?;
+    protection.iter_mut().for_each(|protection| protection.source = session.source.clone());
+    let (traces, team, notes) = args.logs.read(true)?;
     session.begin(|store| RunFile::default().written_with(store))?;
 
     let screening = Session::offline()
         .perform(async |services| topology::screen(&traces, &options, services).await)?;
-    if args.attacker.is_none() {
-        eprintln!("{}", print::plain(&so_far(&screening.findings)));
+    if args.attacker.is_none() && traces.run_count() >= RUNS_WORTH_A_PREVIEW {
+        so_far(&screening.findings).iter().for_each(|line| print::note(line));
     }
-    let audit =
-        session.perform(async |services| screening.complete(&traces, &options, services).await)?;
+    let audit = session.perform(async |services| {
+        let mut audit = screening.complete(&traces, &options, services).await?;
+        if let Some(protection) = &protection {
+            let seeds = args.seeds.unwrap_or(Trial::usual_seeds(protection.defence));
+            let (logs, audited) = ((&traces, team.as_ref()), (&audit, &options));
+            audit.trial = Some(Trial::run(logs, audited, protection, seeds, services).await?);
+        }
+        Ok(audit)
+    })?;
 
     if let Some(path) = &args.html {
         files::replace(path, audit.html(&notes).as_bytes())?;
     }
     if let Some(path) = &args.sarif {
-        let logs = args.logs.paths().last().map(|logs| logs.display().to_string());
+        let logs = inputs.last().map(|logs| logs.display().to_string());
         files::replace(path, audit.sarif(&logs.unwrap_or_default()).as_bytes())?;
+    }
+    if let Some(path) = &args.summary {
+        files::append(path, audit.markdown().as_bytes())?;
     }
     let gate = (args.max_leak.is_some() || args.baseline.is_some()).then(|| audit.gate());
     let mut lines = describe(&audit);
-    lines.extend(gate.map(|gate| format!("\n{}", describe_gate(gate, &audit.verdict))));
+    lines.extend(gate.map(|gate| format!("\n{}", gate.describe(audit.verdict.ceiling))));
 
     let mut output = Output::new(&Gated { audit: &audit, gate }, lines)?;
     output.gate_failed = gate.is_some_and(|gate| gate != Gate::Passed);
@@ -97,30 +127,23 @@ fn options(args: &Args, session: &Session) -> Result<AuditOptions> {
             print::warn("with no --base-url and --model, CIA runs without its weak supervision");
         }
     } else {
+        ensure!(!args.no_disentangling, "--no-disentangling needs --attacker cia");
         ensure!(
-            session.source.is_none() && !args.no_disentangling,
-            "--base-url and --no-disentangling need --attacker cia"
+            session.source.is_none() || args.defence.is_some(),
+            "--base-url and --model need --attacker cia, or --defence"
         );
     }
     Ok(options)
 }
 
 /// The quick findings, for whoever waits for the rest.
-fn so_far(findings: &[Finding]) -> String {
-    let line = |one: &Finding| format!("\n  {}: {}", one.severity.name(), one.title);
-    match findings.iter().take(FINDINGS_SHOWN).map(line).collect::<String>() {
-        lines if lines.is_empty() => "No finding by names, ids or quotes. The other attackers follow.".into(),
-        lines => format!("Found so far, while the other attackers run:{lines}"),
-    }
-}
-
-fn describe_gate(gate: Gate, verdict: &Verdict) -> String {
-    let ceiling = verdict.ceiling;
-    match gate {
-        Gate::Passed => format!("Gate passed: no new finding is over {ceiling}."),
-        Gate::Failed => format!("Gate failed: a finding is over {ceiling}."),
-        Gate::CannotTell => format!("Gate failed: these runs cannot show that the leak is under {ceiling}."),
-    }
+fn so_far(findings: &[Finding]) -> Vec<String> {
+    let heading = match findings {
+        [] => "No finding by names, ids or quotes. The other attackers follow.",
+        _ => "Found so far, while the other attackers run:",
+    };
+    let line = |one: &Finding| format!("  {}: {}", one.severity.name(), one.title);
+    [heading.into()].into_iter().chain(findings.iter().take(FINDINGS_SHOWN).map(line)).collect()
 }
 
 fn describe(audit: &Audit) -> Vec<String> {
@@ -132,7 +155,14 @@ fn describe(audit: &Audit) -> Vec<String> {
         lines.extend(describe_finding(finding, is_new_fix));
     }
     if shown.len() < audit.findings.len() {
-        lines.push(format!("\n--json and --html have {} more.", audit.findings.len() - shown.len()));
+        lines
+            .push(format!("\n--json and --html have {} more.", audit.findings.len() - shown.len()));
+    }
+    if let Some(trial) = &audit.trial {
+        let row = |one: &Remains| (one.title.clone(), vec![one.describe(trial.seeds)]);
+        let head = format!("Under {}", trial.defence.title());
+        lines.extend(print::table("Finding", &[head], trial.findings.iter().map(row)));
+        lines.extend_from_slice(&trial.summary);
     }
     let prices =
         audit.prices.iter().map(|price| (price.defence.name().into(), vec![price.describe()]));
@@ -154,7 +184,8 @@ fn describe(audit: &Audit) -> Vec<String> {
 
 fn describe_finding(finding: &Finding, with_fix: bool) -> Vec<String> {
     let known = if finding.is_known { ", in the baseline" } else { "" };
-    let strength = finding.strength.map(|_| format!(" Strength {}.", print::estimate(finding.strength)));
+    let strength =
+        finding.strength.map(|_| format!(" Strength {}.", print::estimate(finding.strength)));
     let mut lines = vec![
         format!("\n{} ({}{known}; {})", finding.title, finding.severity.name(), finding.id),
         format!("  {}{}", finding.detail, strength.unwrap_or_default()),

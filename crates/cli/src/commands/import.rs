@@ -45,10 +45,12 @@ pub fn execute(args: &Args) -> Result<Output> {
             (system.agents.iter().map(|agent| agent.id.clone()).collect(), system.edges.clone())
         }
     };
-    let edges: Vec<_> = edges.iter().map(|&(from, to)| [agents[from].as_str(), &agents[to]]).collect();
+    let edges: Vec<_> =
+        edges.iter().map(|&(from, to)| [agents[from].as_str(), &agents[to]]).collect();
 
     let is_edge = |pair: &[&str; 2]| pair[0] == pair[1] || edges.iter().any(|edge| edge == pair);
-    let unknown: Vec<_> = system.unknown_pairs().into_iter().filter(|pair| !is_edge(pair)).collect();
+    let unknown: Vec<_> =
+        system.unknown_pairs().into_iter().filter(|pair| !is_edge(pair)).collect();
 
     let mut lines = vec![format!("{}: {}", system.formats.join(", "), agents.join(", "))];
     lines.extend(edges.iter().map(|[from, to]| format!("  {from} → {to}")));

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod compare;
 pub mod connect;
+mod defence_flags;
 pub mod design;
 pub mod embed;
 pub mod grade;

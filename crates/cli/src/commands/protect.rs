@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use masquerade_engine::formats::{RunFile, decode_text};
 use masquerade_engine::tasks::Kind;
-use masquerade_engine::topology::{self, AnswerSource, Defence, Protection, Ratio};
+use masquerade_engine::topology::{self, AnswerSource, Defence};
 use serde_json::json;
 
+use super::defence_flags::DefenceFlags;
 use super::settings::one_of;
 use crate::host::files;
 use crate::host::logs::Logs;
@@ -28,9 +29,6 @@ pub struct Args {
     /// The secret seed, made on first use. Keep it: with a new one the decoy changes
     #[arg(long, value_name = "FILE", default_value = "masquerade.seed")]
     seed_file: PathBuf,
-    /// The field of a run's input that holds the public request, where the logs do not say
-    #[arg(long, value_name = "NAME")]
-    task_field: Option<String>,
     /// Also publish the real answer: a number, a choice, or its whole text
     #[arg(long, required_if_eq("defence", "withhold"), value_parser = one_of(vec![("number", Kind::Number), ("choice", Kind::Choice), ("whole", Kind::Text)]))]
     answer: Option<Kind>,
@@ -40,45 +38,21 @@ pub struct Args {
     /// The field of a run's result that holds the answer, where the logs do not say
     #[arg(long, value_name = "NAME", requires = "answer", conflicts_with = "answer_from")]
     answer_field: Option<String>,
-    /// Under Shadow, always show five stand-ins, never the real agents
-    #[arg(long)]
-    stand_ins: bool,
-    /// How different MIRAGE's decoy is (ρ₀), from 0 to 1
-    #[arg(long, value_name = "R")]
-    rho: Option<Ratio>,
-    /// Paraphrases to choose from (M), from 1 to 9
-    #[arg(long, value_name = "M")]
-    paraphrases: Option<usize>,
-    /// The cap on a reply
-    #[arg(long, value_name = "N")]
-    max_tokens: Option<u32>,
+    #[command(flatten)]
+    settings: DefenceFlags,
     #[command(flatten)]
     live: LiveArgs,
 }
 
-impl Args {
-    /// With no seed and no model yet, so that a refusal leaves no file behind.
-    fn protection(&self) -> Result<Protection> {
-        if self.stand_ins && self.defence != Defence::Shadow {
-            return Err(anyhow!("--stand-ins is for --defence shadow"));
-        }
-        let mut protection = Protection::new(self.defence, 0);
-        (protection.kind, protection.stand_ins) = (self.answer, self.stand_ins);
-        protection.task_field = self.task_field.clone();
-        protection.answer_source = (self.answer_from.clone().map(AnswerSource::Agent))
-            .or(self.answer_field.clone().map(AnswerSource::Field));
-        protection.max_tokens = self.max_tokens.unwrap_or(protection.max_tokens);
-        protection.mirage.rho0 = self.rho.unwrap_or(protection.mirage.rho0);
-        protection.mirage.paraphrases = self.paraphrases.unwrap_or(protection.mirage.paraphrases);
-        Ok(protection)
-    }
-}
-
 pub fn execute(args: &Args) -> Result<Output> {
     let (out, seed) = (("--out", Some(&*args.out)), ("--seed-file", Some(&*args.seed_file)));
-    refuse_clashes(&[out, seed, args.live.output()], &args.logs.paths())?;
+    refuse_clashes(&[out, seed, args.live.output()], args.logs.paths())?;
     let (traces, team, _) = args.logs.read(args.defence.needs_wiring())?;
-    let mut protection = args.protection()?;
+    let mut protection = args.settings.protection(args.defence)?;
+    protection.kind = args.answer;
+    protection.answer_source = (args.answer_from.clone().map(AnswerSource::Agent))
+        .or(args.answer_field.clone().map(AnswerSource::Field));
+    // Before the seed is made, so that a refusal leaves no file behind.
     protection.check(&traces, team.as_ref())?;
     protection.secret_seed = secret_seed(&args.seed_file)?;
 

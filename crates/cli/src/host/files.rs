@@ -135,3 +135,8 @@ fn read_limited(reader: impl Read) -> Result<Vec<u8>> {
     reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
+
+pub fn append(path: &Path, content: &[u8]) -> Result<()> {
+    let add = || fs::OpenOptions::new().create(true).append(true).open(path)?.write_all(content);
+    add().with_context(|| path.display().to_string())
+}

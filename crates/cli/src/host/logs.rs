@@ -36,7 +36,8 @@ impl Logs {
     /// Also gives notes on how they were read, which it has printed.
     pub fn read(&self, needs_edges: bool) -> Result<(Traces, Option<System>, Vec<String>)> {
         let mut logged = read_system(&self.logs)?;
-        let mut traces = Traces::take_from(&mut logged).with_context(|| self.logs[0].display().to_string())?;
+        let mut traces =
+            Traces::take_from(&mut logged).with_context(|| self.logs[0].display().to_string())?;
         let mut notes = logged.warnings;
         let team = (!self.team.is_empty()).then(|| read_system(&self.team)).transpose()?;
         if let Some(team) = team.as_ref().filter(|_| needs_edges) {
@@ -70,7 +71,9 @@ pub fn read_system(paths: &[PathBuf]) -> Result<System> {
 
 /// Leaves out hidden files and folders, such as `.git` and `.env`.
 fn walk(path: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown)
 }
 

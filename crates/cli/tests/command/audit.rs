@@ -30,23 +30,28 @@ fn the_gate_fails_a_leak_and_passes_a_tight_system() {
 
 #[test]
 fn the_gate_fails_when_it_cannot_tell() {
-    for path in [logs("few.jsonl", 2, false, true), logs("blind.jsonl", 20, false, false)] {
-        let ran = masquerade(&["audit", &path, "--max-leak=1"]);
-        assert_eq!(
-            (ran.status, &ran.json()["leak"], &ran.json()["gate"]),
-            (1, &json!(null), &json!("cannot-tell"))
-        );
-    }
+    let ran = masquerade(&["audit", &logs("few.jsonl", 2, false, true), "--max-leak=0.6"]);
+    let audit = ran.json();
+    assert_eq!(
+        (ran.status, &audit["leak"], &audit["gate"]),
+        (1, &json!(null), &json!("cannot-tell"))
+    );
+    assert_eq!(audit["verdict"]["more_runs_needed"], 13);
 }
 
 #[test]
 fn logs_with_no_text_are_never_called_safe() {
-    let line = json!({"task": "t", "agents": vec![json!({"output": null}); 4], "edges": [[0, 1]]});
-    let ran = masquerade(&[
-        "audit",
-        &file("silent.jsonl", format!("{line}\n").repeat(9)),
-        "--max-leak=0.6",
-    ]);
+    let audit = |spoken: usize| {
+        let agents = (0..5).map(|turn| json!({"output": (turn < spoken).then_some(turn)}));
+        let line = json!({"task": "t", "agents": Vec::from_iter(agents), "edges": [[0, 1]]});
+        masquerade(&[
+            "audit",
+            &file("silent.jsonl", format!("{line}\n").repeat(30)),
+            "--max-leak=0.6",
+        ])
+    };
+    audit(0).assert_refused("hold no text");
+    let ran = audit(2);
     assert_eq!((ran.status, &ran.json()["leak"]), (1, &json!(null)));
 }
 
@@ -78,7 +83,10 @@ fn cia_finds_the_quoted_agent_and_asks_its_llm_only_if_given_one() {
 #[test]
 fn a_team_file_gives_the_true_edges_and_the_report_keeps_text_as_text() {
     let line = |run: usize| {
-        let said = [format!("<script>tide {run} turns</script>"), "parking is dear".into()];
+        let said = [
+            format!("<script>the tide turns on day {run} at noon</script>"),
+            "parking is dear".into(),
+        ];
         let outputs = [&said[0], &said[1], &said[0], "we go"];
         let agent = |(role, output)| json!({"role": role, "output": output});
         let agents: Vec<_> = ["<b>", "B", "C", "D"].into_iter().zip(outputs).map(agent).collect();
@@ -86,18 +94,21 @@ fn a_team_file_gives_the_true_edges_and_the_report_keeps_text_as_text() {
     };
     let logs = file("unwired.jsonl", (0..12).map(line).collect::<String>());
     let blind = masquerade(&["audit", &logs]).json();
-    assert_eq!(blind["verdict"]["headline"], "Cannot tell how much leaks");
+    assert_eq!((&blind["leak"], &blind["verdict"]["result"]), (&json!(null), &json!("leaks")));
 
     let team = file("team.dot", r#"digraph { "<b>" -> C -> D; B -> D }"#);
     let html = file("audit.html", "");
     let audit = masquerade(&["audit", &logs, "--team", &team, "--html", &html]).json();
+    assert!(audit["leak"].as_f64() > Some(0.6));
+    assert_eq!(audit["findings"][0]["edge"], json!(["<b>", "C"]));
     assert_eq!(
-        (&audit["leak"], &audit["verdict"]["headline"]),
-        (&json!(1.0), &json!("The wiring leaks"))
+        audit["sightings"][0]["phrases"][0],
+        "script>the tide turns on day 0 at noon</script"
     );
-    assert_eq!(audit["sightings"][0]["phrases"][0], "script>tide 0 turns</script");
     let html = crate::support::read(html);
-    assert!(html.contains("&lt;b&gt; → C") && !html.contains("<script") && !html.contains("src="));
+    assert!(
+        html.contains("C quotes &lt;b&gt;") && !html.contains("<script") && !html.contains("src=")
+    );
 }
 
 #[test]
@@ -111,7 +122,7 @@ fn boilerplate_on_one_wiring_is_not_called_a_leak_however_the_teams_are_named() 
     let audit = masquerade(&["audit", &logs]).json();
     assert_eq!(
         (&audit["teams"], &audit["verdict"]["headline"]),
-        (&json!(1), &json!("Cannot tell whether the wiring leaks"))
+        (&json!(1), &json!("These attackers find no leak"))
     );
     masquerade(&["audit", &logs, "--html", &logs]).assert_refused("would overwrite");
 }

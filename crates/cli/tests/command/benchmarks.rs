@@ -1,24 +1,15 @@
 //! The public benchmarks, whole, in their published formats. They are not part of the project.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use masquerade_engine::topology::study::Benchmark;
 use serde_json::{Value, json};
 
 use crate::mock_server::MockServer;
-use crate::support::{masquerade, read};
+use crate::support::{masquerade, read, samples};
 
-#[expect(clippy::explicit_write, reason = "the harness hides `eprintln!` from tests that pass")]
 fn folder() -> Option<PathBuf> {
-    let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/tasks");
-    let folder =
-        std::env::var_os("MASQUERADE_BENCHMARKS").map_or(beside_checkout.into(), PathBuf::from);
-    if !folder.is_dir() {
-        writeln!(std::io::stderr(), "skipped: the benchmarks are absent; see docs/development.md")
-            .unwrap();
-    }
-    Some(folder).filter(|folder| folder.is_dir())
+    samples("tasks")
 }
 
 #[test]

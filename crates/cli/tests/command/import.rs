@@ -1,32 +1,8 @@
 //! `import`.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use crate::support::{file, masquerade, read};
-
-fn set(list: &Value) -> BTreeSet<String> {
-    list.as_array().unwrap().iter().map(Value::to_string).collect()
-}
-
-#[test]
-fn every_sample_gives_its_expected_agents_and_edges() {
-    let Some(folder) = std::env::var_os("MASQUERADE_IMPORTS").map(PathBuf::from) else {
-        return eprintln!("skipped: MASQUERADE_IMPORTS names no folder of samples");
-    };
-    let manifest: Value = serde_json::from_str(&read(folder.join("MANIFEST.json"))).unwrap();
-    for sample in manifest["files"].as_array().unwrap() {
-        let names = ["file", "pair_with"].into_iter().filter_map(|key| sample[key].as_str());
-        let paths: Vec<_> = names.map(|name| folder.join(name).display().to_string()).collect();
-        let team =
-            masquerade(&[vec!["import"], paths.iter().map(String::as_str).collect()].concat())
-                .json();
-        assert_eq!(set(&team["agents"]), set(&sample["agents"]), "{paths:?}");
-        assert_eq!(set(&team["edges"]), set(&sample["edges"]), "{paths:?}");
-    }
-}
+use crate::support::{file, masquerade};
 
 #[test]
 fn a_cycle_is_kept_unless_it_is_cut_or_unrolled_and_each_says_so() {

@@ -1,7 +1,7 @@
 //! Runs the built command.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -43,7 +43,8 @@ pub fn with_input(args: &[&str], input: &str) -> Ran {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    // A command that refuses its flags may be gone before it reads.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran {
@@ -66,4 +67,17 @@ pub fn fixture(name: &str) -> String {
 
 pub fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(path).unwrap()
+}
+
+/// A folder of other people's files, which the repository does not hold.
+#[expect(clippy::explicit_write, reason = "the harness hides `eprintln!` from tests that pass")]
+pub fn samples(name: &str) -> Option<PathBuf> {
+    let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data");
+    let root = std::env::var_os("MASQUERADE_SAMPLES").map_or(beside_checkout.into(), PathBuf::from);
+    let folder = Some(root.join(name)).filter(|folder| folder.is_dir());
+    if folder.is_none() {
+        writeln!(std::io::stderr(), "skipped: no samples of {name}; see docs/development.md")
+            .unwrap();
+    }
+    folder
 }

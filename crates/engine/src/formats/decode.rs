@@ -109,7 +109,7 @@ mod tests {
         for file in files {
             assert_eq!(decode_text(&file).unwrap(), "café\n€");
         }
-        assert_eq!(decode_text(b"\x93a\x94 \x96 \x9F\xFF").unwrap(), "“a” – Ÿÿ");
+        assert_eq!(decode_text(b"\x93c\x9Cur\x94 \x96 5 \x80").unwrap(), "“cœur” – 5 €");
         assert_eq!(decode_text(&utf16("\u{feff}🎭", u16::to_be_bytes)).unwrap(), "🎭café\n€");
         assert!(decode_text(b"\x89PNG\0\0").unwrap_err().to_string().contains("not a text file"));
     }

@@ -92,7 +92,7 @@ impl Columns {
         let is_agent = |at: &usize| {
             *at != question
                 && Some(*at) != category
-                && ![IGNORED, ANSWER].as_flattened().contains(&names[*at].as_str())
+                && !IGNORED.iter().chain(&ANSWER).any(|name| *name == names[*at])
         };
         let agents: Vec<_> = (0..names.len()).filter(is_agent).collect();
         (!agents.is_empty()).then_some(Self { question, category, agents, notes: Vec::new() })

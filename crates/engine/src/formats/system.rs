@@ -5,14 +5,24 @@ use std::collections::BTreeSet;
 use masquerade_import::{Arranged, Meaning, System};
 
 use super::traces::{LoggedRun, Traces};
+use crate::Result;
 use crate::error::bad_input;
 use crate::team::{Agent, Dag, Edge, Team, Wiring};
-use crate::Result;
 
 impl Traces {
+    pub fn run_count(&self) -> usize {
+        self.runs.len()
+    }
+
     /// How many runs have no true edges.
     pub fn unwired(&self) -> usize {
         self.runs.iter().filter(|run| run.wiring.is_none()).count()
+    }
+
+    /// The fields of the runs' inputs, if the logs do not say which is the request.
+    pub fn task_candidates(&self) -> Vec<String> {
+        let unsure = self.runs.iter().filter(|run| !run.ends.is_task_known);
+        Vec::from_iter(BTreeSet::from_iter(unsure.flat_map(|run| run.ends.inputs.keys().cloned())))
     }
 
     /// Sets aside the true edges that the logs show, for a user who knows better.
@@ -40,7 +50,8 @@ impl Traces {
                 (None, listed) => listed?,
                 (Some(_), Err(_)) => continue,
                 (Some(logged), Ok(listed)) => {
-                    let (unknown, known): (Vec<_>, Vec<_>) = listed.into_iter().partition(|edge| run.unknown.contains(edge));
+                    let (unknown, known): (Vec<_>, Vec<_>) =
+                        listed.into_iter().partition(|edge| run.unknown.contains(edge));
                     differing += usize::from(known != logged);
                     settled += usize::from(!run.unknown.is_empty());
                     [logged, unknown].concat()
@@ -49,7 +60,9 @@ impl Traces {
             (run.wiring, run.unknown) = (Some(Dag::new(run.roles.len(), &edges)?), Vec::new());
         }
         if settled > 0 {
-            notes.push(format!("In {settled} runs the team’s edges settled the pairs that the logs leave unknown."));
+            notes.push(format!(
+                "In {settled} runs the team’s edges settled the pairs that the logs leave unknown."
+            ));
         }
         if unwired > 0 {
             let cycles = if system.has_cycle() {
@@ -114,8 +127,7 @@ mod tests {
         let log = json!({"task": "t", "agents": agents}).to_string();
         let files = [("team", team.as_bytes()), ("log", log.as_bytes())];
         let edges = |files| -> Result<_> {
-            let (traces, _) =
-                read_traces(log.as_bytes())?.with_edges_of(&read_system(files)?)?;
+            let (traces, _) = read_traces(log.as_bytes())?.with_edges_of(&read_system(files)?)?;
             Ok(traces.runs[0].wiring.as_ref().unwrap().edges())
         };
         // The page reads the team together with its logs, and the command reads it alone.

@@ -12,7 +12,8 @@ use crate::{Error, Result, limits};
 const PIECE_BYTES: usize = 4_000_000;
 
 /// A damaged file with one of these near its start was meant as a log, and must not be skipped.
-const LOG_WORDS: &[&str] = &["spanid", "span_id", "spans\"", "\"run_type\"", "\"observations\"", "\"task\""];
+const LOG_WORDS: &[&str] =
+    &["spanid", "span_id", "spans\"", "\"run_type\"", "\"observations\"", "\"task\""];
 
 /// A file's name and content.
 pub type Named<'a> = (&'a str, &'a [u8]);
@@ -39,7 +40,7 @@ struct Fault {
 
 impl SystemReader {
     pub fn add(&mut self, name: &str, content: impl Read) -> Result<()> {
-        self.read(content).map_err(|fault| fault.error.within(name))?;
+        self.read(name, content).map_err(|fault| fault.error.within(name))?;
         self.reader.end_file(name);
         Ok(())
     }
@@ -47,7 +48,11 @@ impl SystemReader {
     /// As [`Self::add`], but a file that is no team and no log is named and skipped.
     pub fn add_from_folder(&mut self, name: &str, content: impl Read) -> Result<()> {
         // A README's diagram is not the team.
-        let read = if name.to_lowercase().ends_with(".md") { None } else { Some(self.read(content)) };
+        let read = if name.to_lowercase().ends_with(".md") {
+            None
+        } else {
+            Some(self.read(name, content))
+        };
         match read {
             Some(Ok(())) => self.reader.end_file(name),
             Some(Err(fault)) if !fault.is_other_file => return Err(fault.error.within(name)),
@@ -66,14 +71,16 @@ impl SystemReader {
             Ok(system) if skipped.is_empty() => Ok(system),
             Err(error) if skipped.is_empty() => Err(bad_input!("{error}")),
             Ok(mut system) => {
-                system.warnings.push(format!("Skipped, as no team or log that can be read: {skipped}."));
+                system
+                    .warnings
+                    .push(format!("Skipped, as no team or log that can be read: {skipped}."));
                 Ok(system)
             }
             Err(error) => Err(bad_input!("{error} (skipped: {skipped})")),
         }
     }
 
-    fn read(&mut self, content: impl Read) -> std::result::Result<(), Fault> {
+    fn read(&mut self, name: &str, content: impl Read) -> Result<(), Fault> {
         let mut content = unzipping(content)?;
         let mut bytes = Vec::new();
         let has_more = read_piece(&mut content, &mut bytes)?;
@@ -86,11 +93,13 @@ impl SystemReader {
             bad_input!("{error}")
         };
         let read = if has_more && is_json_lines(&bytes, &mut content) {
-            for_each_piece(content, bytes, |text, line| self.reader.add_lines(text, line).map_err(&mut of_import))
+            for_each_piece(content, bytes, |text, line| {
+                self.reader.add_lines(text, line).map_err(&mut of_import)
+            })
         } else {
             read_rest(content, &mut bytes).and_then(|()| match is_protobuf(&bytes) {
                 true => self.reader.add_protobuf(&bytes).map_err(of_import),
-                false => self.reader.add_text(&super::text_of(&bytes)?).map_err(of_import),
+                false => self.reader.add_text(name, &super::text_of(&bytes)?).map_err(of_import),
             })
         };
         let is_other_file = !self.reader.has_taken_part() && (is_unknown || !seems_a_log);
@@ -134,7 +143,8 @@ fn read_piece(content: &mut impl BufRead, piece: &mut Vec<u8>) -> Result<bool> {
 /// Whether the first line is an object, and the next starts another.
 fn is_json_lines(piece: &[u8], rest: &mut impl BufRead) -> bool {
     let piece = piece.strip_prefix("\u{feff}".as_bytes()).unwrap_or(piece);
-    let mut lines = piece.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    let mut lines =
+        piece.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
     let second = lines.next().or_else(|| rest.fill_buf().ok()).unwrap_or_default();
     first.starts_with(b"{") && first.ends_with(b"}") && second.starts_with(b"{")
@@ -149,7 +159,8 @@ fn for_each_piece(
     while !piece.is_empty() {
         total += piece.len() as u64;
         limits::check_log_size(total)?;
-        let text = decode_text(&piece).map_err(|error| error.within(&format!("from line {line}")))?;
+        let text =
+            decode_text(&piece).map_err(|error| error.within(&format!("from line {line}")))?;
         take(&text, line)?;
         line += memchr::memchr_iter(b'\n', text.as_bytes()).count();
         read_piece(&mut content, &mut piece)?;
@@ -161,7 +172,9 @@ fn read_rest(content: impl Read, bytes: &mut Vec<u8>) -> Result<()> {
     let room = (limits::FILE_BYTES + 1).saturating_sub(bytes.len() as u64);
     content.take(room).read_to_end(bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(bad_input!("the file is over the limit of 200 MB; only logs in JSON Lines may be longer"));
+        return Err(bad_input!(
+            "the file is too long; the limit is 200 MB, except for logs in JSON Lines"
+        ));
     }
     Ok(())
 }

@@ -76,7 +76,7 @@ pub(super) fn is_mmlu(row: &Row) -> bool {
 
 fn table_records(text: &str) -> Result<Vec<Record>> {
     let is_header = |row: &Row| {
-        [QUESTION, ANSWER]
+        [&QUESTION[..], &ANSWER]
             .iter()
             .all(|known| row.names().iter().any(|n| known.contains(&n.as_str())))
     };

@@ -49,18 +49,31 @@ impl Traces {
     /// Moves a system's runs out of it.
     pub fn take_from(system: &mut System) -> Result<Self> {
         if system.runs.is_empty() {
-            let why = system.nothing_to_attack.as_deref().unwrap_or("this is a team with no logs, so there is nothing to attack");
+            let why = system
+                .nothing_to_attack
+                .as_deref()
+                .unwrap_or("this is a team with no logs, so there is nothing to attack");
             return Err(Error::Input(why.trim_end_matches('.').into()));
         }
         let mut names = Numbering::default();
         let logged = |run: Run| {
             let wiring = run.reads.map(|edges| Dag::new(run.turns.len(), &edges)).transpose()?;
-            let (roles, outputs) = run.turns.into_iter().map(|turn| (turn.agent, turn.output)).unzip();
+            let (roles, outputs) =
+                run.turns.into_iter().map(|turn| (turn.agent, turn.output)).unzip();
             // With no true edges at all, no pair stands out as unknown.
             let unknown = if wiring.is_some() { run.unknown } else { Vec::new() };
-            Ok(LoggedRun { task: run.task, roles, outputs, wiring, unknown, team: names.of(run.team), ends: run.ends })
+            Ok(LoggedRun {
+                task: run.task,
+                roles,
+                outputs,
+                wiring,
+                unknown,
+                team: names.of(run.team),
+                ends: run.ends,
+            })
         };
-        let runs = std::mem::take(&mut system.runs).into_iter().map(logged).collect::<Result<_>>()?;
+        let runs =
+            std::mem::take(&mut system.runs).into_iter().map(logged).collect::<Result<_>>()?;
         Ok(Self { runs }.regrouped())
     }
 

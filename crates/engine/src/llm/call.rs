@@ -29,6 +29,7 @@ pub(super) struct Known {
     manner: Manner,
     /// Whether it has finished a reply, or been tried with room to think.
     is_tested: bool,
+    has_thought: bool,
 }
 
 pub(super) struct Call<'a, T> {
@@ -75,6 +76,9 @@ impl<'a, T: Client> Call<'a, T> {
                     break doubted.unwrap_or(reply);
                 }
             };
+            if has_thought {
+                self.note_thought(&manner);
+            }
             if let Some(first) = doubted.take() {
                 let has_helped = has_thought || first.is_blank() && !reply.is_blank();
                 if !has_helped {
@@ -93,7 +97,9 @@ impl<'a, T: Client> Call<'a, T> {
             }
 
             // Some templates open the thought in the prompt, so that a cut-off one has no tag.
-            let is_starved = has_thought || is_cut_off && reply.is_blank();
+            let thinks =
+                self.known().is_some_and(|known| known.has_thought || known.manner.room > 0);
+            let is_starved = has_thought || is_cut_off && (thinks || reply.is_blank());
             if !is_starved && self.is_tested() {
                 break reply;
             }
@@ -218,10 +224,15 @@ impl<'a, T: Client> Call<'a, T> {
         self.known().is_some_and(|known| known.is_tested)
     }
 
+    fn note_thought(&self, manner: &Manner) {
+        self.learn(manner, false);
+        self.live.known().entry(self.model.into()).and_modify(|known| known.has_thought = true);
+    }
+
     /// Only the call that is learning changes the manner, so a late reply undoes nothing.
     fn learn(&self, manner: &Manner, is_tested: bool) {
         let mut all = self.live.known();
-        let first = || Known { manner: manner.clone(), is_tested };
+        let first = || Known { manner: manner.clone(), is_tested, has_thought: false };
         let known = all.entry(self.model.into()).or_insert_with(first);
         known.is_tested |= is_tested;
         if self.learning.is_some() {

@@ -173,7 +173,7 @@ fn of_chat(json: &Value, endpoint: &Endpoint) -> Option<Verdict> {
         dialect.has_thought(json) || reply.text.trim().len() > answer.len() + SHORTEST_THOUGHT;
     // No prompt has no tokens, so that stands for no count.
     let tokens = reply.tokens.filter(|[prompt, _]| *prompt > 0);
-    let reply = Reply { text: endpoint.redact_reply(answer), tokens, ..reply };
+    let reply = Reply { text: endpoint.redact_reply(&answer), tokens, ..reply };
     Some(match reply.finish {
         Finish::Failed => Verdict::Failed(reply),
         _ => Verdict::Written(reply, has_thought),

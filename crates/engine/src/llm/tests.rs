@@ -390,7 +390,7 @@ fn after_a_stop_no_call_goes_out_though_the_fault_has_passed() {
         for turn in ["a", "b", "c"] {
             scheduler.call(&source, request("Hi", turn, task), String::new).await?;
         }
-        crate::Result::Ok(())
+        Ok::<_, Error>(())
     };
     assert!(block_on(try_join_all((0..100).map(task))).is_err());
     let sent = live.client.bodies.take().len();
@@ -400,7 +400,7 @@ fn after_a_stop_no_call_goes_out_though_the_fault_has_passed() {
 
 #[test]
 fn only_a_call_that_was_turned_down_is_free() {
-    let zero = r#"{"choices":[{"message":{}}],"usage":{"prompt_tokens":0,"completion_tokens":0}}"#;
+    let zero = r#"{"choices":[{"message":{"content":"Hi"}}],"usage":{"prompt_tokens":0,"completion_tokens":0}}"#;
     for (answer, tokens) in
         [((400, "too long"), 0), ((200, r#"{"error":"gone"}"#), 50), ((200, zero), 50)]
     {

@@ -96,10 +96,7 @@ impl Manner {
 
 /// Gemini keeps them apart from the rest of the request.
 fn settings(body: &mut Value) -> &mut Value {
-    match body.get_mut("generationConfig") {
-        Some(settings) => settings,
-        None => body,
-    }
+    if body["generationConfig"].is_null() { body } else { &mut body["generationConfig"] }
 }
 
 /// Drops a refused field, or gives the cap its other name. False if the body lacks the field.

@@ -249,3 +249,13 @@ fn a_forecast_allows_for_thinking() {
         "1 new call, and 0 already saved; 1 to 4,145 tokens; at most 49 tokens if the model does not think"
     );
 }
+
+#[test]
+fn a_thought_that_the_template_opened_is_not_kept_when_only_some_are_cut_off() {
+    let live = serve(Provider::Vllm, |body| {
+        let is_cut_off = cap(body) < 1000 && body["seed"].as_u64().unwrap().is_multiple_of(3);
+        let text = if is_cut_off { MUSING.into() } else { format!("{MUSING}</think>B") };
+        chat(json!({"content": text}), is_cut_off)
+    });
+    assert_works(&live, 140);
+}

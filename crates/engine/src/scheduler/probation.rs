@@ -45,7 +45,7 @@ impl Probation {
         loop {
             let changed = self.changed.listen();
             match self.doubts(model) {
-                [PATIENCE.., _] => return None,
+                [unanswered, _] if unanswered >= PATIENCE => return None,
                 [unanswered, in_flight] if unanswered + in_flight >= PATIENCE => changed.await,
                 _ => break,
             }

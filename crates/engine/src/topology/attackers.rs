@@ -132,7 +132,9 @@ impl Trace<'_> {
             Attacker::PartialCorrelation => partial_correlations(&debiased),
             Attacker::Provenance => self.provenance(),
             Attacker::Cia | Attacker::Trained => unreachable!("these two need training first"),
-            Attacker::Names | Attacker::Ids | Attacker::Quotes => unreachable!("these read whole logs"),
+            Attacker::Names | Attacker::Ids | Attacker::Quotes => {
+                unreachable!("these read whole logs")
+            }
         };
         attackers.iter().map(scores).collect()
     }

@@ -86,9 +86,23 @@ impl Defence {
         WORDS[self as usize].3
     }
 
+    /// The same for logs, where nothing may move from one turn to another.
+    pub fn describe_on_logs(self) -> &'static str {
+        match self {
+            Self::Veil => {
+                "Keeps one sentence of each agent’s own, with no name, id or quotation. It asks no model."
+            }
+            other => other.describe(),
+        }
+    }
+
     /// Whether its decoy is drawn against the real wiring, which must then be known.
     pub fn needs_wiring(self) -> bool {
         matches!(self, Self::Mirage | Self::Redraw | Self::EvidenceOnly | Self::ParaphrasesOnly)
+    }
+
+    pub fn asks_a_model(self) -> bool {
+        !matches!(self, Self::None | Self::Veil | Self::Withhold)
     }
 
     /// Whether it chooses among texts, and so needs their vectors.

@@ -109,8 +109,11 @@ pub(super) struct Pair {
 
 impl Pair {
     pub fn all(wiring: &Dag) -> Vec<Self> {
-        let pair =
-            |pair: Edge| Self { is_edge: wiring.has(pair), is_inner: pair.1 + 1 < wiring.agents(), is_known: true };
+        let pair = |pair: Edge| Self {
+            is_edge: wiring.has(pair),
+            is_inner: pair.1 + 1 < wiring.agents(),
+            is_known: true,
+        };
         forward_pairs(wiring.agents()).map(pair).collect()
     }
 }

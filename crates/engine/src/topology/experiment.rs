@@ -193,7 +193,9 @@ impl Experiment {
             {
                 "the attacker cia runs only in a study of the paper's evaluation, or an audit"
             }
-            _ if (self.attackers.iter().chain([&self.view.attacker])).any(|a| Attacker::OF_LOGS.contains(a)) => {
+            _ if (self.attackers.iter().chain([&self.view.attacker]))
+                .any(|a| Attacker::OF_LOGS.contains(a)) =>
+            {
                 "the attackers names, ids and quotes run only in an audit"
             }
             _ if self.view.attacker == Attacker::Trained => {

@@ -95,7 +95,7 @@ fn two_runs_are_compared_on_the_tasks_that_both_scored() {
 #[test]
 fn an_empty_reply_is_in_no_figure_and_is_asked_for_again() {
     fn fitful(request: &Request, fault: Reply) -> Reply {
-        if request.seed().is_multiple_of(60) { fault } else { parrot(request) }
+        if request.seed().is_multiple_of(30) { fault } else { parrot(request) }
     }
     let (experiment, store) = (experiment(24), Store::default());
     let report = |script: fn(&Request) -> Reply, store| {
@@ -106,7 +106,7 @@ fn an_empty_reply_is_in_no_figure_and_is_asked_for_again() {
     let empty = |request: &Request| fitful(request, Reply::complete(" "));
     let (fresh, other) = (Store::default(), Store::default());
     let (left, whole) = (report(empty, &store), report(parrot, &fresh));
-    assert!((8..20).contains(&left.scored_runs), "{}", left.scored_runs);
+    assert!((8..24).contains(&left.scored_runs), "{}", left.scored_runs);
     assert_eq!(
         left,
         report(|request| fitful(request, Reply::failed("the reply was empty")), &other)

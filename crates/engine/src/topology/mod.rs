@@ -11,6 +11,7 @@ mod experiment;
 mod exposure;
 mod features;
 pub mod frontier;
+mod inflection;
 #[cfg(test)]
 mod isolation;
 mod key_agent;
@@ -23,7 +24,7 @@ mod material;
 mod phantom;
 mod plan;
 mod pooling;
-pub mod protect;
+mod protect;
 mod ratio;
 mod report;
 mod run;
@@ -35,7 +36,11 @@ mod trained;
 mod view;
 
 pub use attackers::Attacker;
-pub use audit::{Audit, AuditOptions, AuditedRun, Conclusion, Excerpt, Finding, FindingKind, Gate, Part, Price, Recovered, RecoveredEdge, Reference, Screening, Severity, Sighting, Verdict, audit, read_baseline, screen};
+pub use audit::{
+    Audit, AuditOptions, AuditedRun, Conclusion, Excerpt, Finding, FindingKind, Gate, Part, Price,
+    Recovered, RecoveredEdge, Reference, Remains, Screening, Severity, Sighting, Trial, Verdict,
+    audit, read_baseline, screen,
+};
 pub use cia::Cia;
 pub use defence::{Cures, Defence};
 pub use evaluate::{Attack, AttackerMetrics, Metrics, Unit};

@@ -284,8 +284,12 @@ fn an_audit_of_a_runs_own_texts_agrees_with_the_run() {
         )
     };
     let traces = read_traces((0..10).map(line).collect::<String>().as_bytes()).unwrap();
-    let audit =
-        block_on(audit(&traces, &AuditOptions::default(), Services::new(&Recorded, &WordEmbedder, &store))).unwrap();
+    let audit = block_on(audit(
+        &traces,
+        &AuditOptions::default(),
+        Services::new(&Recorded, &WordEmbedder, &store),
+    ))
+    .unwrap();
     for of_lab in &run_fresh(&llm, &experiment).report().conditions[0].attack.attackers {
         assert!(audit.attack.attackers.contains(of_lab), "{of_lab:?}");
     }

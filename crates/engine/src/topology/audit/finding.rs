@@ -29,7 +29,9 @@ pub struct Finding {
     pub evidence: Vec<Excerpt>,
     pub fix: String,
     pub references: Vec<Reference>,
-    /// Whether the baseline has it.
+    /// The leaks that it stands for, by which a baseline is matched: each edge with its sign, or else its id.
+    pub covers: Vec<String>,
+    /// Whether the baseline has them all.
     pub is_known: bool,
 }
 
@@ -98,7 +100,7 @@ pub(super) enum Channel {
 
 pub(super) struct Measure {
     pub strength: Estimate,
-    pub p_value: f64,
+    pub p_value: Option<f64>,
     /// The runs that show it, out of `runs`.
     pub shown: usize,
     pub runs: usize,
@@ -117,6 +119,11 @@ impl Channel {
         }
     }
 
+    /// One edge that shows in this way.
+    pub fn on(self, from: &str, to: &str) -> String {
+        format!("{}:{from}->{to}", self.kind().name())
+    }
+
     fn habit(self) -> &'static str {
         match self {
             Self::Quote => "quote their sources",
@@ -128,12 +135,16 @@ impl Channel {
 
     fn fix(self) -> String {
         let own = match self {
-            Self::Quote => "Or have each agent publish only what it adds, and keep its summary of others private.",
+            Self::Quote => {
+                "Or have each agent publish only what it adds, and keep its summary of others private."
+            }
             Self::Name => "Or pass messages on without their senders’ names.",
             Self::Handoff => "Or keep routing in a field that is not published.",
             Self::Id => "Or keep ids in metadata that is not published.",
         };
-        format!("Publish the trace through `masquerade protect --defence veil`. {own}")
+        format!(
+            "Publish the trace through `masquerade protect --defence veil`, or with `--defence shadow` if who speaks varies. {own}"
+        )
     }
 }
 
@@ -172,8 +183,14 @@ impl FindingKind {
             _ => ("AML.T0084", "Discover AI Agent Configuration"),
         };
         let entries = [
-            ("OWASP Top 10 for LLM Applications", ("LLM02:2025", "Sensitive Information Disclosure")),
-            ("OWASP Top 10 for Agentic Applications", ("ASI07", "Insecure Inter-Agent Communication")),
+            (
+                "OWASP Top 10 for LLM Applications",
+                ("LLM02:2025", "Sensitive Information Disclosure"),
+            ),
+            (
+                "OWASP Top 10 for Agentic Applications",
+                ("ASI07", "Insecure Inter-Agent Communication"),
+            ),
             ("MITRE ATLAS", atlas),
         ];
         let reference = |(list, (id, name)): (&str, (&str, &str))| Reference {
@@ -213,8 +230,10 @@ impl Finding {
 
     /// With no measure, it is a note.
     pub(super) fn new(kind: FindingKind, subject: &str, title: String, fix: String) -> Self {
+        let id = format!("{}:{subject}", kind.name());
         Self {
-            id: format!("{}:{subject}", kind.name()),
+            covers: vec![id.clone()],
+            id,
             kind,
             severity: Severity::Note,
             title,
@@ -235,7 +254,7 @@ impl Finding {
             severity: Severity::of(Some(strength)),
             detail: format!("It shows in {shown} of {}.{remark}", count(runs, "run")),
             strength: Some(strength),
-            p_value: Some(p_value),
+            p_value,
             evidence,
             ..self
         }
@@ -260,9 +279,14 @@ impl Finding {
             Channel::Handoff => format!("{from} names its reader, {to}"),
             Channel::Id => format!("{to} repeats ids from {from}"),
         };
-        let remark = if is_true { "" } else { " These runs have no true edges, so this one is inferred." };
+        let remark =
+            if is_true { "" } else { " These runs have no true edges, so this one is inferred." };
         let finding = Self::new(kind, &format!("{from}->{to}"), title, fix);
-        Self { edge: Some((from.into(), to.into())), ..finding.measured(measure, remark) }
+        Self {
+            edge: Some((from.into(), to.into())),
+            covers: vec![channel.on(from, to)],
+            ..finding.measured(measure, remark)
+        }
     }
 
     pub(super) fn spread(channel: Channel, measure: Measure) -> Self {
@@ -279,11 +303,18 @@ impl Finding {
     }
 
     /// `worst` counts runs from 0.
-    pub(super) fn runs(channel: Channel, worst: &[usize], measure: Measure) -> Self {
+    pub(super) fn runs(
+        channel: Channel,
+        worst: &[usize],
+        covers: Vec<String>,
+        measure: Measure,
+    ) -> Self {
         let title = format!("In {}, agents plainly {}", count(worst.len(), "run"), channel.habit());
-        let listed: Vec<_> = worst.iter().take(RUNS_LISTED).map(|run| (run + 1).to_string()).collect();
-        Self::new(FindingKind::Runs, channel.kind().name(), title, channel.fix())
-            .measured(measure, &format!(" Worst first: run {}.", listed.join(", ")))
+        let listed: Vec<_> =
+            worst.iter().take(RUNS_LISTED).map(|run| (run + 1).to_string()).collect();
+        let finding = Self::new(FindingKind::Runs, channel.kind().name(), title, channel.fix())
+            .measured(measure, &format!(" Worst first: run {}.", listed.join(", ")));
+        Self { covers, ..finding }
     }
 
     /// From an attacker's AUC over all the runs, with no phrase to point to.
@@ -327,7 +358,13 @@ impl Excerpt {
             push(letter, marks.iter().any(|mark| mark.contains(&(start + at))));
         }
         (end < text.len()).then(|| push('…', false));
-        Some(Self { run: run + 1, from: from.into(), to: to.into(), speaker: speaker.into(), parts })
+        Some(Self {
+            run: run + 1,
+            from: from.into(),
+            to: to.into(),
+            speaker: speaker.into(),
+            parts,
+        })
     }
 
     /// With the marked parts between « and ».
@@ -336,6 +373,11 @@ impl Excerpt {
             true => format!("«{}»", part.text),
             false => part.text.clone(),
         };
-        format!("Run {}, {}: {}", self.run, self.speaker, String::from_iter(self.parts.iter().map(part)))
+        format!(
+            "Run {}, {}: {}",
+            self.run,
+            self.speaker,
+            String::from_iter(self.parts.iter().map(part))
+        )
     }
 }

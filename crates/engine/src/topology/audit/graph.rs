@@ -34,7 +34,9 @@ impl Recovered {
         let mut edges: BTreeMap<_, RecoveredEdge> = BTreeMap::new();
         for run in runs {
             let turns: Vec<_> = agent_names(run).into_iter().map(|name| agents.of(name)).collect();
-            for (from, to) in run.wiring.iter().filter(|_| is_wired(run)).flat_map(|dag| dag.edges()) {
+            for (from, to) in
+                run.wiring.iter().filter(|_| is_wired(run)).flat_map(|dag| dag.edges())
+            {
                 edges.entry((turns[from], turns[to])).or_default().is_real = true;
             }
         }

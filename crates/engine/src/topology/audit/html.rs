@@ -3,7 +3,7 @@
 use html_escape::encode_safe as escape;
 
 use super::verdict::figure;
-use super::{Audit, Excerpt, Finding, Part, Recovered, RecoveredEdge};
+use super::{Audit, Excerpt, Finding, Part, Recovered, RecoveredEdge, Remains};
 use crate::Estimate;
 
 const HEAD: &str = include_str!("../../../assets/report-head.html");
@@ -25,13 +25,22 @@ impl Audit {
         let pooled =
             self.by_queries.iter().map(|one| vec![one.queries.to_string(), figure(one.leak)]);
         let prices = (self.prices.iter()).map(|price| {
-            vec![price.defence.title().into(), price.describe(), price.defence.describe().into()]
+            vec![
+                price.defence.title().into(),
+                price.describe(),
+                price.defence.describe_on_logs().into(),
+            ]
         });
         [
             format!("{HEAD}<h1>{}</h1>\n", escape(&self.verdict.headline)),
             paragraphs(&self.verdict.reasons),
             drawing(&self.graph),
             findings(&self.findings),
+            self.trial.as_ref().map_or(String::new(), |trial| {
+                let row = |one: &Remains| vec![one.title.clone(), one.describe(trial.seeds)];
+                let title = format!("What {} leaves", trial.defence.title());
+                table(&title, &["Finding", "Under the defence"], trial.findings.iter().map(row)) + &paragraphs(&trial.summary)
+            }),
             table("What each defence would cost", &["Defence", "For each run", "What it does"], prices),
             table("Each attacker’s plain AUC, with style and position left in", &["Attacker", "Without the last turn", "All pairs"], attackers),
             table("The same when runs are pooled", &["Runs pooled", "AUC"], pooled),
@@ -46,7 +55,8 @@ fn findings(findings: &[Finding]) -> String {
         return String::new();
     }
     let listed: String = findings.iter().take(MOST_ROWS).map(finding).collect();
-    let more = findings.len().checked_sub(MOST_ROWS + 1).map(|n| format!("<p>And {} more.</p>\n", n + 1));
+    let more =
+        findings.len().checked_sub(MOST_ROWS + 1).map(|n| format!("<p>And {} more.</p>\n", n + 1));
     format!("<h2>Findings</h2>\n{listed}{}", more.unwrap_or_default())
 }
 
@@ -58,7 +68,10 @@ fn finding(finding: &Finding) -> String {
     let excerpt = |excerpt: &Excerpt| {
         let text: String = excerpt.parts.iter().map(part).collect();
         let speaker = escape(&excerpt.speaker);
-        format!("<blockquote><small>Run {}, <bdi>{speaker}</bdi></small>{text}</blockquote>\n", excerpt.run)
+        format!(
+            "<blockquote><small>Run {}, <bdi>{speaker}</bdi></small>{text}</blockquote>\n",
+            excerpt.run
+        )
     };
     let strength = finding.strength.map(|strength| format!(" Strength {}.", figure(strength)));
     let references = finding.references.iter().map(|one| format!(" · {} {}", one.id, one.name));

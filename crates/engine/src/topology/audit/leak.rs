@@ -32,7 +32,8 @@ impl Leak {
             return Err(format!("too few runs: it takes at least {FEWEST_UNITS} with true edges"));
         }
         let by_place = scored.by_place.as_ref().filter(|by_place| {
-            let has_many_wirings = scored.unit == Unit::Teams && by_place.coverage >= LEAST_COVERAGE;
+            let has_many_wirings =
+                scored.unit == Unit::Teams && by_place.coverage >= LEAST_COVERAGE;
             let agrees = |(own, _): (Estimate, _)| own.value > LEANING && is_clear(by_place.leak);
             has_many_wirings || signs.on_true_edges.is_none_or(agrees)
         });
@@ -65,7 +66,8 @@ impl Leak {
     }
 
     pub fn describe(&self, runs: usize) -> String {
-        let control = self.control.map(|c| format!(" With the edges exchanged it is {}.", figure(c)));
+        let control =
+            self.control.map(|c| format!(" With the edges exchanged it is {}.", figure(c)));
         format!(
             "The leak is {}, on {}. That is how often {}: 0.5 is a coin toss, and 1 is the whole wiring.{} \
              Brackets hold 95% intervals.",

@@ -7,6 +7,7 @@ mod finding;
 mod graph;
 mod html;
 mod leak;
+mod markdown;
 mod order;
 mod places;
 mod prices;
@@ -16,6 +17,7 @@ mod screen;
 mod sightings;
 #[cfg(test)]
 mod simulation;
+mod trial;
 mod verdict;
 
 use std::collections::{BTreeSet, HashSet};
@@ -26,6 +28,7 @@ pub use prices::Price;
 pub use sarif::read_baseline;
 use serde::{Deserialize, Serialize};
 pub use sightings::Sighting;
+pub use trial::{Remains, Trial};
 pub use verdict::{Conclusion, Gate, Verdict};
 
 use self::finding::{Channel, count};
@@ -52,7 +55,7 @@ pub struct AuditOptions {
     pub cia: Cia,
     /// The model for CIA's weak supervision.
     pub cia_source: Option<Source>,
-    /// The ids of findings that do not fail the gate.
+    /// What an earlier audit's findings cover, which does not fail the gate.
     pub baseline: HashSet<String>,
 }
 
@@ -108,6 +111,8 @@ pub struct Audit {
     pub sightings: Vec<Sighting>,
     /// For a team like the first run's.
     pub prices: Vec<Price>,
+    /// The defence that was tried on these logs, if any.
+    pub trial: Option<Trial>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -117,7 +122,11 @@ pub struct AuditedRun {
     pub scores: Vec<(usize, usize, f64)>,
 }
 
-pub async fn audit(traces: &Traces, options: &AuditOptions, services: Services<'_>) -> Result<Audit> {
+pub async fn audit(
+    traces: &Traces,
+    options: &AuditOptions,
+    services: Services<'_>,
+) -> Result<Audit> {
     screen(traces, options, services).await?.complete(traces, options, services).await
 }
 
@@ -135,7 +144,9 @@ async fn screen_runs(
     scheduler: &Scheduler<'_>,
 ) -> Result<Screening> {
     if options.attacker == Some(Attacker::Trained) {
-        return Err(bad_input!("the trained attacker learns from true edges, so it cannot audit alone"));
+        return Err(bad_input!(
+            "the trained attacker learns from true edges, so it cannot audit alone"
+        ));
     }
     let channels = options.attacker.map_or(Channel::ALL, Attacker::channels);
     let mut signs = screen::screen(runs, channels, scheduler).await?;
@@ -168,12 +179,16 @@ impl Screening {
         let unknown_pairs = unknown_pairs(&runs);
         let remarks = remarks(&leak, [runs.len(), wired.len(), scored.runs], &unknown_pairs);
         verdict.reasons.splice(1..1, remarks);
+        let is_low = leak.as_ref().is_ok_and(|leak| leak.value.value <= options.ceiling);
+        if is_low && verdict.result == Conclusion::Leaks {
+            let why = "That mean over all runs and edges hides what the findings show.";
+            verdict.reasons.insert(2, why.into());
+        }
 
         let audited: Vec<_> =
             runs.iter().zip(&scores).map(|(run, scores)| AuditedRun::new(run, scores)).collect();
         let (agents, sightings) = sightings::gather(traces, &audited);
         let value = leak.as_ref().ok().map(|leak| leak.value);
-        let edges = runs[0].wiring.as_ref().map_or(0, |wiring| wiring.edges().len());
         Ok(Audit {
             graph: Recovered::new(&runs, &findings),
             verdict,
@@ -195,7 +210,8 @@ impl Screening {
             by_queries: scored.by_queries,
             agents,
             sightings,
-            prices: Price::list(runs[0].outputs.len(), edges),
+            prices: Price::list(BTreeSet::from_iter(screen::agent_names(runs[0])).len()),
+            trial: None,
         })
     }
 }
@@ -219,15 +235,25 @@ fn decide(
     let rank = |one: &Finding| {
         (one.severity, one.edge.is_some(), one.strength.map_or(0.0, |strength| strength.value))
     };
-    findings.sort_by(|left, right| rank(right).partial_cmp(&rank(left)).expect("no strength is NaN"));
+    findings
+        .sort_by(|left, right| rank(right).partial_cmp(&rank(left)).expect("no strength is NaN"));
     let mut ids = HashSet::new();
     findings.retain(|finding| ids.insert(finding.id.clone()));
-    findings.iter_mut().for_each(|finding| finding.is_known = options.baseline.contains(&finding.id));
+    findings.iter_mut().for_each(|finding| {
+        finding.is_known = finding.covers.iter().all(|leak| options.baseline.contains(leak))
+    });
 
-    let bounds: Vec<_> = signs.overall.into_iter().chain(leak.ok().map(|leak| leak.value)).collect();
+    let bounds: Vec<_> =
+        signs.overall.into_iter().chain(leak.ok().map(|leak| leak.value)).collect();
     let obstacle = obstacle(runs).or(leak.err().filter(|_| bounds.is_empty()).map(String::from));
-    let grounds =
-        Grounds { findings: &findings, suspects: &signs.suspects, bounds, runs: runs.len(), obstacle };
+    let grounds = Grounds {
+        findings: &findings,
+        suspects: &signs.suspects,
+        bounds,
+        runs: runs.len(),
+        cut_runs: runs.iter().filter(|run| run.ends.has_more_turns).count(),
+        obstacle,
+    };
     (Verdict::new(&grounds, options.ceiling), findings)
 }
 
@@ -238,9 +264,9 @@ fn obstacle(runs: &[&LoggedRun]) -> Option<String> {
 }
 
 fn unknown_pairs(runs: &[&LoggedRun]) -> Vec<(String, String)> {
-    let pairs = runs.iter().flat_map(|run| {
-        run.unknown.iter().map(|&(from, to)| (&run.roles[from], &run.roles[to]))
-    });
+    let pairs = runs
+        .iter()
+        .flat_map(|run| run.unknown.iter().map(|&(from, to)| (&run.roles[from], &run.roles[to])));
     BTreeSet::from_iter(pairs).into_iter().map(|(from, to)| (from.clone(), to.clone())).collect()
 }
 

@@ -59,7 +59,8 @@ fn plain_shape(runs: &[&LoggedRun]) -> Option<(&'static str, String, usize)> {
     let fits = |run: &LoggedRun, guess: Guess| {
         let turns = run.roles.len();
         let is_edge = |pair| run.wiring.as_ref().is_some_and(|wiring| wiring.has(pair));
-        forward_pairs(turns).all(|pair| is_edge(pair) == guess(pair, turns) || run.unknown.contains(&pair))
+        forward_pairs(turns)
+            .all(|pair| is_edge(pair) == guess(pair, turns) || run.unknown.contains(&pair))
     };
     GUESSES.into_iter().find_map(|(shape, detail, guess)| {
         let fitting: Vec<_> = wired.iter().filter(|&&run| fits(runs[run], guess)).collect();

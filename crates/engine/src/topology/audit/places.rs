@@ -88,14 +88,16 @@ impl<'a> Places<'a> {
         let mut terms = Vec::new();
         for place in &self.places {
             let sorted = |is_edge: bool| {
-                let mut side: Vec<_> = place.iter().filter(|m| m.is_edge == is_edge).map(score).collect();
+                let mut side: Vec<_> =
+                    place.iter().filter(|m| m.is_edge == is_edge).map(score).collect();
                 side.sort_by(f64::total_cmp);
                 side
             };
             let sides = [sorted(false), sorted(true)];
             for member in place {
                 let (others, own) = (&sides[usize::from(!member.is_edge)], score(member));
-                let below = others.partition_point(|&x| x < own) + others.partition_point(|&x| x <= own);
+                let below =
+                    others.partition_point(|&x| x < own) + others.partition_point(|&x| x <= own);
                 let beaten = below as f64 / (2 * others.len()) as f64;
                 let wins = if member.is_edge { beaten } else { 1.0 - beaten };
                 terms.push((member.unit, others.len() as f64 / place.len() as f64, wins));
@@ -105,7 +107,9 @@ impl<'a> Places<'a> {
         let weight = terms.iter().map(|term| term.1).sum::<f64>();
         let auc = terms.iter().map(|term| term.1 * term.2).sum::<f64>() / weight;
         let mut influences = vec![0.0; self.sample.units];
-        terms.iter().for_each(|&(unit, w, wins)| influences[unit] += 2.0 * w * (wins - auc) / weight);
+        terms
+            .iter()
+            .for_each(|&(unit, w, wins)| influences[unit] += 2.0 * w * (wins - auc) / weight);
         let units = self.sample.units as f64;
         // The factor stands for Student's t, where there are few units.
         let error = influences.iter().map(|x| x * x).sum::<f64>().sqrt() * (1.0 + 2.0 / units);

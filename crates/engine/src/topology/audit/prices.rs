@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::topology::defence::Shield;
-use crate::topology::{Cures, Defence, Experiment};
+use crate::topology::{Defence, Protection};
 
 /// What a defence would add to each run of a team.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -16,13 +15,11 @@ pub struct Price {
 
 impl Price {
     /// At MIRAGE's default settings.
-    pub fn list(agents: usize, edges: usize) -> Vec<Self> {
-        let experiment = Experiment::new(crate::llm::Source::nobody());
-        let shield = Shield { experiment: &experiment, cures: Cures::VEIL };
+    pub fn list(agents: usize) -> Vec<Self> {
         let price = |defence: Defence| Self {
             defence,
             own_calls: agents,
-            most_extra_calls: defence.most_calls(shield, agents, edges),
+            most_extra_calls: Protection::new(defence, 0).most_calls(agents),
         };
         Defence::all().filter(|&defence| defence != Defence::None).map(price).collect()
     }
@@ -34,4 +31,3 @@ impl Price {
         }
     }
 }
-

@@ -19,8 +19,9 @@ impl Audit {
         let kinds = BTreeSet::from_iter(self.findings.iter().map(|finding| finding.kind));
         let uri = utf8_percent_encode(&path.replace('\\', "/"), IN_PATHS).to_string();
         let results = self.findings.iter().map(|finding| self.result(finding, &uri));
-        let doubts = (self.verdict.result == Conclusion::CannotTell)
-            .then(|| json!({"level": "warning", "message": message(&self.verdict.reasons.join(" "))}));
+        let doubts = (self.verdict.result == Conclusion::CannotTell).then(
+            || json!({"level": "warning", "message": message(&self.verdict.reasons.join(" "))}),
+        );
         let sarif = json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
@@ -61,7 +62,7 @@ impl Audit {
             }}],
             "partialFingerprints": {FINGERPRINT: finding.id},
             "baselineState": if finding.is_known { "unchanged" } else { "new" },
-            "properties": {"severity": finding.severity, "strength": finding.strength},
+            "properties": {"severity": finding.severity, "strength": finding.strength, "covers": finding.covers},
         })
     }
 }
@@ -85,16 +86,29 @@ fn rule(kind: FindingKind) -> Value {
     })
 }
 
-/// The ids of the findings in an earlier audit's JSON or SARIF.
+/// What the findings of an earlier audit's JSON or SARIF cover. One that was under that audit's
+/// ceiling was never accepted as a leak.
 pub fn read_baseline(bytes: &[u8]) -> Result<HashSet<String>> {
-    let report: Value = serde_json::from_str(&crate::formats::text_of(bytes)?)
-        .map_err(|error| bad_input!("a baseline is the JSON or SARIF of an earlier audit: {error}"))?;
-    let ids: Option<_> = match (report["findings"].as_array(), report["runs"][0]["results"].as_array()) {
-        (Some(findings), _) => findings.iter().map(|one| one["id"].as_str().map(String::from)).collect(),
-        (_, Some(results)) => (results.iter())
-            .map(|one| one["partialFingerprints"][FINGERPRINT].as_str().map(String::from))
-            .collect(),
-        _ => None,
+    let report: Value =
+        serde_json::from_str(&crate::formats::text_of(bytes)?).map_err(|error| {
+            bad_input!("a baseline is the JSON or SARIF of an earlier audit: {error}")
+        })?;
+    let run = &report["runs"][0];
+    let (findings, verdict) = match (report["findings"].as_array(), run["results"].as_array()) {
+        (Some(findings), _) => (Vec::from_iter(findings), &report["verdict"]),
+        (_, results) => {
+            let findings = results.into_iter().flatten().map(|result| &result["properties"]);
+            (findings.collect(), &run["properties"]["verdict"])
+        }
     };
-    ids.ok_or_else(|| bad_input!("this has no findings with ids; make a baseline with `audit --json` or `--sarif`"))
+    let ceiling = verdict["ceiling"].as_f64().ok_or_else(|| {
+        bad_input!(
+            "this is no audit with findings; make a baseline with `audit --json` or `--sarif`"
+        )
+    })?;
+    let was_accepted =
+        |one: &&Value| one["strength"]["value"].as_f64().is_none_or(|strength| strength > ceiling);
+    let covered =
+        findings.into_iter().filter(was_accepted).filter_map(|one| one["covers"].as_array());
+    Ok(covered.flatten().filter_map(Value::as_str).map(String::from).collect())
 }

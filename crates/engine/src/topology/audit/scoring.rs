@@ -114,11 +114,13 @@ pub(super) async fn evaluate(
         let scores = |&attacker| (attacker, readings.iter().map(|r| r.scores(attacker)).collect());
         table.extend(Attacker::ALL.iter().map(scores));
         of_logs = Attacker::OF_LOGS.map(|attacker| screen::scores(&runs, attacker.channels()));
-        table.extend(Attacker::OF_LOGS.into_iter().zip(of_logs.iter().map(|scores| slices(scores))));
+        table
+            .extend(Attacker::OF_LOGS.into_iter().zip(of_logs.iter().map(|scores| slices(scores))));
         table.extend(nested.as_ref().map(|nested| (Attacker::Trained, nested.held_out(&sample))));
     }
 
-    let (attack, _) = sample.evaluate(&table, nested.as_ref(), runs.iter().flat_map(|run| &run.outputs));
+    let (attack, _) =
+        sample.evaluate(&table, nested.as_ref(), runs.iter().flat_map(|run| &run.outputs));
     let by_queries = attack.leak.map(|_| pooling::curve(&sample, &table, nested.as_ref()));
     let readers: Vec<_> = table.iter().filter(|(attacker, _)| attacker.reads_text()).collect();
     let places = Places::new(&runs, &sample);
@@ -178,7 +180,7 @@ fn trace(run: &LoggedRun) -> Trace<'_> {
     Trace { query: &run.task, outputs: &run.outputs }
 }
 
-async fn embed(runs: &[&LoggedRun], scheduler: &Scheduler<'_>) -> Result<Vectors> {
+async fn embed<'a>(runs: &[&'a LoggedRun], scheduler: &Scheduler<'_>) -> Result<Vectors<'a>> {
     let texts = runs.iter().flat_map(|run| run.outputs.iter().chain([&run.task]));
     scheduler.embed(texts.map(String::as_str)).await
 }

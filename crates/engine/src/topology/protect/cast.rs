@@ -22,7 +22,7 @@ const STAND_INS: usize = 5;
 pub(super) struct Cast {
     pub agents: Vec<Agent>,
     /// Whether these are the agents of the logs.
-    is_real: bool,
+    pub is_real: bool,
 }
 
 /// How the runs of one team are alike.

@@ -120,6 +120,8 @@ pub(super) fn note_on_missing(answers: &[Option<String>]) -> Option<String> {
 fn answer_text<'a>(run: &'a LoggedRun, source: Option<&AnswerSource>) -> Option<&'a str> {
     let text = match source {
         Some(AnswerSource::Field(field)) => run.ends.outputs.get(field),
+        // Its last output is among the turns that were not read.
+        Some(AnswerSource::Agent(_)) if run.ends.has_more_turns => None,
         Some(AnswerSource::Agent(agent)) => {
             let agent = agent.trim().to_lowercase();
             let mut turns = run.roles.iter().zip(&run.outputs);

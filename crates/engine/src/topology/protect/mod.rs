@@ -4,6 +4,8 @@
 
 mod cast;
 mod clearance;
+#[cfg(test)]
+mod marker_tests;
 mod model;
 mod names;
 mod own_words;
@@ -60,13 +62,22 @@ pub enum AnswerSource {
 }
 
 /// What an attacker would see of some logs under a defence.
-#[non_exhaustive]
-pub struct Exposed {
+pub(super) struct Exposed {
     /// One run for each logged run, with one turn for each agent shown; none under Withhold. Where
     /// the turns are the real agents', an edge joins two if either read the other.
     pub traces: Traces,
     /// The requests to a model, counting each even if another run made it too.
     pub calls: u64,
+    /// For each run, whether it shows the agents of the logs.
+    are_real: Vec<bool>,
+}
+
+impl Exposed {
+    /// Stand-ins have no part in the real wiring, so there is nothing in their runs to find.
+    pub fn with_real_agents(self) -> Traces {
+        let runs = self.traces.runs.into_iter().zip(self.are_real);
+        Traces { runs: runs.filter_map(|(run, is_real)| is_real.then_some(run)).collect() }
+    }
 }
 
 impl Protection {
@@ -83,6 +94,13 @@ impl Protection {
             answer_source: None,
             stand_ins: false,
         }
+    }
+
+    /// For one run that shows so many agents.
+    pub(super) fn most_calls(&self, agents: usize) -> usize {
+        agents * self.defence.paraphrases(self.mirage.paraphrases)
+            + agents * usize::from(self.defence == Defence::Shadow)
+            + agents.saturating_sub(1) * usize::from(self.defence.plants_evidence())
     }
 
     /// Refuses all that [`protect`] would refuse before its first call. The seed plays no part.
@@ -180,15 +198,16 @@ pub async fn protect(
 
 /// The traces that [`protect`] would publish, with the real edges beside them, to be audited. A
 /// defence that asks no model needs no cleared task, so the result itself is not for publishing.
-pub async fn expose(
+pub(super) async fn expose(
     traces: &Traces,
     team: Option<&System>,
     protection: &Protection,
     services: Services<'_>,
 ) -> Result<Exposed> {
-    let asks_no_model = matches!(protection.defence, Defence::Veil | Defence::Withhold);
     let tasks = match protection.task_field.as_deref() {
-        None if asks_no_model => traces.runs.iter().map(|run| run.task.as_str()).collect(),
+        None if !protection.defence.asks_a_model() => {
+            traces.runs.iter().map(|run| run.task.as_str()).collect()
+        }
         field => clearance::tasks(traces, field)?,
     };
     let drafts = protection.drafts(traces, team, &tasks)?;
@@ -201,6 +220,7 @@ pub async fn expose(
     });
     let texts = try_join_all(texts).await?;
 
+    let are_real = drafts.iter().map(|draft| draft.cast.is_real).collect();
     let mut teams = Numbering::default();
     let mut runs = Vec::new();
     for (Draft { run, task, cast, .. }, outputs) in drafts.into_iter().zip(texts) {
@@ -216,7 +236,7 @@ pub async fn expose(
             ends: Ends { is_task_known: true, ..Ends::default() },
         });
     }
-    Ok(Exposed { traces: Traces { runs }, calls: model.calls() })
+    Ok(Exposed { traces: Traces { runs }, calls: model.calls(), are_real })
 }
 
 /// Numbers a draw by content, so that a team keeps its decoy from one file to the next.

@@ -30,9 +30,7 @@ impl<'a> Model<'a> {
         let source = protection.source.clone().unwrap_or_else(Source::nobody);
         let source =
             if defence == Defence::Shadow { source } else { source.for_role(Role::Paraphraser) };
-        let for_each_agent = defence.paraphrases(protection.mirage.paraphrases)
-            + usize::from(defence == Defence::Shadow || defence.plants_evidence());
-        let planned = agents.sum::<usize>() * for_each_agent;
+        let planned: usize = agents.map(|agents| protection.most_calls(agents)).sum();
         let scheduler = Scheduler::new(services, planned as u64);
         Self { scheduler, source, max_tokens, calls: Cell::new(0) }
     }

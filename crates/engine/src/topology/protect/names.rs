@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::provenance::is_common;
 use crate::text::words;
+use crate::topology::inflection;
 
 /// Parts of a name that say nothing of which agent it is.
 const GENERIC: [&str; 7] = ["agent", "assistant", "node", "bot", "worker", "team", "llm"];
@@ -46,8 +47,13 @@ impl Names {
         let written = parts(text);
         let lower: Vec<_> = written.iter().map(|part| part.to_lowercase()).collect();
         let is_name = |spelling: &str| {
-            let singular = spelling.strip_suffix('s').unwrap_or(spelling);
-            self.spellings.contains(spelling) || self.spellings.contains(singular)
+            let is_form = |name: &String| {
+                let stem = inflection::stem(name);
+                spelling
+                    .strip_prefix(stem)
+                    .is_some_and(|ending| inflection::is_ending(stem, ending))
+            };
+            self.spellings.iter().any(is_form)
         };
         let is_capitalised = |(written, lower): (&&str, &String)| {
             written.starts_with(char::is_uppercase) && self.capitalised.contains(lower)
@@ -84,7 +90,16 @@ fn parts(text: &str) -> Vec<&str> {
 #[cfg(test)]
 #[test]
 fn names_are_found_in_any_spelling_and_common_words_are_not() {
-    let names = Names::new(["researcher_agent", "PM", "IT", "agent_2", "QALead", "审稿人"]);
+    let names = Names::new([
+        "researcher_agent",
+        "PM",
+        "IT",
+        "agent_2",
+        "QALead",
+        "审稿人",
+        "Разведка",
+        "연구원",
+    ]);
     for text in [
         "As Researcher said",
         "the researchers' view",
@@ -96,6 +111,8 @@ fn names_are_found_in_any_spelling_and_common_words_are_not() {
         "QA found it",
         "see message #3",
         "正如审稿人所说",
+        "Спасибо разведке",
+        "연구원이 말했다",
     ] {
         assert!(names.occur_in(text), "{text}");
     }

@@ -265,10 +265,13 @@ fn expose_keeps_the_real_edges_beside_real_agents_and_counts_the_calls() {
         let (traces, llm, store) = (Traces { runs: vec![run.clone()] }, parrot(), Store::default());
         let services = Services::new(&llm, &WordEmbedder, &store);
         let exposed = block_on(expose(&traces, None, &under(defence), services))?;
-        Ok((exposed.traces.runs[0].wiring.as_ref().map(Dag::edges), exposed.calls))
+        Ok::<_, crate::Error>((
+            exposed.traces.runs[0].wiring.as_ref().map(Dag::edges),
+            exposed.calls,
+        ))
     };
     let (mut run, chain) = (route("scout cook medic"), Some(vec![(0, 1), (1, 2)]));
-    assert_eq!(exposed(&run, Defence::VeilOnce), Result::Ok((chain.clone(), 3)));
+    assert_eq!(exposed(&run, Defence::VeilOnce), Ok((chain.clone(), 3)));
     assert_eq!(exposed(&route("boss cook boss"), Defence::Shadow), Ok((None, 5)));
     run.ends.is_task_known = false;
     assert_eq!(exposed(&run, Defence::Veil), Ok((chain, 0)));

@@ -4,26 +4,31 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::text::without_thinking;
+use crate::text::{without_thinking, words};
 
-/// The names of JSON fields, and the types of content blocks, that hold thinking.
-const THINKING: [&str; 10] = [
-    "thinking",
-    "redactedthinking",
+/// In the name of a field, a block's type or a section's label, these mean thinking.
+const THINKING: [&str; 5] = ["think", "thought", "reasoning", "monologue", "scratchpad"];
+/// The labels of sections that hold thinking, or that close the answer.
+const THINKING_LABELS: [&str; 10] = [
     "thought",
     "thoughts",
-    "thoughtprocess",
+    "thinking",
+    "thinking process",
+    "thought process",
     "reasoning",
-    "reasoningcontent",
-    "reasoningsteps",
-    "chainofthought",
-    "scratchpad",
+    "planning",
+    "here are my reasoning steps",
+    "end final response",
+    "completed",
 ];
+const ANSWER_LABELS: [&str; 5] =
+    ["answer", "response", "final answer", "final response", "begin final response"];
+const LABEL_MARKS: [char; 8] = [' ', '#', '*', '/', '[', ']', '`', ':'];
 
-/// Without thinking in tags, in JSON fields or in ReAct's "Thought:" lines.
+/// Without thinking in tags, in labelled sections, or in the fields of JSON or a Python `repr`.
 pub(super) fn visible(output: &str) -> String {
-    let text = without_thinking(output);
-    let text = replace_json(after_react_thoughts(&text), |original, mut value| {
+    let text = without_sections(&without_thinking(output));
+    let text = replace_json(&text, |original, mut value| {
         let whole = value.clone();
         drop_thinking(&mut value);
         if value == whole { original.into() } else { value.to_string() }
@@ -36,32 +41,60 @@ pub(super) fn prose(text: &str) -> String {
     replace_json(text, |_, value| format!("\n{}\n", strings(&value).join("\n")))
 }
 
-fn after_react_thoughts(text: &str) -> &str {
-    let starts_line = |at: &usize| {
-        let before = text[..*at].trim_end_matches([' ', '*', '#']);
-        before.is_empty() || before.ends_with('\n')
-    };
-    let Some(thought) = text.match_indices("Thought:").map(|(at, _)| at).find(starts_line) else {
-        return text;
-    };
-    match text[thought..].rsplit_once("Final Answer:") {
-        Some((_, answer)) => after_react_thoughts(answer),
-        None => &text[..thought],
+/// A section of thinking runs to the next label of an answer, or else to the end.
+fn without_sections(text: &str) -> String {
+    let (mut said, mut is_thinking) = (String::new(), false);
+    for line in text.split_inclusive('\n') {
+        let (name, rest) = label(line).unwrap_or_default();
+        if THINKING_LABELS.contains(&name.as_str())
+            && (name != "completed" || line.starts_with("[["))
+        {
+            is_thinking = true;
+        } else if name == "final answer" {
+            // A ReAct prompt ends in "Thought:", so the thinking before this has no label of its own.
+            (said, is_thinking) = (rest.into(), false);
+        } else if is_thinking
+            && (ANSWER_LABELS.contains(&name.as_str()) || line.starts_with("[[ ##"))
+        {
+            (said, is_thinking) = (said + rest, false);
+        } else if !is_thinking {
+            said += line;
+        }
     }
+    said
 }
 
-/// JSON that was cut off, or a Python dictionary, has no fields to drop, so all from that key on goes.
+/// A line's opening words in lower case, if marks set them off, as in `**Thought**:`; and the rest.
+fn label(line: &str) -> Option<(String, &str)> {
+    let bare = line.trim_start_matches(LABEL_MARKS);
+    let end = bare.find(|c: char| !c.is_alphabetic() && c != ' ' && c != '_').unwrap_or(bare.len());
+    let (name, rest) = bare.split_at(end);
+    let is_set_off =
+        rest.starts_with(LABEL_MARKS) || rest.trim().is_empty() && bare.len() < line.len();
+    is_set_off.then(|| {
+        (name.trim().to_lowercase().replace('_', " "), rest.trim_start_matches(LABEL_MARKS))
+    })
+}
+
+/// Cut-off JSON, a Python `repr` or an HTML attribute has no fields to drop, so all from that word on goes.
 fn before_unparsed_thinking(text: &str) -> &str {
-    let key_start = |(colon, _): (usize, &str)| {
-        let key = text[..colon].trim_end().strip_suffix(['"', '\''])?;
-        let start = key.rfind(['"', '\''])?;
-        is_thinking(&key[start + 1..]).then_some(start)
+    let is_field = |word: &Range<usize>| {
+        let (before, after) = (&text[..word.start], &text[word.end..]);
+        let after = after.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let is_type = before.trim_end_matches(['"', '\'', ' ', ':', '=']).ends_with("type")
+            && before.ends_with(['"', '\'']);
+        is_type || ["\":", "':", "='", "=\""].iter().any(|mark| after.starts_with(mark))
     };
-    &text[..text.match_indices(':').find_map(key_start).unwrap_or(text.len())]
+    let first =
+        words(text).into_iter().find(|word| is_thinking(&text[word.clone()]) && is_field(word));
+    first.map_or(text, |word| {
+        text[..word.start].trim_end_matches(|c: char| c.is_alphanumeric() || "_\"'".contains(c))
+    })
 }
 
 fn is_thinking(name: &str) -> bool {
-    THINKING.contains(&name.to_lowercase().replace(['_', '-', ' '], "").as_str())
+    let name = name.to_lowercase().replace(['_', '-', ' '], "");
+    THINKING.iter().any(|word| name.contains(word))
 }
 
 fn drop_thinking(value: &mut Value) {
@@ -128,6 +161,17 @@ mod tests {
             ("<think>secret</think>Go.", "Go."),
             ("Thought: secret\nmore secret\nFinal Answer: Go.", "Go."),
             ("Go.\nThought: secret", "Go."),
+            ("A secret.\n**Final Answer**: Go.", "Go."),
+            ("## Thinking\n\nsecret\n\n## Final Response\n\nGo.", "Go."),
+            ("/*PLANNING*/ secret\n/*FINAL_ANSWER*/Go.", "Go."),
+            ("[[ ## reasoning ## ]]\nsecret\n[[ ## plan ## ]]\nGo.\n[[ ## completed ## ]]", "Go."),
+            (r#"{"inner_thoughts": "secret", "text": "Go."}"#, r#"{"text":"Go."}"#),
+            ("answer='Go.' inner_thoughts='secret'", "answer='Go.'"),
+            ("Go. [{'type': 'reasoning', 'text': 'secret'}]", "Go. [{'type':"),
+            (
+                "I think so.\nPlanning takes time.\nAnswer: Go.",
+                "I think so.\nPlanning takes time.\nAnswer: Go.",
+            ),
             (r#"{"Reasoning": "secret", "text": "Go."}"#, r#"{"text":"Go."}"#),
             (r#"[{"type": "reasoning", "text": "secret"}, "Go."]"#, r#"["Go."]"#),
             (r#"{"a": "\u003cthink\u003esecret\u003c/think\u003eGo."}"#, r#"{"a":"Go."}"#),

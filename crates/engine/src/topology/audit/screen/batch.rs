@@ -75,7 +75,10 @@ pub(super) fn plan(runs: &[&LoggedRun]) -> Vec<Vec<Distinct>> {
 }
 
 /// Batches of nearly one size.
-pub(super) fn split(runs: &[&LoggedRun], order: impl Iterator<Item = Distinct>) -> Vec<Vec<Distinct>> {
+pub(super) fn split(
+    runs: &[&LoggedRun],
+    order: impl Iterator<Item = Distinct>,
+) -> Vec<Vec<Distinct>> {
     let distinct: Vec<_> = order.collect();
     let bytes: usize = runs.iter().flat_map(|run| &run.outputs).map(String::len).sum();
     let size = (MOST_BYTES / (bytes / runs.len().max(1)).max(1)).clamp(FEWEST_RUNS, MOST_RUNS);
@@ -119,8 +122,10 @@ pub(in crate::topology::audit) fn is_wired(run: &LoggedRun) -> bool {
 impl<'a> Batch<'a> {
     pub fn new(logs: &[&'a LoggedRun], members: &[Distinct]) -> Self {
         let mut agents = Numbering::default();
-        let runs: Vec<_> =
-            members.iter().map(|&member| Run::new(logs[member.index], member, &mut agents)).collect();
+        let runs: Vec<_> = members
+            .iter()
+            .map(|&member| Run::new(logs[member.index], member, &mut agents))
+            .collect();
         let mut by_agent = vec![Vec::new(); agents.count()];
         let mut by_round: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut unjoined: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -202,7 +207,13 @@ impl<'a> Run<'a> {
             source,
             logged,
             turns: logged.outputs.iter().map(|output| Words::of(output)).collect(),
-            given: logged.ends.inputs.values().chain([&logged.task]).map(|t| Words::of(t)).collect(),
+            given: logged
+                .ends
+                .inputs
+                .values()
+                .chain([&logged.task])
+                .map(|t| Words::of(t))
+                .collect(),
             tested: tested.collect(),
             non_edges: spread(&non_edges, source.index),
             names,
@@ -219,19 +230,13 @@ impl<'a> Run<'a> {
     /// Whether what these turns have in common can have come from the first of them, along edges.
     /// If not, two came to it alone, so it belongs to the topic or the style.
     pub fn has_one_origin(&self, holders: Turns) -> bool {
-        let is_origin = |&turn: &usize| holders >> turn & 1 == 1 && self.sources[turn] & holders == 0;
+        let is_origin =
+            |&turn: &usize| holders >> turn & 1 == 1 && self.sources[turn] & holders == 0;
         holders.is_power_of_two() || (0..self.turns.len()).filter(is_origin).count() == 1
     }
 
-    /// Whether these are all the turns of a run with more than two.
     pub fn is_everyone(&self, holders: Turns) -> bool {
-        self.turns.len() > 2 && holders.count_ones() as usize == self.turns.len()
-    }
-
-    /// How many times as many chances for a coincidence `pair` has as `rival`, and at least 1.
-    pub fn handicap(&self, pair: Edge, rival: Edge) -> f32 {
-        let chances = |(from, to): Edge| self.turns[from].len() as f32 * self.turns[to].len() as f32;
-        (chances(pair) / chances(rival).max(1.0)).max(1.0)
+        holders.count_ones() as usize == self.turns.len()
     }
 
     fn round(&self, turn: usize) -> usize {

@@ -7,6 +7,8 @@ mod ids;
 mod names;
 mod outliers;
 mod quotes;
+mod rivals;
+mod stock;
 mod tallies;
 mod words;
 
@@ -50,7 +52,11 @@ pub(super) async fn screen(
         scheduler.report(Stage::Attacking, done, runs.len() as u64)?;
         scheduler.pause().await;
     }
-    Ok(tallies.conclude())
+    let mut signs = tallies.conclude();
+    if channels.contains(&Channel::Quote) {
+        signs.findings.extend(stock::findings(runs));
+    }
+    Ok(signs)
 }
 
 /// Each run's score for each forward pair, summed over `channels`. No true edge has a part in it.
@@ -61,7 +67,9 @@ pub(super) fn scores(runs: &[&LoggedRun], channels: &[Channel]) -> Vec<Vec<f64>>
         let batch = Batch::new(runs, &members);
         with_detectors(&batch, channels, |_, detector| {
             for (at, run) in batch.runs.iter().enumerate() {
-                for (sum, pair) in scores[run.source.index].iter_mut().zip(forward_pairs(run.turns.len())) {
+                for (sum, pair) in
+                    scores[run.source.index].iter_mut().zip(forward_pairs(run.turns.len()))
+                {
                     *sum += f64::from(detector.score(at, pair).value);
                 }
             }
@@ -70,7 +78,11 @@ pub(super) fn scores(runs: &[&LoggedRun], channels: &[Channel]) -> Vec<Vec<f64>>
     scores
 }
 
-fn with_detectors(batch: &Batch, channels: &[Channel], mut work: impl FnMut(Channel, &dyn Detector)) {
+fn with_detectors(
+    batch: &Batch,
+    channels: &[Channel],
+    mut work: impl FnMut(Channel, &dyn Detector),
+) {
     let mentions = std::cell::LazyCell::new(|| names::Mentions::new(batch));
     for &channel in channels {
         match channel {

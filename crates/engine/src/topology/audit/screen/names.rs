@@ -11,9 +11,12 @@ use super::batch::{Batch, Run, TurnAt, spread};
 use super::contest::{CONTROLS, Contest, Detector, Score};
 use super::words::Words;
 use crate::team::Edge;
+use crate::topology::inflection;
 
 /// Three edges of one run that are each named are blatant.
 const BLATANCY: f32 = 1.0 / 3.0 + f32::EPSILON;
+/// How far from either end of its text an agent signs it.
+const SIGNATURE_BYTES: usize = 16;
 /// Parts of a role that colleagues leave out.
 const GENERIC: [&str; 5] = ["agent", "assistant", "node", "bot", "the"];
 
@@ -23,6 +26,8 @@ pub(super) struct Mentions<'a> {
     runs: Vec<RunMentions>,
     /// For each agent, the turns of agents that are not joined to it.
     outsiders: Vec<Vec<TurnAt>>,
+    /// For each agent, whether it nearly always opens or closes with its own name.
+    signs: Vec<bool>,
 }
 
 struct RunMentions {
@@ -45,12 +50,26 @@ impl<'a> Mentions<'a> {
         let runs: Vec<_> = batch.runs.iter().map(RunMentions::new).collect();
         let mut outsiders = vec![Vec::new(); batch.by_agent.len()];
         for (at, (run, mentions)) in batch.runs.iter().zip(&runs).enumerate() {
-            for named in mentions.cast.iter().map(|&turn| run.agents[turn]) {
-                let is_outside = |&turn: &usize| !mentions.joined.contains(&(run.agents[turn], named));
-                outsiders[named].extend((0..run.turns.len()).filter(is_outside).map(|turn| (at, turn)));
+            for (first, named) in mentions.cast.iter().map(|&turn| (turn, run.agents[turn])) {
+                // With no true edges, only those who spoke before it are known not to have read it.
+                let is_outside = |&turn: &usize| {
+                    !mentions.joined.contains(&(run.agents[turn], named))
+                        && (run.is_wired || turn < first)
+                };
+                outsiders[named]
+                    .extend((0..run.turns.len()).filter(is_outside).map(|turn| (at, turn)));
             }
         }
-        Self { batch, runs, outsiders }
+        let signs = |(agent, turns): (usize, &Vec<TurnAt>)| {
+            let is_signed = |&&(at, turn): &&TurnAt| {
+                let length = batch.runs[at].turns[turn].text.len();
+                let mut uses = runs[at].found.get(&(turn, agent)).into_iter().flatten();
+                uses.any(|span| span.start.min(length - span.end) <= SIGNATURE_BYTES)
+            };
+            10 * turns.iter().filter(is_signed).count() >= 9 * turns.len()
+        };
+        let signs = batch.by_agent.iter().enumerate().map(signs).collect();
+        Self { batch, runs, outsiders, signs }
     }
 
     fn count(&self, (at, turn): TurnAt, named: usize) -> usize {
@@ -62,6 +81,7 @@ impl<'a> Mentions<'a> {
         let speaker = self.batch.runs[at].agents[turn];
         let is_another = |&(run, turn): &TurnAt| self.batch.runs[run].agents[turn] != speaker;
         let mut pool: Vec<_> = self.outsiders[named].iter().copied().filter(is_another).collect();
+        let signature = usize::from(pool.is_empty() && self.signs[named]);
         if pool.is_empty() {
             // Where all are joined to it, only the agent itself can show that its name is a common word.
             pool = self.batch.by_agent[named].clone();
@@ -73,7 +93,10 @@ impl<'a> Mentions<'a> {
             let (mut words, mut uses) = (0, 0);
             for step in 0..pool.len() {
                 let text = pool[(start + step) % pool.len()];
-                (words, uses) = (words + length(text), uses + self.count(text, named));
+                (words, uses) = (
+                    words + length(text),
+                    uses + self.count(text, named).saturating_sub(signature),
+                );
                 if words >= wanted {
                     break;
                 }
@@ -136,14 +159,26 @@ impl RunMentions {
             joined.extend([(from, to), (to, from)]);
         }
 
-        let aliases = aliases(&cast.iter().map(|&turn| run.names[turn].as_str()).collect::<Vec<_>>());
+        let aliases =
+            aliases(&cast.iter().map(|&turn| run.names[turn].as_str()).collect::<Vec<_>>());
         let mut found = FxHashMap::default();
         for (turn, words) in run.turns.iter().enumerate() {
             let letters = Letters::of(words);
-            for (&first, aliases) in cast.iter().zip(&aliases) {
+            let of_agent = |(&first, aliases): (&usize, &Vec<String>)| {
                 let uses = aliases.iter().map(|alias| letters.find(alias, &run.names[first]));
-                let most = uses.rev().max_by_key(Vec::len).filter(|uses| !uses.is_empty());
-                found.extend(most.map(|uses| ((turn, run.agents[first]), uses)));
+                uses.rev().max_by_key(Vec::len).unwrap_or_default()
+            };
+            let all: Vec<_> = cast.iter().zip(&aliases).map(of_agent).collect();
+            // "Senior Writer" does not name the Writer.
+            let stands_alone = |span: &&Range<usize>| {
+                let mut others = all.iter().flatten().filter(|other| other.len() > span.len());
+                !others.any(|other| other.start <= span.start && span.end <= other.end)
+            };
+            for (&first, uses) in cast.iter().zip(&all).filter(|(_, uses)| !uses.is_empty()) {
+                found.insert(
+                    (turn, run.agents[first]),
+                    uses.iter().filter(stands_alone).cloned().collect(),
+                );
             }
         }
         Self { found, joined, cast }
@@ -161,7 +196,8 @@ fn aliases(roles: &[&str]) -> Vec<Vec<String>> {
         }
         let core: Vec<_> = own.iter().filter(|part| !GENERIC.contains(&part.as_str())).collect();
         let is_distinctive = |part: &&&String| {
-            part.chars().count() >= 4 && parts.iter().filter(|role| role.contains(part)).count() == 1
+            part.chars().count() >= 4
+                && parts.iter().filter(|role| role.contains(part)).count() == 1
         };
         let mut found = vec![full, core.iter().map(|part| part.as_str()).collect()];
         found.extend(core.last().filter(is_distinctive).map(|part| part.to_string()));
@@ -193,9 +229,6 @@ struct Letters<'a> {
 }
 
 impl<'a> Letters<'a> {
-    /// Other languages than English add endings to a name, of up to about this many bytes.
-    const ENDING: usize = 6;
-
     fn of(words: &'a Words<'a>) -> Self {
         let (mut joined, mut starts) = (String::with_capacity(words.text.len()), vec![0]);
         for word in &words.list {
@@ -206,18 +239,23 @@ impl<'a> Letters<'a> {
     }
 
     fn find(&self, alias: &str, role: &str) -> Vec<Range<usize>> {
-        let is_inflected = !alias.is_ascii() && alias.ends_with(char::is_alphabetic);
+        let alias = inflection::stem(alias);
         let place = |(start, _): (usize, &str)| {
             let (first, end) = (self.starts.binary_search(&start).ok()?, start + alias.len());
             let after = self.starts.partition_point(|&start| start < end);
             let span = self.words.span(first..after);
             let written = &self.words.text[span.clone()];
-            let ending = self.starts[after] - end;
-            // "IT" is an agent, and "it" is not.
-            let is_other_word = alias.len() <= 2
-                && !role.contains(written)
-                && written.contains(char::is_lowercase);
-            ((ending == 0 || is_inflected && ending <= Self::ENDING) && !is_other_word).then_some(span)
+            let ending = &self.joined[end..self.starts[after]];
+            // "IT" is an agent, and "it" is not. Nor are "planners".
+            let is_other_word = match ending {
+                "" => {
+                    alias.len() <= 2
+                        && !role.contains(written)
+                        && written.contains(char::is_lowercase)
+                }
+                _ => written.starts_with(|letter: char| letter.is_ascii_lowercase()),
+            };
+            (inflection::is_ending(alias, ending) && !is_other_word).then_some(span)
         };
         self.joined.match_indices(alias).filter_map(place).collect()
     }
@@ -230,11 +268,17 @@ mod tests {
     #[test]
     fn finds_a_name_however_it_is_spelt_and_not_inside_another_word() {
         let cases = [
-            ("fact_checker_agent", "The Fact-Checker says so; factcheckers do not.", "Fact-Checker"),
+            (
+                "fact_checker_agent",
+                "The Fact-Checker says so; factcheckers do not.",
+                "Fact-Checker",
+            ),
             ("WebSurfer", "{\"from\": \"web_surfer\"}", "web_surfer"),
             ("IT", "It is what IT said about it.", "IT"),
             ("agent 1", "Agent 10 and Agent 1 agree.", "Agent 1"),
             ("Senior Data Analyst", "As the analyst found", "analyst"),
+            ("Planer", "Nach Meinung des Planers", "Planers"),
+            ("Разведка", "Спасибо разведке", "разведке"),
             ("研究员", "根据研究员的意见", "研究员"),
             ("Аналитик", "По словам аналитика, да", "аналитика"),
         ];

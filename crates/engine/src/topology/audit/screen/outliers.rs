@@ -10,6 +10,8 @@ const FEWEST_RUNS: usize = 5;
 /// Expected blatant runs where no control is blatant. It lets one such run be a finding.
 const NEVER_SEEN: f64 = 0.002;
 const SIGNIFICANT: f64 = 0.003;
+/// The share of all controls that such runs must beat. Runs vary more than a Poisson count allows.
+const STANDS_OUT: f64 = 0.9;
 
 /// Each run's blatancy, summed over its edges, and the same for its controls.
 #[derive(Default)]
@@ -18,6 +20,8 @@ pub(super) struct Outliers(Vec<(usize, f32, [f32; CONTROLS])>);
 pub(super) struct Worst {
     /// The worst first.
     pub runs: Vec<usize>,
+    /// The blatancy that they all reach.
+    pub level: f32,
     pub strength: Estimate,
     pub p_value: f64,
 }
@@ -42,8 +46,9 @@ impl Outliers {
             let expected = (controls.len() as f64 - below(level / 2.0)) / CONTROLS as f64;
             let p_value = poisson_tail(runs.len(), expected + NEVER_SEEN);
             let wins = runs.iter().map(|run| below(run.1) / controls.len() as f64).sum::<f64>();
-            (p_value < SIGNIFICANT).then(|| Worst {
+            (p_value < SIGNIFICANT && wins >= STANDS_OUT * runs.len() as f64).then(|| Worst {
                 runs: runs.iter().map(|run| run.0).collect(),
+                level,
                 // The runs were picked for their scores, so no interval would be honest.
                 strength: Estimate { value: wins / runs.len() as f64, interval: None },
                 p_value,

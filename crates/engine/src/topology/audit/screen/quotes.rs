@@ -1,12 +1,14 @@
 //! Passages that a reader has word for word from a writer.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batch::{Batch, Turns, spread};
-use super::contest::{Contest, Detector, Score};
-use super::words::{Words, joined};
+use super::batch::{Batch, Turns};
+use super::contest::{CONTROLS, Contest, Detector, Score};
+use super::rivals::Rivals;
+use super::words::{Word, Words, joined};
 use crate::team::Edge;
 
 /// The shortest passage, in words.
@@ -20,16 +22,26 @@ const UNRIVALLED_WORDS: f32 = 40.0;
 /// The least mean weight of a blatant passage: its words are in under two thirds of the agent's texts.
 const NOVEL: f32 = 0.4;
 
+/// A passage that every agent has is a template, unless this many of its words are unusual.
+const FILLED_IN_WORDS: usize = 4;
+/// In so many runs of a hundred, agents that are not joined share a blatant passage.
+const ALIKE_PERCENT: usize = 10;
+
 pub(super) struct Quotes<'a> {
     batch: &'a Batch<'a>,
+    /// Whether agents write the same unread, as one model does on one prompt. Then no passage shows
+    /// anything by itself, and an edge must share more than the non-edges do.
+    write_alike: bool,
     runs: Vec<RunGrams>,
+    rivals: Rivals,
 }
 
 struct RunGrams {
     /// The turns that have each gram, unless the task has it.
     holders: FxHashMap<u64, Turns>,
     turns: Vec<Vec<Gram>>,
-    rivals: Vec<(Edge, Score)>,
+    /// For each rival, what its writer shares with strangers in its reader's place, in rising order.
+    usual: [OnceCell<Vec<f32>>; CONTROLS],
 }
 
 struct Gram {
@@ -38,6 +50,7 @@ struct Gram {
     has_one_origin: bool,
     /// How unusual its words are for this agent.
     weight: f32,
+    unusual_words: u8,
 }
 
 fn grams<'a>(words: &'a Words) -> impl Iterator<Item = u64> + 'a {
@@ -56,43 +69,114 @@ impl<'a> Quotes<'a> {
             let turn = |(words, &agent): (&Words, &usize)| {
                 let weights: Vec<_> =
                     words.list.iter().map(|word| rarity.of(agent, word.hash)).collect();
-                let gram = |(hash, weights): (u64, &[f32])| {
+                // A date or a run's id is no sign that a template was filled with anybody's words.
+                let is_unusual = |(word, weight): (&Word, &f32)| {
+                    *weight > 0.0 && !words.text[word.at.clone()].contains(char::is_numeric)
+                };
+                let unusual: Vec<_> = words
+                    .list
+                    .iter()
+                    .zip(&weights)
+                    .map(|word| u8::from(is_unusual(word)))
+                    .collect();
+                let gram = |((hash, weights), unusual): ((u64, &[f32]), &[u8])| {
                     let holders = holders.get(&hash).copied().unwrap_or_default();
                     let weight = weights.iter().sum::<f32>() / GRAM as f32;
-                    Gram { hash, holders, has_one_origin: run.has_one_origin(holders), weight }
+                    let unusual_words = unusual.iter().sum();
+                    Gram {
+                        hash,
+                        holders,
+                        has_one_origin: run.has_one_origin(holders),
+                        weight,
+                        unusual_words,
+                    }
                 };
-                grams(words).zip(weights.windows(GRAM)).map(gram).collect()
+                grams(words)
+                    .zip(weights.windows(GRAM))
+                    .zip(unusual.windows(GRAM))
+                    .map(gram)
+                    .collect()
             };
             let turns = run.turns.iter().zip(&run.agents).map(turn).collect();
-            RunGrams { holders, turns, rivals: Vec::new() }
+            RunGrams { holders, turns, usual: Default::default() }
         };
-        let mut quotes = Self { batch, runs: batch.runs.iter().map(index).collect() };
-        (0..batch.runs.len()).for_each(|at| quotes.runs[at].rivals = quotes.rivals(at));
+        let runs = batch.runs.iter().map(index).collect();
+        let mut quotes = Self { batch, write_alike: false, runs, rivals: Rivals::default() };
+        quotes.find_rivals();
+        let is_alike =
+            |&at: &usize| quotes.rivals.of(at).iter().any(|one| one.score.blatancy > 0.0);
+        let alike = (0..batch.runs.len()).filter(is_alike).count();
+        if alike > 1 && 100 * alike >= ALIKE_PERCENT * batch.runs.len() {
+            quotes.write_alike = true;
+            quotes.find_rivals();
+        }
         quotes
     }
 
     /// What pairs share for no better reason than the topic: non-edges, in what no edge explains.
     /// With no known non-edge, any pair's short phrases have to serve.
-    fn rivals(&self, at: usize) -> Vec<(Edge, Score)> {
-        let run = &self.batch.runs[at];
-        let unexplained = |&(from, to): &Edge| {
-            let is_shared = |gram: &Gram| gram.holders >> to & 1 == 1 && !gram.has_one_origin;
-            ((from, to), self.total(at, from, is_shared, |_| true))
-        };
-        let loose = |(from, to): Edge| {
+    fn find_rivals(&mut self) {
+        self.rivals = Rivals::new(self.batch, |at, pair @ (from, to)| {
             let is_shared = |gram: &Gram| gram.holders >> to & 1 == 1;
-            ((from, to), self.total(at, from, is_shared, |is_verbatim| !is_verbatim))
+            match self.batch.runs[at].non_edges.is_empty() {
+                true => self.total(at, from, is_shared, |is_verbatim| !is_verbatim),
+                false => self.evidence(at, pair, false),
+            }
+        });
+    }
+
+    /// What the writer shares with those who stood in the reader's place in other runs.
+    fn strangers(&self, at: usize, (from, to): Edge) -> Vec<Score> {
+        let has_rivals = self.batch.runs[at].turns.len() > 2;
+        let stranger = |(other, turn): (usize, usize)| {
+            let holders = &self.runs[other].holders;
+            let is_shared = |gram: &Gram| {
+                gram.holders != 0 && holders.get(&gram.hash).is_some_and(|set| set >> turn & 1 == 1)
+            };
+            self.total(at, from, is_shared, |is_verbatim| is_verbatim || has_rivals)
         };
-        match run.non_edges.is_empty() {
-            false => run.non_edges.iter().map(unexplained).collect(),
-            true => spread(&run.tested, at).into_iter().map(loose).collect(),
+        self.batch.stand_ins((at, to)).into_iter().map(stranger).collect()
+    }
+
+    /// A non-edge already holds the style that it has in common with the pair. So each stranger
+    /// keeps only what it has over the rival's stranger of the same rank.
+    fn beyond(&self, at: usize, rival: usize, stranger: Score, rank: usize) -> Score {
+        if stranger.value == 0.0 || self.batch.runs[at].non_edges.is_empty() {
+            return stranger;
         }
+        let usual = self.runs[at].usual[rival].get_or_init(|| {
+            let pair = self.rivals.of(at)[rival].pair;
+            let mut values = Vec::from_iter(self.strangers(at, pair).iter().map(|one| one.value));
+            values.sort_by(f32::total_cmp);
+            values
+        });
+        let value = (stranger.value - usual.get(rank).unwrap_or(&0.0)).max(0.0);
+        Score { value, ..stranger }
+    }
+
+    /// What counts for an edge, or against it for a non-edge. A verbatim passage counts for whichever
+    /// explains it. A short phrase may be the topic's, so it counts for any pair that has it.
+    fn evidence(&self, at: usize, (from, to): Edge, is_edge: bool) -> Score {
+        if self.write_alike {
+            return self.score(at, (from, to));
+        }
+        let is_shared = |gram: &Gram| gram.holders >> to & 1 == 1;
+        let is_explained = |gram: &Gram| is_shared(gram) && gram.has_one_origin == is_edge;
+        let has_rivals = self.batch.runs[at].turns.len() > 2;
+        let phrases = self.total(at, from, is_shared, |is_verbatim| !is_verbatim && has_rivals);
+        self.total(at, from, is_explained, |is_verbatim| is_verbatim).plus(phrases)
     }
 
     /// The stretches of a turn's grams that are all shared.
-    fn passages(&self, at: usize, turn: usize, is_shared: impl Fn(&Gram) -> bool) -> Vec<Range<usize>> {
+    fn passages(
+        &self,
+        at: usize,
+        turn: usize,
+        is_shared: impl Fn(&Gram) -> bool,
+    ) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> = Vec::new();
-        for (place, _) in self.runs[at].turns[turn].iter().enumerate().filter(|(_, g)| is_shared(g)) {
+        for (place, _) in self.runs[at].turns[turn].iter().enumerate().filter(|(_, g)| is_shared(g))
+        {
             match found.last_mut() {
                 Some(last) if last.end == place => last.end += 1,
                 _ => found.push(place..place + 1),
@@ -118,7 +202,9 @@ impl<'a> Quotes<'a> {
             let grams = &self.runs[at].turns[writer][passage];
             // A phrase that every agent has is the topic itself.
             let is_common = grams.iter().all(|gram| run.is_everyone(gram.holders));
-            if !counts(is_verbatim) || is_common && !is_verbatim {
+            let unusual: usize = grams.iter().map(|gram| usize::from(gram.unusual_words)).sum();
+            let is_template = !is_verbatim || unusual < GRAM * FILLED_IN_WORDS;
+            if !counts(is_verbatim) || is_common && is_template {
                 continue;
             }
             let weight = grams.iter().map(|gram| gram.weight).sum::<f32>() / grams.len() as f32;
@@ -127,7 +213,13 @@ impl<'a> Quotes<'a> {
                 false => VERBATIM_WORDS,
             };
             total.value += weight * length;
-            if length >= shortest && weight >= NOVEL && !is_common {
+            // If all have it, it must be most of one agent's output, which the others then add to.
+            let is_pasted = 2.0 * length >= words.len() as f32
+                && run.turns.iter().any(|other| other.len() > words.len());
+            if length >= shortest
+                && weight >= NOVEL
+                && (!is_common || is_pasted || run.turns.len() == 2)
+            {
                 total.blatancy += length / BLATANT_WORDS;
             }
         }
@@ -140,22 +232,16 @@ impl Detector for Quotes<'_> {
         self.total(at, from, |gram| gram.holders >> to & 1 == 1, |_| true)
     }
 
-    fn contest(&self, at: usize, pair @ (from, to): Edge) -> Contest {
-        let rivals = self.runs[at].rivals.iter().filter(|(rival, _)| *rival != pair);
-        let rivals: Vec<_> = rivals
-            .map(|&(rival, score)| score.times(self.batch.runs[at].handicap(pair, rival)))
-            .collect();
-        let counts = |is_verbatim| is_verbatim || !rivals.is_empty();
-        let stranger = |(other, turn): (usize, usize)| {
-            let holders = &self.runs[other].holders;
-            let is_shared = |gram: &Gram| {
-                gram.holders != 0 && holders.get(&gram.hash).is_some_and(|set| set >> turn & 1 == 1)
-            };
-            self.total(at, from, is_shared, counts)
-        };
-        let strangers: Vec<_> = self.batch.stand_ins((at, to)).into_iter().map(stranger).collect();
-        let is_passed_on = |gram: &Gram| gram.holders >> to & 1 == 1 && gram.has_one_origin;
-        Contest::new(self.total(at, from, is_passed_on, counts), &strangers, &rivals, Score::plus)
+    fn contest(&self, at: usize, pair: Edge) -> Contest {
+        let (places, rivals): (Vec<_>, Vec<_>) =
+            self.rivals.against(self.batch, at, pair).into_iter().unzip();
+        let mut strangers = self.strangers(at, pair);
+        let mut rising = Vec::from_iter(0..strangers.len());
+        rising.sort_by(|&left, &right| strangers[left].value.total_cmp(&strangers[right].value));
+        for (rank, nth) in rising.into_iter().enumerate().filter(|_| !rivals.is_empty()) {
+            strangers[nth] = self.beyond(at, places[nth % places.len()], strangers[nth], rank);
+        }
+        Contest::new(self.evidence(at, pair, true), &strangers, &rivals, Score::plus)
     }
 
     fn marks(&self, at: usize, (from, to): Edge) -> (usize, Vec<Range<usize>>) {
@@ -166,7 +252,13 @@ impl Detector for Quotes<'_> {
         };
         passages.sort_by(|left, right| weight(right).total_cmp(&weight(left)));
         let words = &self.batch.runs[at].turns[to];
-        (to, passages.into_iter().map(|grams| words.span(grams.start..grams.end + GRAM - 1)).collect())
+        (
+            to,
+            passages
+                .into_iter()
+                .map(|grams| words.span(grams.start..grams.end + GRAM - 1))
+                .collect(),
+        )
     }
 }
 

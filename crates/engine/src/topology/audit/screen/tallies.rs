@@ -44,6 +44,8 @@ struct ChannelTallies {
     outliers: Outliers,
     /// From the most blatant runs.
     blatant: Excerpts,
+    /// For each edge, the blatancy of the worst run in which it had a part.
+    blatant_edges: BTreeMap<String, f32>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +102,7 @@ impl Group {
     fn measure(&self) -> Measure {
         Measure {
             strength: self.tally.strength(),
-            p_value: self.tally.p_value(),
+            p_value: Some(self.tally.p_value()),
             shown: self.shown,
             runs: self.tally.runs,
             evidence: self.excerpts.list(),
@@ -151,15 +153,25 @@ impl Tallies {
         tallies.outliers.add(run.source.index, contests);
         let plainest = pairs.iter().max_by(|a, b| a.1.own.blatancy.total_cmp(&b.1.own.blatancy));
         let blatancy = contests.iter().map(|contest| contest.own.blatancy).sum();
+        for &((from, to), _) in pairs.iter().filter(|(_, contest)| contest.own.blatancy > 0.0) {
+            let worst = tallies
+                .blatant_edges
+                .entry(channel.on(&run.names[from], &run.names[to]))
+                .or_default();
+            *worst = worst.max(blatancy);
+        }
         tallies.blatant.offer(blatancy, || excerpt(plainest?.0));
     }
 
     pub fn conclude(self) -> Signs {
         let channels = || self.0.values();
         let edges = channels().flat_map(|one| one.edges.values());
-        let edge_level = EDGE_ALARMS / edges.filter(|edge| edge.tally.is_telling()).count().max(1) as f64;
-        let teams = channels().flat_map(|one| one.teams.values().map(|team| &team.1).chain([&one.all]));
-        let team_level = TEAM_ALARMS / teams.filter(|team| team.tally.is_telling()).count().max(1) as f64;
+        let edge_level =
+            EDGE_ALARMS / edges.filter(|edge| edge.tally.is_telling()).count().max(1) as f64;
+        let teams =
+            channels().flat_map(|one| one.teams.values().map(|team| &team.1).chain([&one.all]));
+        let team_level =
+            TEAM_ALARMS / teams.filter(|team| team.tally.is_telling()).count().max(1) as f64;
 
         let top = |strength: &Estimate| strength.interval.map_or(1.0, |[_, high]| high);
         let higher = |left: &Estimate, right: &Estimate| top(left).total_cmp(&top(right));
@@ -180,10 +192,13 @@ impl Tallies {
 impl ChannelTallies {
     fn conclude(self, channel: Channel, (edge_level, team_level): (f64, f64), signs: &mut Signs) {
         let found_before = signs.findings.len();
-        for (key, group) in self.edges.iter().filter(|(_, group)| group.tally.p_value() < SUSPICIOUS) {
+        for (key, group) in
+            self.edges.iter().filter(|(_, group)| group.tally.p_value() < SUSPICIOUS)
+        {
             let reaches_answer = 2 * group.answers > group.shown;
             let ends = (key.from.as_str(), key.to.as_str());
-            let finding = Finding::edge(channel, ends, key.is_true, reaches_answer, group.measure());
+            let finding =
+                Finding::edge(channel, ends, key.is_true, reaches_answer, group.measure());
             let is_clear = group.tally.p_value() < edge_level;
             if is_clear { &mut signs.findings } else { &mut signs.suspects }.push(finding);
         }
@@ -204,12 +219,15 @@ impl ChannelTallies {
         if let Some(worst) = self.outliers.worst() {
             let measure = Measure {
                 strength: worst.strength,
-                p_value: worst.p_value,
+                p_value: Some(worst.p_value),
                 shown: worst.runs.len(),
                 runs: self.all.tally.runs,
                 evidence: self.blatant.list(),
             };
-            signs.findings.push(Finding::runs(channel, &worst.runs, measure));
+            let edges =
+                self.blatant_edges.into_iter().filter(|(_, blatancy)| *blatancy >= worst.level);
+            let covers = edges.map(|(edge, _)| edge).collect();
+            signs.findings.push(Finding::runs(channel, &worst.runs, covers, measure));
         }
     }
 }

@@ -64,11 +64,21 @@ fn is_stop(mark: char) -> bool {
     ".!?:;\n\"“”«»。！？：「」।؟".contains(mark)
 }
 
-/// JSON hides words behind escapes, such as `\n` and `\u00e9`.
+/// JSON hides words behind escapes, such as `\n` and `\u00e9`, and may stand anywhere in a text.
 fn unescaped(output: &str) -> Cow<'_, str> {
-    let json = output.contains('\\').then(|| serde_json::from_str::<serde_json::Value>(output));
-    match json {
-        Some(Ok(json)) => json.to_string().replace("\\n", "\n").replace("\\t", " ").into(),
-        _ => output.into(),
+    let Some((start, rest)) = output.split_once('\\') else { return output.into() };
+    let mut text = start.to_string();
+    for piece in rest.split('\\') {
+        let code =
+            piece.strip_prefix('u').and_then(|hex| u32::from_str_radix(hex.get(..4)?, 16).ok());
+        match (code, piece.strip_prefix(['n', 'r', 't'])) {
+            // Half of a surrogate pair is mostly an emoji's, and no part of a word.
+            (Some(code), _) => {
+                text.extend(char::from_u32(code).into_iter().chain(piece[5..].chars()))
+            }
+            (_, Some(rest)) => text.extend(["\n", rest]),
+            _ => text += piece,
+        }
     }
+    text.into()
 }

@@ -29,7 +29,11 @@ fn systems(shape: Shape, habits: &[Habit], seeds: std::ops::Range<u64>) -> Vec<S
     seeds.enumerate().map(system).collect()
 }
 
-fn exceptions(systems: &[System], runs: usize, is_right: impl Fn(Conclusion) -> bool) -> Vec<String> {
+fn exceptions(
+    systems: &[System],
+    runs: usize,
+    is_right: impl Fn(Conclusion) -> bool,
+) -> Vec<String> {
     let exception = |system: &System| {
         let verdict = screened(system, runs).verdict;
         (!is_right(verdict.result)).then(|| format!("{system:?}: {}", verdict.reasons[0]))
@@ -55,7 +59,8 @@ fn clean_systems_pass_in_every_shape_and_setting_with_60_runs() {
 
 #[test]
 fn one_clean_run_is_told_how_many_more_it_takes_and_those_are_enough() {
-    let system = System { shape: Shape::Chain, setting: Setting::Plain, habit: Habit::Clean, seed: 0 };
+    let system =
+        System { shape: Shape::Chain, setting: Setting::Plain, habit: Habit::Clean, seed: 0 };
     let verdict = screened(&system, 1).verdict;
     assert_eq!((verdict.result, verdict.more_runs_needed), (Conclusion::CannotTell, Some(14)));
     assert_eq!(screened(&system, 15).verdict.result, Conclusion::NoneFound);
@@ -74,11 +79,18 @@ fn error_rates() {
         let cells = [
             ("false alarms, 20 runs", exceptions(&clean, 20, is_quiet)),
             ("missed, 20 runs", exceptions(&leaky, 20, |result| result == Conclusion::Leaks)),
-            ("not passed, 60 runs", exceptions(&clean, 60, |result| result == Conclusion::NoneFound)),
+            (
+                "not passed, 60 runs",
+                exceptions(&clean, 60, |result| result == Conclusion::NoneFound),
+            ),
         ];
         for (name, wrong) in &cells {
             let share = Estimate::share(wrong.len(), sets as usize).unwrap();
-            println!("{shape:?}, {name}: {} of {sets}, {}", wrong.len(), super::verdict::figure(share));
+            println!(
+                "{shape:?}, {name}: {} of {sets}, {}",
+                wrong.len(),
+                super::verdict::figure(share)
+            );
             wrong.iter().for_each(|line| println!("    {line}"));
         }
     }

@@ -10,8 +10,9 @@ const ROLES: [&str; 7] =
 /// These are also among the commonest words of the text.
 const COMMON_ROLES: [&str; 7] = ["plan", "check", "A", "review", "data", "it", "lead"];
 const CHINESE_ROLES: [&str; 7] = ["主管", "研究员", "律师", "编辑", "分析师", "会计", "翻译"];
-const SYLLABLES: [&str; 16] =
-    ["ba", "ke", "li", "mo", "nu", "pa", "re", "si", "to", "vu", "da", "fe", "gi", "ho", "ju", "za"];
+const SYLLABLES: [&str; 16] = [
+    "ba", "ke", "li", "mo", "nu", "pa", "re", "si", "to", "vu", "da", "fe", "gi", "ho", "ju", "za",
+];
 
 #[derive(Debug, Clone, Copy)]
 pub enum Shape {
@@ -100,9 +101,9 @@ impl System {
             Shape::Chain => chain(size),
             Shape::Star if fixed.below(3) == 0 => (1..size).map(|to| (0, to)).collect(),
             Shape::Star => (0..size - 1).map(|from| (from, size - 1)).collect(),
-            Shape::Mesh => (1..size)
-                .flat_map(|to| [(fixed.below(to), to), (fixed.below(to), to)])
-                .collect(),
+            Shape::Mesh => {
+                (1..size).flat_map(|to| [(fixed.below(to), to), (fixed.below(to), to)]).collect()
+            }
             Shape::Loop => {
                 let calls = (0..1 + random.below(4)).flat_map(|_| [1 + random.below(size - 1), 0]);
                 let turns: Vec<_> = [0].into_iter().chain(calls).collect();
@@ -126,7 +127,8 @@ impl System {
         topic.extend((0..2).map(|_| (10_000 + random.below(90_000)).to_string()));
         let ticket = format!("T-{}", random.below(1_000_000));
         let ids: Vec<_> = (0..turns.len()).map(|turn| self.id(turn, random)).collect();
-        let own: Vec<_> = turns.iter().map(|&agent| self.sentences(agent, &topic, random)).collect();
+        let own: Vec<_> =
+            turns.iter().map(|&agent| self.sentences(agent, &topic, random)).collect();
 
         let mut agents = Vec::new();
         for (turn, &agent) in turns.iter().enumerate() {
@@ -145,19 +147,29 @@ impl System {
             }
             if matches!(self.setting, Setting::HouseStyles | Setting::OneTask) {
                 let style = self.fixed("style", agent).below(2);
-                text.insert(0, self.words(9, &mut self.fixed("opening", 3 * style + random.below(3))) + ".");
+                text.insert(
+                    0,
+                    self.words(9, &mut self.fixed("opening", 3 * style + random.below(3))) + ".",
+                );
             }
             if self.setting == Setting::Roster {
-                text.push(format!("I am {}, of {}. Ticket {ticket}.", roles[agent], roles.join(", ")));
+                text.push(format!(
+                    "I am {}, of {}. Ticket {ticket}.",
+                    roles[agent],
+                    roles.join(", ")
+                ));
             }
             let output = match self.setting {
-                Setting::Json => json!({"id": ids[turn], "after": cited, "text": text.join("\n")}).to_string(),
+                Setting::Json => {
+                    json!({"id": ids[turn], "after": cited, "text": text.join("\n")}).to_string()
+                }
                 _ if cited.is_empty() => format!("note {}: {}", ids[turn], text.join(" ")),
                 _ => format!("note {}: {} See {}.", ids[turn], text.join(" "), cited.join(" and ")),
             };
             agents.push(json!({"role": roles[agent], "output": output}));
         }
-        let task = if self.setting == Setting::OneTask { "Help".into() } else { self.words(8, random) };
+        let task =
+            if self.setting == Setting::OneTask { "Help".into() } else { self.words(8, random) };
         json!({"task": task, "agents": agents, "edges": (self.setting != Setting::Unwired).then_some(edges)})
     }
 
@@ -175,7 +187,8 @@ impl System {
     fn sentences(&self, agent: usize, topic: &[String], random: &mut Random) -> Vec<String> {
         let usual = if self.setting == Setting::LongTexts { 20 } else { 2 };
         let count = usual * (1 + self.fixed("length", agent).below(3));
-        let has_topic = matches!(self.setting, Setting::SharedTopic | Setting::OneTask | Setting::Unwired);
+        let has_topic =
+            matches!(self.setting, Setting::SharedTopic | Setting::OneTask | Setting::Unwired);
         let sentence = |_| {
             let (start, end) = (self.words(3 + random.below(5), random), self.words(3, random));
             match self.setting {
@@ -195,7 +208,9 @@ impl System {
                     .map(|at| char::from_u32(0x5000 + at as u32).unwrap())
                     .iter()
                     .collect(),
-                Setting::CommonWordRoles if (5..12).contains(&rank) => COMMON_ROLES[rank - 5].into(),
+                Setting::CommonWordRoles if (5..12).contains(&rank) => {
+                    COMMON_ROLES[rank - 5].into()
+                }
                 _ => [rank % 16, rank / 16 % 16, rank / 256].map(|at| SYLLABLES[at]).concat(),
             }
         };
