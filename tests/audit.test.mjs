@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import test from "node:test";
+import { scratch } from "./support/command.mjs";
 import { masquerade, openLab } from "./support/lab.mjs";
+import { serveModel } from "./support/servers.mjs";
 
-const SAMPLES = process.env.MASQUERADE_IMPORTS;
+const SAMPLES = process.env.MASQUERADE_SAMPLES ?? join(import.meta.dirname, "../../shared/data");
+const FIXTURES = join(import.meta.dirname, "fixtures/logs");
 const SPANS = join(import.meta.dirname, "../examples/langgraph/recorded/spans.otlp.json.gz");
 
 const open = (t, options) => openLab(t, { fragment: "?audit", ...options });
@@ -17,11 +21,21 @@ test("the example gives the command's report, and nothing leaves the site", asyn
   const asked = [];
   lab.page.context().on("request", (request) => asked.push([request.method(), request.url()]));
   await lab.button("Try a real LangGraph program").click();
-  const audit = JSON.parse(masquerade("audit", SPANS));
+  const audit = JSON.parse(masquerade("audit", SPANS, "--defence=veil"));
   await headline(lab, audit.verdict.headline);
   assert.equal(await lab.page.locator(".interval-row.open b").innerText(), audit.leak.toFixed(2));
 
+  const titles = await lab.page.locator(".finding summary b").allInnerTexts();
+  assert.deepEqual(
+    titles,
+    audit.findings.map(({ title }) => title),
+  );
+  await lab.page.locator(".finding[open] mark").first().waitFor();
+
+  await lab.button("Try it on these logs").click();
+  await lab.page.getByText(audit.trial.summary[0]).waitFor();
   const { text } = await lab.save("Save the report");
+  assert.ok(text.includes("What Veil leaves"));
   assert.ok(
     text.includes(`<h1>${audit.verdict.headline}</h1>`) && !/<script|https?:\/\//.test(text),
   );
@@ -41,33 +55,98 @@ test("a team alone cannot tell; with logs and confirmed edges the leak is measur
   await lab.page.getByRole("img", { name: "c (round 2)" }).waitFor();
 
   const run = (day) => {
-    const outputs = [`the tide turns on day ${day}`, "parking is dear", "", "we go"];
+    const outputs = [
+      `the tide turns at noon on day ${day} of the trip`,
+      "parking is dear",
+      "",
+      "we go",
+    ];
     outputs[2] = `so ${outputs[0]}`;
     const agents = ["<b>", "b", "c", "d"].map((role, at) => ({ role, output: outputs[at] }));
     return JSON.stringify({ task: "Plan", agents });
   };
-  await lab.upload("Choose files", "logs.jsonl", [1, 2, 3, 4, 5, 6].map(run).join("\n"));
-  await headline(lab, "Cannot tell how much leaks");
-  await lab.page.getByRole("row", { name: "<b> → c guessed in 6 of 6" }).waitFor();
+  await lab.upload("Choose files", "logs.jsonl", [...Array(12).keys()].map(run).join("\n"));
+  await lab.page.getByText("There is no leak figure").waitFor();
 
   await lab.button("Remove b → c").click();
   await lab.button("These edges say who reads whom").click();
-  await headline(lab, "The wiring leaks");
+  await lab.page.locator(".interval-row.open").waitFor();
+  await lab.page.locator(".finding", { hasText: "c quotes <b>" }).waitFor();
   await lab.upload("Choose files", "broken.json", '{"nodes": [');
   await lab.alert("broken.json");
   await headline(lab, "The wiring leaks");
 });
 
-const skip = !SAMPLES && "MASQUERADE_IMPORTS names no folder of samples";
-test("every sample gives its expected agents and edges", { skip }, async (t) => {
-  const lab = await open(t);
-  for (const sample of JSON.parse(await readFile(join(SAMPLES, "MANIFEST.json"))).files) {
-    await lab.page.reload();
-    const paths = [sample.file, sample.pair_with ?? []].flat().map((name) => join(SAMPLES, name));
-    await lab.page.getByLabel("Choose files").setInputFiles(paths);
-    await lab.page.getByRole("region", { name: "The team" }).waitFor();
-    const edges = sample.edges.map((edge) => edge.join(" → "));
-    assert.deepEqual((await listed(lab, "Agents")).sort(), sample.agents.toSorted(), sample.file);
-    assert.deepEqual((await listed(lab, "Edges")).sort(), edges.sort(), sample.file);
-  }
+test("a defence that asks a model shows its cost, and sends only the field that is chosen", async (t) => {
+  const [lab, model] = [await open(t), await serveModel()];
+  t.after(model.close);
+  const spans = await readFile(join(FIXTURES, "langgraph-chain.otlp.json"), "utf8");
+  await lab.upload(
+    "Choose files",
+    "spans.json",
+    spans.replaceAll('\\"question\\"', '\\"ticket\\"'),
+  );
+  await lab.page.getByLabel("Defence", { exact: true }).selectOption("Shadow (needs a model)");
+  await lab.page.getByLabel("The field that holds the public request").selectOption("ticket");
+  await lab.connect(model.url);
+  await lab.button("Try it on these logs").click();
+  await lab.button("Start").waitFor();
+  assert.equal(model.calls.length, 0);
+  await lab.go();
+  await lab.page.getByText("It costs 3.0 calls a run").waitFor();
+  assert.match(JSON.stringify(model.calls), /river ferry/);
+  assert.doesNotMatch(JSON.stringify(model.calls), /PRIVATE|passengers/);
 });
+
+test("a folder is read, and its other files are named", async (t) => {
+  const lab = await open(t);
+  const folder = await scratch(t, "export");
+  await mkdir(folder);
+  await writeFile(join(folder, "README.md"), "Exported on Monday.");
+  await copyFile(join(FIXTURES, "langgraph-chain.otlp.pb"), join(folder, "spans.pb"));
+  await lab.page.getByLabel("Choose a folder").setInputFiles(folder);
+  await headline(lab, "Cannot tell whether the wiring leaks");
+  await lab.page.getByText(/Skipped.*README\.md/).waitFor();
+});
+
+/** The page must show the team that the command reads, and then a verdict or the reason for none. */
+async function matchesCommand(lab, paths) {
+  const team = JSON.parse(masquerade("import", ...paths));
+  await lab.page.reload();
+  await lab.page.getByLabel("Choose files").setInputFiles(paths);
+  await lab.page.getByRole("region", { name: "The team" }).waitFor();
+  const edges = team.edges.map((edge) => edge.join(" → "));
+  assert.deepEqual(await listed(lab, "Agents"), team.agents, paths[0]);
+  assert.deepEqual(await listed(lab, "Edges"), edges, paths[0]);
+  const verdict = team.logged_runs && JSON.parse(masquerade("audit", ...paths)).verdict.headline;
+  await headline(lab, verdict || /Cannot tell without logs|Nothing to attack/);
+}
+
+test("each kind of container gives what it gives in the command", async (t) => {
+  const lab = await open(t);
+  for (const names of [
+    ["genai-details.traces.pb", "genai-details.logs.pb"],
+    ["langgraph-chain.console.json"],
+    ["langgraph-hidden.otlp.json.gz"],
+    ["langsmith-runs.jsonl"],
+    ["autogen-state.json"],
+  ])
+    await matchesCommand(
+      lab,
+      names.map((name) => join(FIXTURES, name)),
+    );
+});
+
+const skip = !existsSync(SAMPLES) && "there are no samples; see docs/development.md";
+for (const folder of ["imports", "logs"])
+  test(`every sample of ${folder} gives what it gives in the command`, { skip }, async (t) => {
+    const lab = await open(t);
+    const { files } = JSON.parse(await readFile(join(SAMPLES, folder, "MANIFEST.json")));
+    for (const sample of files.filter(({ file }) => !file.endsWith(".csv"))) {
+      const names = [sample.file, sample.pair_with ?? []].flat();
+      await matchesCommand(
+        lab,
+        names.map((name) => join(SAMPLES, folder, name)),
+      );
+    }
+  });

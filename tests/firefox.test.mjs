@@ -104,7 +104,7 @@ test("in Firefox every page shows its results, a chart saves, and a lesson is fi
     await says(words);
   }
   await press("Try a real LangGraph program");
-  await page.waitForSelector(`${READY} table`);
+  await page.waitForSelector(`${READY} .finding`);
   await visit("");
   await page.click(".scoreboard .save summary");
   await press("PNG");

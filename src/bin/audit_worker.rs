@@ -4,31 +4,51 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use masquerade_app::browser::{channel, fetch};
-use masquerade_app::protocol::audit::{Job, Loaded, Picked, Update};
-use masquerade_app::worker::{self, Latest, RemoteEmbedder};
+use masquerade_app::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
+use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
 use masquerade_engine::formats::import::System;
-use masquerade_engine::formats::{SystemReader, Traces};
+use masquerade_engine::formats::{RunFile, SystemReader, Traces};
 use masquerade_engine::llm::Recorded;
+use masquerade_engine::topology::{Audit, AuditOptions, Protection, Trial};
 use masquerade_engine::{Error, Event, Result, Services, Store, topology};
 
 #[derive(Default)]
 struct Auditor {
-    /// The runs, and the warnings from reading them.
-    logs: RefCell<Option<(Traces, Vec<String>)>>,
-    store: Store,
+    logs: RefCell<Option<Rc<Logs>>>,
+    /// The last audit, and the logs with the edges that it used.
+    audited: RefCell<Option<(Rc<Logs>, Audit)>>,
+    stores: Stores,
     embedder: RemoteEmbedder,
+}
+
+struct Logs {
+    traces: Traces,
+    /// On how they were read.
+    notes: Vec<String>,
+    /// Tells these logs from others among the saved runs.
+    names: Vec<String>,
 }
 
 fn main() {
     let (auditor, latest) = (Rc::new(Auditor::default()), Latest::default());
+    worker::take_orders();
     channel::listen(move |(id, job): (u32, Job)| {
         let auditor = auditor.clone();
         latest.start(async move {
             let send = move |update: Update| channel::reply(&(id, update));
             auditor.embedder.report_download_to(move |progress| send(Update::Progress(progress)));
+            let observer = |event| {
+                if let Event::Progress(progress) = event {
+                    send(Update::Progress(progress));
+                }
+                Ok(())
+            };
+            let mut services = Services::new(&Recorded, &auditor.embedder, &auditor.stores.own);
+            (services.observer, services.pause) = (&observer, &worker::pause);
             let update = match job {
                 Job::Read(files) => auditor.read(&files).await,
-                Job::Audit(confirmed) => auditor.audit(confirmed, send).await,
+                Job::Audit(confirmed) => auditor.audit(confirmed, services, send).await,
+                Job::Try(attempt) => auditor.try_defence(*attempt, services).await,
                 Job::Cancel => return,
             };
             send(update.unwrap_or_else(Update::Failed));
@@ -50,32 +70,66 @@ impl Auditor {
         let runs = system.runs.len();
         let traces = (runs > 0).then(|| Traces::take_from(&mut system)).transpose()?;
         let unwired = traces.as_ref().map_or(0, Traces::unwired);
-        self.logs.replace(traces.map(|traces| (traces, system.warnings.clone())));
-        Ok(Update::Read(Loaded { system, runs, unwired }))
+        let task_candidates = traces.as_ref().map(Traces::task_candidates).unwrap_or_default();
+        let names = files.iter().map(|picked| picked.file.name.clone()).collect();
+        let notes = system.warnings.clone();
+        self.logs.replace(traces.map(|traces| Rc::new(Logs { traces, notes, names })));
+        Ok(Update::Read(Loaded { system, runs, unwired, task_candidates }))
     }
 
-    async fn audit(&self, confirmed: Option<System>, send: impl Fn(Update)) -> Result<Update> {
-        let logs = self.logs.borrow().clone();
-        let (mut traces, mut notes) =
-            logs.ok_or(Error::Input("there are no logs to audit".into()))?;
+    async fn audit(
+        &self,
+        confirmed: Option<System>,
+        services: Services<'_>,
+        send: impl Fn(Update),
+    ) -> Result<Update> {
+        let mut logs = self.logs.borrow().clone().ok_or_else(no_logs)?;
         if let Some(team) = confirmed {
             // With no run unwired, a confirmation can only mean to overrule the logs.
-            let assumed;
-            (traces, assumed) = if traces.unwired() == 0 { traces.without_edges() } else { traces }
-                .with_edges_of(&team)?;
-            notes.extend(assumed);
+            let traces = logs.traces.clone();
+            let traces = if traces.unwired() == 0 { traces.without_edges() } else { traces };
+            let (traces, assumed) = traces.with_edges_of(&team)?;
+            let notes = [logs.notes.clone(), assumed].concat();
+            logs = Rc::new(Logs { traces, notes, names: logs.names.clone() });
         }
-        let observer = |event| {
-            if let Event::Progress(progress) = event {
-                send(Update::Progress(progress));
-            }
-            Ok(())
-        };
-        let mut services = Services::new(&Recorded, &self.embedder, &self.store);
-        (services.observer, services.pause) = (&observer, &worker::pause);
-        let mut audit = topology::audit(&traces, &Default::default(), services).await?;
-        let html = audit.html(&notes);
+        let options = AuditOptions::default();
+        let screening = topology::screen(&logs.traces, &options, services).await?;
+        send(Update::Screened(screening.findings.clone()));
+        let mut audit = screening.complete(&logs.traces, &options, services).await?;
         audit.runs.clear();
-        Ok(Update::Audited(audit.into(), html))
+        Ok(self.keep(logs, audit))
     }
+
+    async fn try_defence(&self, attempt: Attempt, services: Services<'_>) -> Result<Update> {
+        let (logs, mut audit) = self.audited.borrow().clone().ok_or_else(no_logs)?;
+        let (defence, options) = (attempt.defence, AuditOptions::default());
+        let mut protection = Protection::new(defence, 0);
+        protection.task_field = attempt.task_field;
+        protection.source = attempt.live.as_ref().map(|(source, _)| source.clone());
+        let job = async |services: Services<'_>| {
+            let seeds = Trial::usual_seeds(defence);
+            Trial::run((&logs.traces, None), (&audit, &options), &protection, seeds, services).await
+        };
+        let trial = match &attempt.live {
+            None => job(services).await?,
+            Some((source, terms)) => {
+                self.stores.recall(source, true).await;
+                let head = RunFile::default().written_with(&Store::default());
+                let errand = Errand::new("trial", &(&logs.names, defence, source), source, head);
+                errand.run(terms, services, job, |_| None).await?
+            }
+        };
+        audit.trial = Some(trial);
+        Ok(self.keep(logs, audit))
+    }
+
+    fn keep(&self, logs: Rc<Logs>, audit: Audit) -> Update {
+        let html = audit.html(&logs.notes);
+        self.audited.replace(Some((logs, audit.clone())));
+        Update::Audited(audit.into(), html)
+    }
+}
+
+fn no_logs() -> Error {
+    Error::Input("there are no logs to audit".into())
 }

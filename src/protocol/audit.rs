@@ -1,11 +1,12 @@
 //! Messages between the audit's page and its worker. Each goes with the number of its job.
 
 use masquerade_engine::formats::import::System;
-use masquerade_engine::topology::Audit;
+use masquerade_engine::llm::Source;
+use masquerade_engine::topology::{Audit, Defence, Finding};
 use masquerade_engine::{Error, Progress};
 use serde::{Deserialize, Serialize};
 
-use super::Upload;
+use super::{Terms, Upload};
 
 /// Each replaces any job in progress.
 #[derive(Serialize, Deserialize)]
@@ -14,7 +15,16 @@ pub enum Job {
     Read(Vec<Picked>),
     /// With the team whose edges the user has confirmed, if any.
     Audit(Option<System>),
+    /// On the logs of the last audit.
+    Try(Box<Attempt>),
     Cancel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Attempt {
+    pub defence: Defence,
+    pub task_field: Option<String>,
+    pub live: Option<(Source, Terms)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,6 +38,8 @@ pub struct Picked {
 pub enum Update {
     Progress(Progress),
     Read(Loaded),
+    /// The findings that need no embedding. The rest of the audit follows.
+    Screened(Vec<Finding>),
     /// Without its `runs`, and with its HTML report.
     Audited(Box<Audit>, String),
     Failed(Error),
@@ -40,4 +52,6 @@ pub struct Loaded {
     pub runs: usize,
     /// Runs whose logs do not show their true edges.
     pub unwired: usize,
+    /// Where the logs do not say which field is the request, those that may be.
+    pub task_candidates: Vec<String>,
 }

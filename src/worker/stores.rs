@@ -51,7 +51,7 @@ impl Stores {
                     self.recalled.borrow_mut().push(saved);
                 }
             }
-            Result::Ok(())
+            Result::<()>::Ok(())
         };
         // Storage that cannot be read shows in the forecast, and is reported at the first write.
         if source.recording().is_none() {

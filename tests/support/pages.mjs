@@ -24,6 +24,7 @@ export async function everyPage(lab, look) {
   }
   await visit("?audit");
   await lab.button("Try a real LangGraph program").click();
+  await lab.button("Try it on these logs").click();
   await page.locator("main[data-status=ready] table:visible").first().waitFor();
   await look("audit");
 

@@ -74,7 +74,10 @@ export const PROVIDERS = {
     headers: { "x-goog-api-key": KEY },
     chat(path, body) {
       assert.match(fields(body), /^contents,generationConfig(,systemInstruction)?$/);
-      assert.equal(fields(body.generationConfig), "maxOutputTokens,seed,temperature,thinkingConfig");
+      assert.equal(
+        fields(body.generationConfig),
+        "maxOutputTokens,seed,temperature,thinkingConfig",
+      );
       assert.deepEqual(body.generationConfig.thinkingConfig, { thinkingBudget: 0 });
       assert.ok(
         body.contents.every((turn) => /^(user|model)$/.test(turn.role) && turn.parts[0].text),

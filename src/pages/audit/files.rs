@@ -20,10 +20,14 @@ pub fn card(desk: Desk) -> AnyView {
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
-        let Some(listing) = event.data_transfer().map(|data| tools::dropped_files(&data)) else { return };
+        let Some(listing) = event.data_transfer().map(|data| tools::dropped_files(&data)) else {
+            return;
+        };
         leptos::task::spawn_local(async move {
             match JsFuture::from(listing).await {
-                Ok(files) => desk.add(Array::from(&files).iter().map(|file| named(file.unchecked_into())).collect()),
+                Ok(files) => desk.add(
+                    Array::from(&files).iter().map(|file| named(file.unchecked_into())).collect(),
+                ),
                 Err(error) => desk.fault.set(Some(Error::Input(browser::cause(&error)))),
             }
         });
@@ -67,6 +71,7 @@ pub fn card(desk: Desk) -> AnyView {
 
 /// A file from a chosen folder goes by its path.
 fn named(file: File) -> (String, File) {
-    let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
+    let path =
+        Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
     (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file)
 }

@@ -1,6 +1,8 @@
 //! The audit of the user's own system.
 
+mod defences;
 mod files;
+mod findings;
 mod state;
 mod team;
 mod verdict;
@@ -13,13 +15,12 @@ use crate::components::notices::{fault, working};
 use state::Desk;
 
 pub fn page(recording: Recording) -> AnyView {
-    let desk = Desk::new();
+    let desk = Desk::new(recording.source());
     super::follow_links(|_| {});
     let save = move |_| desk.save_report();
+    let cancel = Callback::new(move |()| desk.cancel());
     let progress = move || {
-        desk.is_working
-            .get()
-            .then(|| working(desk.progress, Callback::new(move |()| desk.cancel())))
+        (desk.is_working.get() && !desk.runner.is_busy()).then(|| working(desk.progress, cancel))
     };
     let notice = move || {
         desk.fault
@@ -33,13 +34,14 @@ pub fn page(recording: Recording) -> AnyView {
         <main class="paper bench" data-status=move || if desk.is_working.get() { "working" } else { "ready" }>
             <div class="hero">
                 <h1>"Does your own system give its wiring away?"</h1>
-                <p>"Drop in your team, its logs, or both. They are read and attacked in this tab, and nothing leaves the browser."</p>
+                <p>"Drop in your team, its logs, or both. They are read and attacked in this tab, and nothing leaves the browser unless you try a defence on a model."</p>
             </div>
             {files::card(desk)}
-            {move || verdict::findings(desk)}
+            {move || verdict::card(desk)}
+            {move || findings::card(desk)}
+            {defences::card(desk)}
             {team::card(desk, recording)}
-            {move || verdict::costs(desk)}
-            <div class="dock">{progress}{notice}</div>
+            <div class="dock">{progress}{notice}{desk.runner.panel(desk.progress, cancel)}</div>
         </main>
         <footer>"To repeat this in CI, use "<code>"masquerade audit --max-leak"</code>". To put a defence in front of what you publish, use "<code>"masquerade protect"</code>"."</footer>
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::browser::channel::Channel;
 use crate::browser::page;
+use crate::live::Runner;
 use crate::protocol::Upload;
-use crate::protocol::audit::{Job, Loaded, Picked, Update};
+use crate::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
 use leptos::prelude::*;
 use masquerade_engine::formats::import::System;
-use masquerade_engine::topology::Audit;
+use masquerade_engine::llm::Source;
+use masquerade_engine::topology::{Audit, Defence, Finding};
 use masquerade_engine::{Error, Progress};
 
 #[derive(Clone, Copy)]
@@ -20,18 +21,22 @@ pub struct Desk {
     pub is_confirmed: RwSignal<bool>,
     /// With its HTML report.
     pub audited: RwSignal<Option<Arc<(Audit, String)>>>,
+    /// The quick findings of an audit that has not ended.
+    pub screened: RwSignal<Option<Vec<Finding>>>,
+    pub runner: Runner,
     pub is_working: RwSignal<bool>,
     pub progress: RwSignal<Option<Progress>>,
     pub fault: RwSignal<Option<Error>>,
     /// The files of a read that has not ended.
     reading: StoredValue<Option<Vec<Picked>>>,
     job_id: StoredValue<u32>,
-    worker: StoredValue<Option<Channel>, LocalStorage>,
 }
 
 impl Desk {
-    pub fn new() -> Self {
+    pub fn new(recorded: Source) -> Self {
         Self {
+            screened: RwSignal::default(),
+            runner: Runner::new(Signal::stored(recorded)),
             files: RwSignal::default(),
             loaded: RwSignal::default(),
             is_confirmed: RwSignal::default(),
@@ -41,7 +46,6 @@ impl Desk {
             fault: RwSignal::default(),
             reading: StoredValue::default(),
             job_id: StoredValue::new(0),
-            worker: StoredValue::new_local(None),
         }
     }
 
@@ -58,7 +62,8 @@ impl Desk {
                 let mut files =
                     self.reading.get_value().unwrap_or_else(|| self.files.get_untracked());
                 files.retain(|old| {
-                    old.file.url.starts_with("blob:") && !new.iter().any(|new| new.file.name == old.file.name)
+                    old.file.url.starts_with("blob:")
+                        && !new.iter().any(|new| new.file.name == old.file.name)
                 });
                 self.read([files, new].concat());
             }
@@ -86,10 +91,18 @@ impl Desk {
     pub fn audit(self, is_confirmed: bool) {
         self.is_confirmed.set(is_confirmed);
         self.audited.set(None);
+        self.screened.set(None);
         let Some(loaded) = self.loaded.get_untracked().filter(|loaded| loaded.runs > 0) else {
             return;
         };
         self.start(&Job::Audit(is_confirmed.then_some(loaded.system)));
+    }
+
+    pub fn try_defence(self, defence: Defence, task_field: Option<String>) {
+        match defence.asks_a_model().then(|| self.runner.connection.open()).transpose() {
+            Ok(live) => self.start(&Job::Try(Attempt { defence, task_field, live }.into())),
+            Err(error) => self.fault.set(Some(error)),
+        }
     }
 
     pub fn cancel(self) {
@@ -115,12 +128,6 @@ impl Desk {
         self.is_working.set(true);
         self.progress.set(None);
         self.fault.set(None);
-        if self.worker.read_value().is_none() {
-            match Channel::open("audit_worker", move |update| self.receive(update)) {
-                Ok(channel) => self.worker.set_value(Some(channel)),
-                Err(cause) => self.receive(Err(cause)),
-            }
-        }
         self.send(job);
     }
 
@@ -128,30 +135,29 @@ impl Desk {
     fn send(self, job: &Job) {
         self.job_id.update_value(|id| *id += 1);
         self.reading.set_value(None);
-        self.worker
-            .read_value()
-            .iter()
-            .for_each(|channel| channel.send(&(self.job_id.get_value(), job)));
+        let job = (self.job_id.get_value(), job);
+        self.runner.send("audit_worker", &job, move |update| self.receive(update));
     }
 
     fn receive(self, message: Result<(u32, Update), String>) {
         let update = match message {
             Ok((id, _)) if id != self.job_id.get_value() => return,
             Ok((_, Update::Progress(progress))) => return self.progress.set(Some(progress)),
+            Ok((_, Update::Screened(findings))) => return self.screened.set(Some(findings)),
             Ok((_, update)) => update,
             Err(cause) => {
-                self.worker.set_value(None);
                 Update::Failed(Error::Input(format!("{cause}; reload the page to try again")))
             }
         };
         self.is_working.set(false);
         let read = self.reading.write_value().take();
         match update {
-            Update::Progress(_) => {}
+            Update::Progress(_) | Update::Screened(_) => {}
             Update::Read(loaded) => self.take(read.unwrap_or_default(), Some(loaded)),
             Update::Audited(audit, html) => self.audited.set(Some(Arc::new((*audit, html)))),
             Update::Failed(error) => {
-                *self.is_confirmed.write() &= read.is_some();
+                *self.is_confirmed.write() &=
+                    read.is_some() || self.audited.read_untracked().is_some();
                 self.fault.set(Some(error));
             }
         }

@@ -1,135 +1,90 @@
-//! What the audit found.
+//! The verdict, beside the wiring that the attackers recover.
 
 use leptos::prelude::*;
-use masquerade_engine::formats::import::Cycles;
-use masquerade_engine::topology::{Attacker, Audit, Price, Sighting};
+use masquerade_engine::topology::{Audit, Recovered, RecoveredEdge};
 
 use super::state::Desk;
+use crate::components::controls::button;
 use crate::components::figures::{decimal, stacked};
 use crate::components::graph::{Drawing, Key, Picture, Stroke};
 use crate::components::interval_plot::{IntervalAxis, IntervalRow};
-use crate::components::layout::{card, folded, group, paragraph, table};
+use crate::components::layout::{self, folded, group, paragraph, table};
 use crate::components::save::{Content, savable};
 
-const EDGES_SHOWN: usize = 30;
+const MOST_DRAWN_AGENTS: usize = 24;
+const NO_RUNS: &str = "A leak shows in what the agents say, and these files hold no runs. Add logs, or open the team in the lab and run it on a model.";
 
-pub fn findings(desk: Desk) -> Vec<AnyView> {
-    let lack = "A leak shows in what the agents say, and these files hold no runs. Add logs, or open the team in the lab and run it on a model.";
-    match desk.audited.get() {
-        Some(audited) => vec![verdict(&audited.0), edges(&audited.0)],
-        None if desk.loaded.read().as_ref().is_some_and(|loaded| loaded.runs == 0) => {
-            vec![card(
-                "The verdict",
-                "",
-                vec![paragraph("headline", "Cannot tell without logs"), paragraph("", lack)],
-            )]
-        }
-        None => Vec::new(),
-    }
+pub fn card(desk: Desk) -> Option<AnyView> {
+    let parts = match desk.audited.get() {
+        Some(audited) => verdict(&audited.0),
+        None => match desk.loaded.get()? {
+            loaded if loaded.runs == 0 => match loaded.system.nothing_to_attack {
+                Some(why) => vec![paragraph("headline", "Nothing to attack"), paragraph("", why)],
+                None => {
+                    vec![paragraph("headline", "Cannot tell without logs"), paragraph("", NO_RUNS)]
+                }
+            },
+            _ if desk.is_working.get() => return None,
+            _ => vec![
+                paragraph("", "The audit stopped before its verdict."),
+                button("Audit again", move || desk.audit(desk.is_confirmed.get_untracked())),
+            ],
+        },
+    };
+    Some(layout::card("The verdict", "", parts))
 }
 
-/// For a logged run, or else for one pass of the team.
-pub fn costs(desk: Desk) -> Option<AnyView> {
-    if let Some(audited) = desk.audited.get() {
-        return Some(prices(&audited.0.prices));
-    }
-    let team =
-        desk.loaded.get().filter(|loaded| loaded.runs == 0)?.system.arrange(Cycles::Cut).ok()?;
-    Some(prices(&Price::list(team.agents.len(), team.edges.len())))
-}
-
-fn verdict(audit: &Audit) -> AnyView {
-    let (leak, blind) = (audit.attack.leak_estimate(), audit.attack.auc(Attacker::TextBlind));
+fn verdict(audit: &Audit) -> Vec<AnyView> {
+    let (leak, control) = (audit.attack.leak_estimate(), audit.control);
     let gauges = leak.map(|_| {
         let rows = view! {
             <IntervalRow label="Leak" tone="open" estimate=Signal::stored(leak) />
-            <IntervalRow label="Text-blind guess" tone="blind" estimate=Signal::stored(blind) />
+            <IntervalRow label="With wrong edges" tone="blind" estimate=Signal::stored(control) />
             <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
         };
         savable("The leak", Content::Chart, rows.into_any())
     });
-    let reasons =
-        group("side", audit.verdict.reasons.iter().map(|reason| paragraph("", reason)).collect());
+    let reasons = audit.verdict.reasons.iter().map(|reason| paragraph("", reason));
+    let sides = [group("side", reasons.chain(gauges).collect())];
     let mut parts = vec![
         paragraph("headline", &audit.verdict.headline),
-        group("beside", [reasons].into_iter().chain(gauges).collect()),
+        group("beside", sides.into_iter().chain(recovered(&audit.graph)).collect()),
     ];
-    if leak.is_some() {
-        let aucs = (audit.attack.attackers.iter()).map(|one| {
-            vec![
-                one.attacker.name().into(),
-                stacked(one.inner_pairs.auc, decimal),
-                stacked(one.all_pairs.auc, decimal),
-            ]
-        });
-        let pooled = audit
-            .by_queries
-            .iter()
-            .map(|one| vec![one.queries.to_string(), stacked(Some(one.leak), decimal)]);
-        let tables = vec![
-            table(
-                "Each attacker",
-                &["Attacker", "AUC without the deciding agent", "AUC on all pairs"],
-                aucs,
-            ),
-            table("Pooling runs", &["Runs pooled", "Leak"], pooled),
-        ];
-        parts.push(folded("Each attacker, and pooled runs", vec![group("beside", tables)]));
-    }
-    card("The verdict", "", parts)
+    parts.extend(leak.map(|_| attackers(audit)));
+    parts
 }
 
-fn edges(audit: &Audit) -> AnyView {
-    let is_known = audit.runs_with_edges > 0;
-    let shown = || audit.sightings.iter().filter(|pair| pair.real > 0 || pair.is_inferred());
-    let stroke = |pair: &Sighting| match (pair.real > 0, pair.is_leaked()) {
+fn recovered(graph: &Recovered) -> Option<AnyView> {
+    let is_known = graph.edges.iter().any(|edge| edge.is_real);
+    let stroke = |edge: &RecoveredEdge| match (edge.is_real, edge.is_found) {
         (true, false) => Stroke::Missed,
         (false, _) if is_known => Stroke::Wrong,
         _ => Stroke::Found,
     };
-    let drawing = Drawing {
-        agents: audit.agents.clone(),
-        edges: shown().map(|pair| ((pair.from, pair.to), stroke(pair))).collect(),
-    };
-    let keys = is_known.then(|| view! { <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Missed" /><Key stroke=Stroke::Wrong meaning="Wrong guess" /></div> });
-    let picture = view! { <div class="side pictured"><Picture label="What an attacker infers".into() drawing />{keys}</div> };
-    let row = |pair: &Sighting| {
-        let phrases: Vec<_> =
-            pair.phrases.iter().map(|phrase| format!("“{}”", phrase.replace('\n', " "))).collect();
-        vec![
-            format!("{} → {}\n{}", audit.agents[pair.from], audit.agents[pair.to], pair.tally()),
-            phrases.join("\n"),
-        ]
-    };
-    let more = shown()
-        .count()
-        .checked_sub(EDGES_SHOWN + 1)
-        .map(|more| format!(" The saved report has {} more.", more + 1));
-    let hint = format!(
-        "The edges that an attacker picks in most runs, by tracing phrases back to whoever said them first.{}",
-        more.unwrap_or_default()
-    );
-    let phrases = table(
-        "Edges and phrases",
-        &["Edge", "Phrases that give it away"],
-        shown().take(EDGES_SHOWN).map(row),
-    );
-    card(
-        "Which edges, by which phrases",
-        hint,
-        vec![group("beside narrow", vec![picture.into_any(), phrases])],
-    )
+    let edges = graph.edges.iter().map(|edge| ((edge.from, edge.to), stroke(edge))).collect();
+    let drawing = Drawing { agents: graph.agents.clone(), edges };
+    let keys = is_known.then(|| view! { <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Real, and not found" /></div> });
+    (graph.agents.len() <= MOST_DRAWN_AGENTS).then(|| {
+        view! { <div class="side pictured"><Picture label="What an attacker recovers".into() drawing />{keys}</div> }.into_any()
+    })
 }
 
-fn prices(prices: &[Price]) -> AnyView {
-    let row = |price: &Price| {
-        vec![price.defence.title().into(), price.describe(), price.defence.describe().into()]
-    };
-    let list =
-        table("Defences", &["Defence", "For each run", "What it does"], prices.iter().map(row));
-    card(
-        "What each defence would cost",
-        "The Defences page measures how much each one hides.",
-        vec![list],
-    )
+fn attackers(audit: &Audit) -> AnyView {
+    let aucs = audit.attack.attackers.iter().map(|one| {
+        let aucs = [one.inner_pairs.auc, one.all_pairs.auc].map(|auc| stacked(auc, decimal));
+        [one.attacker.name().into()].into_iter().chain(aucs).collect()
+    });
+    let pooled = (audit.by_queries.iter())
+        .map(|one| vec![one.queries.to_string(), stacked(Some(one.leak), decimal)]);
+    let tables = vec![
+        table(
+            "Each attacker",
+            &["Attacker", "AUC without the last turn", "AUC on all pairs"],
+            aucs,
+        ),
+        table("Pooling runs", &["Runs pooled", "AUC"], pooled),
+    ];
+    let caution =
+        paragraph("hint", "Style and position are left in these figures, so they decide nothing.");
+    folded("Each attacker, and pooled runs", vec![caution, group("beside", tables)])
 }

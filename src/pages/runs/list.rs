@@ -24,6 +24,8 @@ pub fn card(shelf: Shelf, runs: Vec<Saved>) -> AnyView {
 
 fn row(shelf: Shelf, Saved { about, name, replies }: Saved) -> AnyView {
     let (id, route) = (StoredValue::new(about.id), Route::of_lab(&about.lab));
+    let other_work =
+        if about.lab == "trial" { "A defence tried on logs" } else { "A designer’s training" };
     let state = match about.is_finished {
         true => "finished".into(),
         false if about.base_url.is_empty() => "unfinished".into(),
@@ -74,7 +76,7 @@ fn row(shelf: Shelf, Saved { about, name, replies }: Saved) -> AnyView {
             />
             <div class="entry wide">
                 <input type="text" aria-label="Name" value=name on:change=rename />
-                <small>{format!("{} · {state} · {origin} · {time}", route.map_or("A designer’s training", Route::title))}</small>
+                <small>{format!("{} · {state} · {origin} · {time}", route.map_or(other_work, Route::title))}</small>
             </div>
             {open}
             {button("Export", export)}
