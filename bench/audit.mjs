@@ -1,12 +1,14 @@
 // Times an audit of 1,000 and 10,000 runs of 6 agents, in the command and the page. Run it with scripts/bench.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { masquerade } from "../tests/support/lab.mjs";
 import { serveSite } from "../tests/support/servers.mjs";
 import { open } from "./clock.mjs";
 
 const RECORDINGS = join(import.meta.dirname, "../public/recordings");
+const COMMAND = join(import.meta.dirname, "../target/release/masquerade");
 const TEAMS = 50;
 const TRIALS = { 1000: 3, 10000: 1 };
 
@@ -45,18 +47,30 @@ async function peakMegabytes(browser) {
   return Math.round(Math.max(...states.map((state) => state.match(/VmHWM:\s*(\d+)/)?.[1])) / 1000);
 }
 
-/** From choosing the file to the verdict, with the model's loading. */
+const since = (start) => ((performance.now() - start) / 1000).toFixed(1);
+
+/** To the first findings, which come on standard error, and to the verdict. */
+async function inCommand(path) {
+  const start = performance.now();
+  const child = spawn(COMMAND, ["audit", path], { stdio: ["ignore", "ignore", "pipe"] });
+  const first = once(child.stderr, "data").then(() => since(start));
+  await once(child, "exit");
+  return `findings in ${await first} s, verdict in ${since(start)} s`;
+}
+
+/** From choosing the file to the same two, with the model's loading. */
 async function inPage(site, path) {
   const { browser, page } = await open(`${site.url}?audit`, ["main[data-status=ready]"]);
   await page.evaluate(() => (window.longTasks.length = 0));
   const start = performance.now();
   await page.getByLabel("Choose files").setInputFiles(path);
-  await page.getByText("Embedding sentences").waitFor({ timeout: 0 });
+  await page.locator(".finding").first().waitFor({ timeout: 0 });
+  const first = since(start);
   await page.locator("main[data-status=ready] .interval-row").first().waitFor({ timeout: 0 });
-  const seconds = ((performance.now() - start) / 1000).toFixed(1);
+  const seconds = since(start);
   const [tasks, peak] = [await page.evaluate(() => window.longTasks), await peakMegabytes(browser)];
   await browser.close();
-  return `${seconds} s, ${peak} MB, tasks over 50 ms: [${tasks}]`;
+  return `findings in ${first} s, verdict in ${seconds} s, ${peak} MB, tasks over 50 ms: [${tasks}]`;
 }
 
 const site = await serveSite();
@@ -64,14 +78,11 @@ const folder = await mkdtemp(join(tmpdir(), "masquerade-"));
 for (const [runs, trials] of Object.entries(TRIALS)) {
   const path = join(folder, `${runs}.jsonl`);
   await writeFile(path, Array.from({ length: runs }, run).join("\n"));
-  const times = Array.from({ length: trials }, () => {
-    const start = performance.now();
-    masquerade("audit", path);
-    return ((performance.now() - start) / 1000).toFixed(1);
-  });
-  console.log(`audit, ${runs} runs of 6 agents: ${times.join(", ")} s`);
-  for (let trial = 0; trial < trials; trial++)
+  console.log(`audit, ${runs} runs of 6 agents`);
+  for (let trial = 0; trial < trials; trial++) {
+    console.log(`  in the command: ${await inCommand(path)}`);
     console.log(`  in the page: ${await inPage(site, path)}`);
+  }
 }
 site.close();
 await rm(folder, { recursive: true });
