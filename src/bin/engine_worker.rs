@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use masquerade_app::browser::{channel, page, text};
+use masquerade_app::browser::text::{self, Wanted};
+use masquerade_app::browser::{channel, page};
 use masquerade_app::protocol::{Content, DECOYS, FileKind, Job, Results, Step, Terms, Update};
 use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
-use masquerade_engine::formats::{RunFile, parse_graph, parse_tasks};
+use masquerade_engine::formats::RunFile;
 use masquerade_engine::llm::Recorded;
 use masquerade_engine::team::Edge;
 use masquerade_engine::topology::{self, Experiment, Outcome, Phantoms, RunPlan};
@@ -133,13 +134,17 @@ impl Engine {
     }
 
     async fn read(&self, kind: FileKind, url: &str) -> Result<Content> {
-        let job = text::Job { url: url.into(), may_be_unfinished: kind == FileKind::Run };
-        let text = text::decode(&job).await?;
+        let read = async |wanted| text::decode(&text::Job { url: url.into(), wanted }).await;
+        let unreadable = |error: serde_json::Error| Error::Input(error.to_string());
         Ok(match kind {
-            FileKind::Tasks => Content::Tasks(parse_tasks(&text)?),
-            FileKind::Graph => Content::Graph(parse_graph(&text)?),
+            FileKind::Tasks => Content::Tasks(
+                serde_json::from_str(&read(Wanted::Tasks).await?).map_err(unreadable)?,
+            ),
+            FileKind::Graph => Content::Graph(
+                serde_json::from_str(&read(Wanted::Graph).await?).map_err(unreadable)?,
+            ),
             FileKind::Run => {
-                let file = RunFile::parse(&text)?;
+                let file = RunFile::parse(&read(Wanted::UnfinishedText).await?)?;
                 file.expect_lab("topology")?;
                 let experiment =
                     file.experiment.ok_or(Error::Input("it holds no experiment".into()))?;

@@ -1,4 +1,4 @@
-//! A user's file as text, from a worker that loads only when a file is opened.
+//! What a user's file says, from a worker that loads only when a file is opened.
 
 use futures::StreamExt;
 use futures::channel::mpsc;
@@ -12,8 +12,17 @@ use super::fetch;
 pub struct Job {
     /// The file's `blob:` address.
     pub url: String,
+    pub wanted: Wanted,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Wanted {
+    Text,
     /// A run file may stop in the middle of a character.
-    pub may_be_unfinished: bool,
+    UnfinishedText,
+    /// These two come as the JSON of what was read.
+    Tasks,
+    Graph,
 }
 
 pub async fn decode(job: &Job) -> Result<String> {

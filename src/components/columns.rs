@@ -15,7 +15,7 @@ const LARGEST_PREVIEWED: f64 = 32e6;
 
 async fn previewed_text(file: &File) -> Option<String> {
     let url = page::address_of(Some(file).filter(|file| file.size() <= LARGEST_PREVIEWED)?).ok()?;
-    let job = text::Job { url, may_be_unfinished: false };
+    let job = text::Job { url, wanted: text::Wanted::Text };
     let text = text::decode(&job).await;
     let _ = web_sys::Url::revoke_object_url(&job.url);
     text.ok()
