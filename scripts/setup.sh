@@ -5,9 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 cache="${MASQUERADE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/masquerade}"
 export PATH="$cache/toolchain/bin:$cache/tools/bin:$PATH"
 
-# One profile and one set of packages throughout, so that nothing is built twice.
 # shellcheck disable=SC2034
-native=(--release --package=masquerade-{import,engine,lessons,cli})
+native=(--workspace --exclude masquerade-app --exclude masquerade-fuzz)
 
 has() { command -v "$1" >/dev/null; }
 
@@ -50,7 +49,7 @@ has_hash() {
   [[ -f "$1" ]] && [[ "$(if has sha256sum; then sha256sum; else shasum -a 256; fi <"$1")" == "$2"* ]]
 }
 
-# The names and hashes are those of the engine's `ModelFile`s, which checks them again.
+# The names and hashes are those of the embed crate's `ModelFile`s, which checks them again.
 cache_model_file() {
   local model="$1" remote="$2" name="$3" hash="$4"
   local file="$cache/models/$name"

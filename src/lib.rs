@@ -1,10 +1,10 @@
-//! The pages, what their workers share, and the messages between the two.
+//! What the pages and their workers share, and the messages between the two.
 
-mod bench;
 pub mod browser;
-mod classroom;
-mod components;
-mod live;
-pub mod pages;
+pub mod classroom;
+pub mod components;
+pub mod frame;
+pub mod live;
 pub mod protocol;
+pub mod start;
 pub mod worker;

@@ -137,7 +137,7 @@ test("each kind of container gives what it gives in the command", async (t) => {
     );
 });
 
-const skip = !existsSync(SAMPLES) && "there are no samples; see docs/development.md";
+const skip = !existsSync(SAMPLES) && "there are no samples; see docs/extend.md";
 for (const folder of ["imports", "logs"])
   test(`every sample of ${folder} gives what it gives in the command`, { skip }, async (t) => {
     const lab = await open(t);

@@ -37,6 +37,7 @@ test("the packaged command runs its presets outside the checkout, and serves the
   const folder = await scratch(t, "packages");
   const printed = execFileSync(join(import.meta.dirname, "../scripts/archive"), [folder], {
     encoding: "utf8",
+    env: { ...process.env, MASQUERADE_COMMAND: COMMAND },
   });
   const archive = printed.trim().split("\n").at(-1);
   execFileSync("tar", ["-xzf", archive], { cwd: folder });

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use masquerade_engine::tasks::{Kind, extract_answer};
+use masquerade_core::{Kind, extract_answer};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let reply = String::from_utf8_lossy(bytes);

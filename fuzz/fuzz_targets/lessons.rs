@@ -3,8 +3,8 @@
 #![no_main]
 
 use futures::executor::block_on;
-use masquerade_engine::Result;
-use masquerade_engine::formats::Recording;
+use masquerade_core::Result;
+use masquerade_experiment::Recording;
 use masquerade_lessons::{Class, Shelf, Tutor};
 
 struct Current;

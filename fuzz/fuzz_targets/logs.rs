@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use masquerade_engine::formats::{Traces, read_system};
+use masquerade_import::read_system;
+use masquerade_topology::Traces;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(mut system) = read_system(&[("logs", bytes)]) else { return };

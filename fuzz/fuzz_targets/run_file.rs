@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use masquerade_engine::designers::Weights;
-use masquerade_engine::formats::{Recording, RunFile};
-use masquerade_engine::routing::Operator;
-use masquerade_engine::topology::study::Import;
+use masquerade_experiment::{Recording, RunFile};
+use masquerade_routing::Operator;
+use masquerade_topology::designers::Weights;
+use masquerade_topology::study::Import;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(file) = RunFile::read(bytes) {

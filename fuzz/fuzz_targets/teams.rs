@@ -4,5 +4,5 @@
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     masquerade_fuzz::read_team(bytes);
-    let _ = masquerade_engine::formats::read_graph(bytes);
+    let _ = masquerade_files::read_graph(bytes);
 });

@@ -1,7 +1,6 @@
 //! What the fuzz targets share.
 
-use masquerade_engine::formats::import::Cycles;
-use masquerade_engine::formats::read_system;
+use masquerade_import::{Cycles, read_system};
 
 /// Whatever is read must have edges between its own agents, and arrange into forward ones.
 pub fn read_team(bytes: &[u8]) {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use masquerade_app::browser::{channel, fetch};
 use masquerade_app::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
-use masquerade_app::worker::{self, Errand, Latest, RemoteEmbedder, Stores};
-use masquerade_engine::formats::import::System;
-use masquerade_engine::formats::{RunFile, SystemReader, Traces};
-use masquerade_engine::llm::Recorded;
-use masquerade_engine::topology::{Audit, AuditOptions, Protection, Trial};
-use masquerade_engine::{Error, Event, Result, Services, Store, topology};
+use masquerade_app::worker::{self, Latest, LiveJob, RemoteEmbedder, Stores};
+use masquerade_core::{Error, Result};
+use masquerade_experiment::RunFile;
+use masquerade_import::{System, SystemReader};
+use masquerade_models::{Event, Recorded, Services};
+use masquerade_topology::{Audit, AuditOptions, Protection, Traces, Trial};
 
 #[derive(Default)]
 struct Auditor {
@@ -93,7 +93,7 @@ impl Auditor {
             logs = Rc::new(Logs { traces, notes, names: logs.names.clone() });
         }
         let options = AuditOptions::default();
-        let screening = topology::screen(&logs.traces, &options, services).await?;
+        let screening = masquerade_topology::screen(&logs.traces, &options, services).await?;
         send(Update::Screened(screening.findings.clone()));
         let mut audit = screening.complete(&logs.traces, &options, services).await?;
         audit.runs.clear();
@@ -114,9 +114,14 @@ impl Auditor {
             None => job(services).await?,
             Some((source, terms)) => {
                 self.stores.recall(source, true).await;
-                let head = RunFile::default().written_with(&Store::default());
-                let errand = Errand::new("trial", &(&logs.names, defence, source), source, head);
-                errand.run(terms, services, job, |_| None).await?
+
+                let live_job = LiveJob::new(
+                    "trial",
+                    &(&logs.names, defence, source),
+                    source,
+                    &RunFile::default(),
+                );
+                live_job.run(terms, services, job, |_| None).await?
             }
         };
         audit.trial = Some(trial);

@@ -1,8 +1,12 @@
 //! Runs the frontier, off the page's thread.
 
-use masquerade_engine::formats::read_tasks;
-use masquerade_engine::topology::frontier::Frontier;
+use masquerade_app::protocol::lab::{Job, Update};
+use masquerade_files::read_tasks;
+use masquerade_topology::frontier::Frontier;
 
 fn main() {
-    masquerade_app::worker::serve::<Frontier>(async |_, file| file.read(read_tasks).await);
+    masquerade_app::worker::serve::<Frontier>(async |host, job| match job {
+        Job::Ask(file) => file.read(read_tasks).await.map(Update::Answered),
+        job => host.handle(job).await,
+    });
 }

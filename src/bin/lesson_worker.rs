@@ -4,32 +4,13 @@ use std::rc::Rc;
 
 use masquerade_app::browser::{channel, fetch};
 use masquerade_app::protocol::lessons::{Answer, Job};
-use masquerade_app::worker::{self, Latest, Recordings, RemoteEmbedder};
-use masquerade_engine::formats::Recording;
-use masquerade_engine::llm::Recorded;
-use masquerade_engine::{Result, Services};
-use masquerade_lessons::{Class, Shelf, Tutor};
-
-struct Site(Recordings);
-
-impl Shelf for Site {
-    async fn manifest(&self, hash: Option<&str>) -> Result<Recording> {
-        match hash {
-            Some(hash) => self.0.manifest(hash).await.map(Rc::unwrap_or_clone),
-            None => Recording::read(
-                Recording::CURRENT,
-                &fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await?,
-            ),
-        }
-    }
-
-    async fn load(&self, packs: Vec<String>) -> Result<()> {
-        self.0.load(packs).await.map(drop)
-    }
-}
+use masquerade_app::worker::{self, Latest, RemoteEmbedder};
+use masquerade_core::Result;
+use masquerade_lessons::{Class, Tutor};
+use masquerade_models::{Recorded, Services, Store};
 
 fn main() {
-    let shared = Rc::new((Tutor::new(Site(Recordings::default())), RemoteEmbedder::default()));
+    let shared = Rc::new((Tutor::new(worker::site_recordings()), RemoteEmbedder::default()));
     let latest = Latest::default();
     channel::listen(move |(id, job): (u32, Job)| {
         let shared = shared.clone();
@@ -42,11 +23,12 @@ fn main() {
 
 async fn answer(
     job: Job,
-    tutor: &Tutor<Site>,
+    tutor: &Tutor,
     embedder: &RemoteEmbedder,
     send: impl Fn(Answer),
 ) -> Result<Answer> {
-    let mut services = Services::new(&Recorded, embedder, &tutor.shelf.0.store);
+    let store = Store::default();
+    let mut services = Services::new(&Recorded, embedder, &store);
     services.pause = &worker::pause;
     Ok(match job {
         Job::Open(lesson) => Answer::Opened(tutor.open(lesson).await?),

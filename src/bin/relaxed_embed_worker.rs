@@ -1,6 +1,6 @@
 //! Runs all-MiniLM-L6-v2 in relaxed SIMD. `worker.js` picks it where the browser has that.
 
-use masquerade_engine::embed::MiniLm;
+use masquerade_embed::MiniLm;
 
 #[cfg(target_family = "wasm")]
 #[wasm_bindgen::prelude::wasm_bindgen]

@@ -2,38 +2,46 @@
 
 use js_sys::Date;
 use masquerade_app::protocol::Terms;
+use masquerade_app::protocol::lab::{Job, Update};
 use masquerade_app::protocol::routing::{
     Answer, Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings,
 };
 use masquerade_app::worker::{self, Host};
-use masquerade_engine::embed::Embedder;
-use masquerade_engine::formats::{read_outcomes, read_tasks};
-use masquerade_engine::routing::{Router, Routing, suggestions};
-use masquerade_engine::{Error, Estimate, Finished, Lab, Result, Services, Store};
+use masquerade_core::{Estimate, Result};
+use masquerade_embed::Embedder;
+use masquerade_experiment::{Finished, Lab};
+use masquerade_files::{read_outcomes, read_tasks};
+use masquerade_models::{Services, Store};
+use masquerade_routing::{Router, Routing, suggestions};
 
 fn main() {
-    worker::serve::<Routing>(answer);
+    worker::serve(async |host, job| match job {
+        Job::Ask(ask) => answer(host, ask).await.map(Update::Answered),
+        job => host.handle(job).await,
+    });
 }
 
 async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
-    let finished =
-        host.finished.borrow().clone().ok_or(Error::Input("the routers are not fitted yet".into()));
+    let finished = host.last();
     let (query, live, lesson) = match ask {
         Ask::Outcomes(file) => return file.read(read_outcomes).await.map(Answer::Outcomes),
         Ask::Tasks(file) => return file.read(read_tasks).await.map(Answer::Tasks),
-        Ask::Operator => return Ok(Answer::Operator(finished?.operator()?.to_json())),
+        Ask::Operator => return Ok(Answer::Operator(finished?.detail.operator()?.to_json())),
         Ask::Time(live) => return time(&*finished?, &host.embedder, live).await.map(Answer::Timed),
         Ask::Probe { query, live } => (query, live, None),
         Ask::Teach { query, agent, outcome } => (query, None, Some((agent, outcome))),
     };
     let finished = finished?;
-    let llm = worker::llm(finished.experiment().source(), live)?;
-    let services =
-        Services::new(llm.as_ref(), &host.embedder, host.store_for(finished.experiment()).await?);
+    let llm = worker::llm(finished.experiment.source(), live)?;
+    let services = Services::new(
+        llm.as_ref(),
+        &host.embedder,
+        host.stores.choose(&finished.experiment).await?.0,
+    );
     if let Some((agent, outcome)) = lesson {
-        finished.teach(&query, agent, outcome, services).await?;
+        finished.detail.teach(&query, agent, outcome, services).await?;
     }
-    finished.probe(&query, services).await.map(Answer::Probe)
+    finished.detail.probe(&query, services).await.map(Answer::Probe)
 }
 
 async fn time(
@@ -44,12 +52,14 @@ async fn time(
     let mut queries = Vec::new();
     if live.is_some() {
         // An empty store, so that each is a real call.
-        let (llm, store) = (worker::llm(finished.experiment().source(), live)?, Store::default());
+        let (llm, store) = (worker::llm(finished.experiment.source(), live)?, Store::default());
         let services = Services::new(llm.as_ref(), embedder, &store);
         queries.push((
             Router::Text,
-            median(SLOW_TRIALS, async |query| finished.ask_text_router(query, services).await)
-                .await?,
+            median(SLOW_TRIALS, async |query| {
+                finished.detail.ask_text_router(query, services).await
+            })
+            .await?,
         ));
     }
     // The first use loads the model.
@@ -60,13 +70,13 @@ async fn time(
                 .embed(&[query.into()])
                 .await?
                 .first()
-                .map(|vector| finished.scores(router, vector)))
+                .map(|vector| finished.detail.scores(router, vector)))
         };
         queries.push((router, median(QUICK_TRIALS, route).await?));
     }
     Ok(Timings {
         queries,
-        fit: median(SLOW_TRIALS, async |_| finished.refit(TIMED_QUERIES)).await?,
+        fit: median(SLOW_TRIALS, async |_| finished.detail.refit(TIMED_QUERIES)).await?,
     })
 }
 

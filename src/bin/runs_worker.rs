@@ -5,9 +5,11 @@ use masquerade_app::browser::channel;
 use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::runs::{Job, Update};
 use masquerade_app::worker::{self, Latest, RemoteEmbedder};
-use masquerade_engine::formats::{RunFile, decode_unfinished};
-use masquerade_engine::llm::Recorded;
-use masquerade_engine::{Comparison, Error, Result, Services, Store};
+use masquerade_core::{Error, Result};
+use masquerade_experiment::RunFile;
+use masquerade_files::decode_unfinished;
+use masquerade_labs::Comparison;
+use masquerade_models::{Recorded, Services, Store};
 
 fn main() {
     let latest = Latest::default();
@@ -44,5 +46,10 @@ async fn compare([first, second]: &[(String, String); 2]) -> Result<Comparison> 
     let (embedder, store) = (RemoteEmbedder::default(), Store::default());
     let mut services = Services::new(&Recorded, &embedder, &store);
     services.pause = &worker::pause;
-    masquerade_engine::compare([(&first.1, &files[0]), (&second.1, &files[1])], services).await
+    masquerade_labs::compare(
+        [(&first.1, &files[0]), (&second.1, &files[1])],
+        &worker::site_recordings(),
+        services,
+    )
+    .await
 }

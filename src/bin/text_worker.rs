@@ -2,8 +2,8 @@
 
 use masquerade_app::browser::text::{Job, Wanted};
 use masquerade_app::browser::{channel, fetch, page};
-use masquerade_engine::formats::{decode_unfinished, parse_graph, parse_tasks, text_of};
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
+use masquerade_files::{decode_unfinished, parse_graph, parse_tasks, text_of};
 use serde::Serialize;
 
 fn main() {

@@ -7,8 +7,8 @@ use futures::future::{Either, LocalBoxFuture, select};
 use gloo_net::http::{Method, Request, RequestBuilder, Response};
 use gloo_timers::future::sleep;
 use js_sys::Reflect;
-use masquerade_engine::Error;
-use masquerade_engine::llm::{Client, HttpReply, HttpRequest, Silence};
+use masquerade_core::Error;
+use masquerade_models::{Client, HttpReply, HttpRequest, Silence};
 use web_sys::{AbortController, RequestCache, RequestMode, RequestRedirect};
 
 const PROBE_TIME: Duration = Duration::from_secs(5);

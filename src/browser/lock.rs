@@ -3,7 +3,7 @@
 use futures::channel::oneshot;
 use futures::future::{Either, select};
 use js_sys::{Function, JSON, Reflect};
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 

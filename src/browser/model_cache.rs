@@ -1,8 +1,8 @@
 //! A local model's files: fetched once, checked, and kept in Cache Storage.
 
 use js_sys::{Reflect, Uint8Array};
-use masquerade_engine::Error;
-use masquerade_engine::embed::ModelFile;
+use masquerade_core::Error;
+use masquerade_embed::ModelFile;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use js_sys::{Array, Date, Function, JSON, Reflect};
-use masquerade_engine::{Error, limits};
+use masquerade_core::{Error, limits};
 use masquerade_lessons::{HandIn, Lesson};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;

@@ -1,7 +1,7 @@
 //! The page's end of the Python sandbox in `public/python`.
 
 use js_sys::{Function, Promise, Reflect};
-use masquerade_engine::tasks::PYTHON_SECONDS;
+use masquerade_models::PYTHON_SECONDS;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 

@@ -2,7 +2,7 @@
 
 use futures::StreamExt;
 use futures::channel::mpsc;
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;

@@ -1,7 +1,7 @@
 //! A line to the lesson worker, on which only the last job's answers count.
 
 use leptos::prelude::*;
-use masquerade_engine::Error;
+use masquerade_core::Error;
 
 use crate::browser::channel::Channel;
 use crate::components::notices::fault;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::window;
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
 use masquerade_lessons::{Attempt, Lesson};
 use serde::{Deserialize, Serialize};
 

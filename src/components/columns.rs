@@ -1,14 +1,14 @@
 //! A button for a file with columns, and a preview in which the user can say what each holds.
 
-use crate::browser::{page, text};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_engine::formats::{Part, Preview, Sheet};
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
+use masquerade_files::{Part, Preview, Sheet};
 use web_sys::File;
 
 use super::controls::file;
 use super::figures::sentence;
+use crate::browser::{page, text};
 
 /// The preview is made on the page's thread, which a larger file would freeze.
 const LARGEST_PREVIEWED: f64 = 32e6;

@@ -1,6 +1,6 @@
 //! Numbers and messages as people read them.
 
-use masquerade_engine::Estimate;
+use masquerade_core::Estimate;
 
 pub fn decimal(value: f64) -> String {
     format!("{value:.2}").replace("-0.00", "0.00").replace('-', "−")

@@ -1,7 +1,7 @@
 //! A table in which each figure is drawn: a dot, its interval, and a diamond for a published value.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
+use masquerade_core::Estimate;
 
 use super::figures::{decimal, interval, percent};
 use super::save::{Content, savable};

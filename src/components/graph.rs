@@ -2,14 +2,13 @@
 
 use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
-use masquerade_engine::team::Edge;
-
+use masquerade_core::Edge;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, SvgElement};
 
 use super::graph_layout::{Arrow, Layout, VIEW_BOX};
 use super::save::{Content, savable};
-pub use super::stroke::Stroke;
+pub use super::stroke::{Drawing, Stroke};
 
 const LONGEST_LABEL: usize = 11;
 
@@ -17,12 +16,6 @@ const LONGEST_LABEL: usize = 11;
 pub enum Part {
     Agent(usize),
     Edge(Edge),
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Drawing {
-    pub agents: Vec<String>,
-    pub edges: Vec<(Edge, Stroke)>,
 }
 
 /// A state of an agent, shown by a colour and by a symbol.
@@ -36,7 +29,7 @@ pub struct Badge {
 
 #[component]
 pub fn Graph(
-    label: &'static str,
+    #[prop(into)] label: String,
     drawing: Memo<Drawing>,
     /// The part to highlight.
     marked: Signal<Option<Part>>,
@@ -114,12 +107,12 @@ pub fn Graph(
     let nodes = move || (0..size.get()).map(|agent| (size.get(), agent)).collect::<Vec<_>>();
 
     let graph = view! {
-        <svg class="graph" viewBox=VIEW_BOX role="group" aria-label=label on:pointerup=move |_| dragged_from.set_value(None)>
+        <svg class="graph" viewBox=VIEW_BOX role="group" aria-label=label.clone() on:pointerup=move |_| dragged_from.set_value(None)>
             <g><For each=edges key=|edge| *edge children=edge /></g>
             <g><For each=nodes key=|node| *node children=node /></g>
         </svg>
     };
-    savable(label, Content::Graph(drawing.into()), graph.into_any())
+    savable(&label, Content::Graph(drawing.into()), graph.into_any())
 }
 
 /// A graph to look at, with names but nothing to click.

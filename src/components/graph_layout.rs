@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use masquerade_engine::team::Edge;
+use masquerade_core::Edge;
 
 pub const VIEW_BOX: &str = "0 0 300 250";
 const MOST_NAMED_NODES: usize = 7;

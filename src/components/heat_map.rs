@@ -1,7 +1,7 @@
 //! A score for every forward pair of agents.
 
 use leptos::prelude::*;
-use masquerade_engine::team::Edge;
+use masquerade_core::Edge;
 
 use super::figures::decimal;
 use super::save::{Content, savable};
@@ -15,7 +15,7 @@ pub struct Cell {
 
 #[component]
 pub fn HeatMap(
-    caption: &'static str,
+    #[prop(into)] caption: String,
     /// The CSS class that colours the cells.
     tone: &'static str,
     agents: Vec<String>,

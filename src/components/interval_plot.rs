@@ -1,14 +1,14 @@
 //! Estimates as dots with their intervals, on one scale from 0 to 1.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
+use masquerade_core::Estimate;
 
 use super::figures::{decimal, interval};
 use super::terms::explained;
 
 #[component]
 pub fn IntervalRow(
-    label: &'static str,
+    #[prop(into)] label: String,
     /// The CSS class that colours the row.
     tone: &'static str,
     #[prop(into)] estimate: Signal<Option<Estimate>>,
@@ -18,7 +18,7 @@ pub fn IntervalRow(
     let ends = move || estimate.get().and_then(|estimate| estimate.interval).unwrap_or_default();
     view! {
         <div class=format!("interval-row {tone}")>
-            <span class="name">{explained(label)}</span>
+            <span class="name">{explained(&label)}</span>
             <span class="track" aria-hidden="true">
                 <i class="whisker" style:left=move || at(ends()[0]) style:width=move || at(ends()[1] - ends()[0])></i>
                 <i class="dot" hidden=move || value().is_none() style:left=move || at(value().unwrap_or(0.5))></i>

@@ -1,7 +1,8 @@
 //! Progress and faults.
 
 use leptos::prelude::*;
-use masquerade_engine::{Error, Progress};
+use masquerade_core::Error;
+use masquerade_models::Progress;
 
 use super::figures::{percent, sentence};
 

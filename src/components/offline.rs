@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_engine::embed::{MiniLm, ModelFile};
-use masquerade_engine::perplexity::Gpt2;
+use masquerade_embed::{Gpt2, MiniLm, ModelFile};
 use wasm_bindgen::prelude::*;
 
 use super::controls::{button, switch};

@@ -1,7 +1,7 @@
 //! Small SVG plots: estimates along a setting, a loss curve and a pair of distributions.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
+use masquerade_core::Estimate;
 
 use super::figures::percent;
 use super::save::{Content, savable};

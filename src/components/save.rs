@@ -4,15 +4,13 @@ use leptos::ev::{FocusEvent, KeyboardEvent};
 use leptos::html::{Details, Div};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_engine::Error;
-use masquerade_engine::formats::{
-    write_csv, write_dot, write_json_table, write_latex, write_mermaid,
-};
+use masquerade_core::Error;
+use masquerade_files::{write_csv, write_dot, write_json_table, write_latex, write_mermaid};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Element;
 
 use super::figures::sentence;
-use super::graph::{Drawing, Stroke};
+use super::stroke::{Drawing, Stroke};
 use crate::browser::{self, page, tools};
 
 #[derive(Clone, Copy)]

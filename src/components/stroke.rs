@@ -1,7 +1,7 @@
 //! The kinds of edge in a drawing.
 
-use masquerade_engine::team::Edge;
-use masquerade_engine::topology::Guess;
+use masquerade_core::Edge;
+use masquerade_topology::Guess;
 
 /// Each kind has its own line style as well as its own colour.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,4 +54,10 @@ impl Stroke {
         let (found, wrong) = (count(Self::Found), count(Self::Phantom) + count(Self::Wrong));
         format!("{found} of {} found, {wrong} wrong", found + count(Self::Missed))
     }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Drawing {
+    pub agents: Vec<String>,
+    pub edges: Vec<(Edge, Stroke)>,
 }

@@ -1,7 +1,7 @@
 //! A paper's claims, each with a verdict.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::study::Verdict;
+use masquerade_core::Verdict;
 
 /// Each item has its claim and its evidence. Nothing, if there are none.
 pub fn verdicts(items: Vec<(Verdict, String, String)>) -> Option<AnyView> {

@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-use crate::protocol::live::{Access, Terms};
 use leptos::prelude::*;
-use masquerade_engine::llm::{Budget, Endpoint, Price, Provider, Role, Secret, Source};
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
+use masquerade_models::{Budget, Endpoint, Price, Provider, Role, Secret, Source};
 
 use super::remembered::{self, Form};
+use crate::protocol::live::{Access, Terms};
 
 pub(super) const ROLES: [(Role, &str); 3] =
     [(Role::Paraphraser, "Paraphraser"), (Role::Judge, "Judge"), (Role::Attacker, "Attacker")];

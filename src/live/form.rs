@@ -1,14 +1,14 @@
 //! The fields for the user's own model, with its list of models and the test.
 
-use crate::browser::fetch::Fetch;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_engine::Result;
-use masquerade_engine::llm::{Endpoint, Live, Model, Provider, Role, Secret, Source};
+use masquerade_core::Result;
+use masquerade_models::{Endpoint, Live, Model, Provider, Role, Secret, Source};
 
 use super::Connection;
 use super::connection::{CONCURRENCY, ROLES, TIMEOUT_SECONDS};
 use super::remembered::Form;
+use crate::browser::fetch::Fetch;
 use crate::components::controls::{select, switch};
 use crate::components::figures::{count, sentence};
 use crate::components::layout::{folded, group, paragraph};
@@ -245,7 +245,7 @@ impl Connection {
         for model in &models {
             live.test(model)
                 .await
-                .map_err(|error| masquerade_engine::Error::Provider(format!("{model}: {error}")))?;
+                .map_err(|error| masquerade_core::Error::Provider(format!("{model}: {error}")))?;
         }
         Ok(format!("It works: {} answered.", models.join(" and ")))
     }

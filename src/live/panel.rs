@@ -1,12 +1,12 @@
 //! A live run's panel: its cost before, its progress and spend during.
 
-use crate::protocol::live::Order;
 use leptos::prelude::*;
-use masquerade_engine::{Progress, Stage};
+use masquerade_models::Progress;
 
 use super::{Phase, Runner};
 use crate::components::controls::button;
 use crate::components::figures::{grouped, percent, sentence};
+use crate::protocol::live::Order;
 
 /// Fewer calls than this say little of the pace.
 const CALLS_FOR_A_PACE: u64 = 4;
@@ -29,7 +29,7 @@ impl Runner {
                 Phase::Running | Phase::Paused => self.progress(progress),
             };
             Some(
-                view! { <section class="card errand" aria-label="Live run">{body}{button("Cancel", move || cancel.run(()))}</section> },
+                view! { <section class="card live_job" aria-label="Live run">{body}{button("Cancel", move || cancel.run(()))}</section> },
             )
         };
         let unsaved = move || {
@@ -93,13 +93,7 @@ impl Runner {
     fn progress(self, progress: RwSignal<Option<Progress>>) -> AnyView {
         let is_paused = move || self.phase.get() == Phase::Paused;
         let other_work = move || {
-            let is_under_way = |now: &Progress| match now.stage {
-                Stage::Calling => false,
-                // It may end long before the calls do.
-                Stage::Downloading => now.done < now.total,
-                _ => true,
-            };
-            progress.get().filter(|now| is_under_way(now) && self.spend.read().in_flight == 0)
+            progress.get().filter(|now| now.done < now.total && self.spend.read().in_flight == 0)
         };
         let calls = move || {
             let done = self.spend.read().calls;

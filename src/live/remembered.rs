@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::window;
-use masquerade_engine::llm::{Provider, Secret};
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
+use masquerade_models::{Provider, Secret};
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 

@@ -1,13 +1,13 @@
 //! Ways from a saved run back into its lab.
 
-use crate::browser::archive::{Archive, Saved};
-use crate::browser::page::{self, Route};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
 use web_sys::File;
 
 use super::Runner;
+use crate::browser::archive::{Archive, Saved};
+use crate::browser::page::{self, Route};
 use crate::components::controls::button;
 use crate::components::figures::{grouped, sentence};
 

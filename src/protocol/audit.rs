@@ -1,9 +1,9 @@
 //! Messages between the audit's page and its worker. Each goes with the number of its job.
 
-use masquerade_engine::formats::import::System;
-use masquerade_engine::llm::Source;
-use masquerade_engine::topology::{Audit, Defence, Finding};
-use masquerade_engine::{Error, Progress};
+use masquerade_core::Error;
+use masquerade_import::System;
+use masquerade_models::{Progress, Source};
+use masquerade_topology::{Audit, DefenceKind, Finding};
 use serde::{Deserialize, Serialize};
 
 use super::{Terms, Upload};
@@ -22,7 +22,7 @@ pub enum Job {
 
 #[derive(Serialize, Deserialize)]
 pub struct Attempt {
-    pub defence: Defence,
+    pub defence: DefenceKind,
     pub task_field: Option<String>,
     pub live: Option<(Source, Terms)>,
 }

@@ -1,9 +1,11 @@
 //! Messages between any [`Lab`]'s page and its worker.
 
-use masquerade_engine::contamination::{Contamination, OfficeTask};
-use masquerade_engine::formats::TaskFile;
-use masquerade_engine::topology::frontier::Frontier;
-use masquerade_engine::{Error, Lab, Progress};
+use masquerade_contamination::{Contamination, OfficeTask};
+use masquerade_core::Error;
+use masquerade_experiment::{Lab, Provenance};
+use masquerade_files::TaskFile;
+use masquerade_models::Progress;
+use masquerade_topology::frontier::Frontier;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +14,8 @@ use super::{Terms, Upload};
 /// A lab that has a worker, and what else its page may ask of that.
 pub trait Served: Lab {
     const WORKER: &'static str;
+    /// The name of its saved run file.
+    const FILE: &'static str = Self::NAME;
     type Ask: Serialize + DeserializeOwned;
     type Answer: Serialize + DeserializeOwned + Send + Sync;
 }
@@ -28,14 +32,17 @@ impl Served for Contamination {
     type Answer = Vec<OfficeTask>;
 }
 
+/// The number of a piece of work, which replaces any in progress. A job with none is done aside.
+pub type Work = Option<u32>;
+
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub enum Job<T: Served> {
-    /// Replaces any run in progress. Without `live` it makes no call to a model.
+    /// Without `live` it makes no call to a model.
     Run {
-        id: u32,
         experiment: T,
         live: Option<Terms>,
+        provenance: Option<Provenance>,
     },
     Cancel,
     OpenRun(Upload),
@@ -46,10 +53,21 @@ pub enum Job<T: Served> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
+pub struct Message<T: Served> {
+    pub work: Work,
+    /// Whether that work has ended.
+    pub is_last: bool,
+    pub update: Result<Update<T>, Error>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 pub enum Update<T: Served> {
-    Progress { id: u32, progress: Progress },
-    Done { id: u32, report: Result<T::Report, Error> },
-    Opened(Result<T, Error>),
+    Progress(Progress),
+    Loss { epoch: usize, loss: f32 },
+    Done { shown: (T, T::Report), remark: Option<String> },
+    Opened(T, Provenance),
     Exported(String),
-    Answered(Result<T::Answer, Error>),
+    Answered(T::Answer),
+    Nothing,
 }

@@ -1,6 +1,6 @@
 //! Messages between the learner's and the teacher's pages and their worker.
 
-use masquerade_engine::Error;
+use masquerade_core::Error;
 use masquerade_lessons::{Control, Lesson, Mark, Measure, Opened, Settings, Trial};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! Messages about a live run, which are the same for every page.
 
-use masquerade_engine::Error;
-use masquerade_engine::llm::{Budget, Forecast, Provider, Secret, Spend};
+use masquerade_core::Error;
+use masquerade_models::{Budget, Forecast, Provider, Secret, Spend};
 use serde::{Deserialize, Serialize};
 
 /// How to call the model.

@@ -1,8 +1,8 @@
 //! What the routing page asks of its worker besides a run.
 
-use masquerade_engine::Estimate;
-use masquerade_engine::formats::{Outcomes, TaskFile};
-use masquerade_engine::routing::{Probe, Router, Routing};
+use masquerade_core::Estimate;
+use masquerade_files::{Outcomes, TaskFile};
+use masquerade_routing::{Probe, Router, Routing};
 use serde::{Deserialize, Serialize};
 
 use super::lab::Served;

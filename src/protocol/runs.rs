@@ -1,6 +1,7 @@
 //! Messages between the page of saved runs and its worker.
 
-use masquerade_engine::{Comparison, Error};
+use masquerade_core::Error;
+use masquerade_labs::Comparison;
 use serde::{Deserialize, Serialize};
 
 use super::Upload;

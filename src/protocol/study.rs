@@ -1,43 +1,26 @@
-//! Messages between the paper's page and its worker.
+//! What the paper's page asks of its worker, besides replays.
 
-use masquerade_engine::designers::{Designer, Training, Weights};
-use masquerade_engine::formats::Graph;
-use masquerade_engine::topology::study::{Benchmark, Import, Report, Study};
-use masquerade_engine::{Error, Progress};
+use masquerade_files::Graph;
+use masquerade_topology::designers::{Designer, Training, Weights};
+use masquerade_topology::study::{Benchmark, Import, Study};
 use serde::{Deserialize, Serialize};
 
-use super::Terms;
+use super::lab::Served;
+use super::{Terms, Upload};
 
-#[derive(Serialize, Deserialize)]
-pub enum Job {
-    /// Replaces any work in progress.
-    Work {
-        id: u32,
-        work: Box<Work>,
-    },
-    Cancel,
-    /// Reads the file behind a `blob:` address.
-    Read {
-        kind: FileKind,
-        name: String,
-        url: String,
-    },
-    Export(Export),
-    /// The answer to [`Update::Python`]: an error if the sandbox cannot start.
-    Ran {
-        ticket: u32,
-        result: Result<Option<String>, String>,
-    },
+impl Served for Study {
+    const WORKER: &'static str = "study_worker";
+    type Ask = Ask;
+    type Answer = Answer;
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Work {
-    Study {
-        study: Study,
+pub enum Ask {
+    /// The user pressed Run. Without that, no code is run and distilgpt2 is not fetched.
+    Run {
+        study: Box<Study>,
         /// Benchmarks, and how many tasks of each, in place of the study's own.
         benchmarks: Option<(Vec<Benchmark>, usize)>,
-        /// Whether the user pressed Run. Without that, no code is run and distilgpt2 is not fetched.
-        is_asked: bool,
         live: Option<Terms>,
     },
     Design {
@@ -51,30 +34,24 @@ pub enum Work {
         on_own_tasks: bool,
         live: Terms,
     },
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum FileKind {
-    Tasks(Benchmark),
-    Run,
-    Weights,
-    Import,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Export {
-    Run,
+    Tasks(Benchmark, Upload),
+    Weights(Upload),
+    Import(Upload),
     Traces,
+    /// The reply to [`Answer::Python`]: an error if the sandbox cannot start.
+    Ran {
+        ticket: u32,
+        result: Result<Option<String>, String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Update {
-    Work {
-        id: u32,
-        step: Step,
-    },
-    Read(Result<Content, Error>),
-    Exported(Export, String),
+pub enum Answer {
+    Designed(Graph),
+    Tasks(HeldTasks),
+    Weights(Weights),
+    Import(Import),
+    Traces(String),
     /// Only the page can make the sandbox's frame.
     Python {
         ticket: u32,
@@ -82,26 +59,11 @@ pub enum Update {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-pub enum Step {
-    Progress(Progress),
-    Loss { epoch: usize, loss: f32 },
-    Studied(Box<(Study, Report)>),
-    Designed(Graph),
-    Trained(Weights),
-    Failed(Error),
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Content {
-    /// The worker keeps the tasks themselves.
-    Tasks {
-        benchmark: Benchmark,
-        name: String,
-        count: usize,
-        warnings: Vec<String>,
-    },
-    Run(Box<Study>),
-    Weights(Weights),
-    Import(Import),
+/// A task file that the worker holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct HeldTasks {
+    pub benchmark: Benchmark,
+    pub name: String,
+    pub count: usize,
+    pub warnings: Vec<String>,
 }

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use futures::future::{LocalBoxFuture, try_join_all};
 use js_sys::Reflect;
-use masquerade_engine::embed::Embedder;
-use masquerade_engine::{Error, Progress, Result};
+use masquerade_core::{Error, Result};
+use masquerade_embed::Embedder;
+use masquerade_models::Progress;
 
 use crate::browser::channel::Channel;
 use crate::protocol::Embedded;

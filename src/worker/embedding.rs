@@ -1,11 +1,13 @@
 //! The worker that runs all-MiniLM-L6-v2. It is started only when some text has no vector yet.
 
-use crate::browser::{channel, model_cache};
-use crate::protocol::Embedded;
 use futures::StreamExt;
 use futures::channel::mpsc;
-use masquerade_engine::embed::MiniLm;
-use masquerade_engine::{Progress, Result, Stage};
+use masquerade_core::Result;
+use masquerade_embed::MiniLm;
+use masquerade_models::{Progress, Stage};
+
+use crate::browser::{channel, model_cache};
+use crate::protocol::Embedded;
 
 type Load = fn(Vec<u8>, &[u8]) -> Result<MiniLm>;
 

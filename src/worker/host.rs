@@ -1,113 +1,134 @@
-//! The worker of any [`Lab`](masquerade_engine::Lab).
+//! The worker of any lab.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use masquerade_engine::formats::RunFile;
-use masquerade_engine::llm::Recorded;
-use masquerade_engine::{Event, Finished, Result, Services, Store};
-use wasm_bindgen_futures::spawn_local;
+use masquerade_core::{Error, Result, bad_input};
+use masquerade_experiment::{Finished, Provenance, RunFile};
+use masquerade_models::{Event, Recorded, Services};
 
-use super::{Errand, Latest, RemoteEmbedder, Stores};
+use super::{Latest, LiveJob, RemoteEmbedder, Stores};
 use crate::browser::channel;
-use crate::protocol::lab::{Job, Served, Update};
-use crate::protocol::{Terms, Upload};
+use crate::browser::text::Wanted;
+use crate::protocol::Terms;
+use crate::protocol::lab::{Job, Message, Served, Update, Work};
 
 pub struct Host<T: Served> {
-    stores: Stores,
+    pub stores: Stores,
     pub embedder: RemoteEmbedder,
     pub finished: RefCell<Option<Rc<Finished<T>>>>,
     /// Whether a run file may have replaced the replies that `finished` came from.
     is_outdated: Cell<bool>,
+    work: Rc<Cell<Work>>,
+    observer: Box<dyn Fn(Event) -> Result<()>>,
 }
 
-/// Takes the page's messages from now on. `answer` handles those that are the lab's own.
-pub fn serve<T: Served>(
-    answer: impl AsyncFn(&Host<T>, T::Ask) -> Result<T::Answer> + Copy + 'static,
-) {
-    let host = Rc::new(Host {
-        stores: Stores::default(),
-        embedder: RemoteEmbedder::default(),
-        finished: RefCell::default(),
-        is_outdated: Cell::default(),
-    });
-    let (latest, send) = (Latest::default(), |update: Update<T>| channel::reply(&update));
-    super::take_orders();
-    channel::listen(move |job: Job<T>| {
-        let host = host.clone();
-        match job {
-            Job::Run { id, experiment, live } => latest.start(async move {
-                match host.run(id, &experiment, live).await {
-                    Ok(finished) => {
-                        send(Update::Done { id, report: Ok(finished.report.clone()) });
-                        host.finished.replace(Some(finished.into()));
-                        host.is_outdated.set(false);
-                    }
-                    Err(error) => send(Update::Done { id, report: Err(error) }),
-                }
-            }),
-            Job::Cancel => latest.start(async {}),
-            Job::OpenRun(file) => {
-                spawn_local(async move { send(Update::Opened(host.open(&file).await)) })
-            }
-            Job::Export => host
-                .finished
-                .borrow()
-                .iter()
-                .for_each(|last| send(Update::Exported(last.run_file()))),
-            Job::Ask(ask) => {
-                spawn_local(async move { send(Update::Answered(answer(&host, ask).await)) })
-            }
+/// Takes the page's messages from now on. `handle` passes those that are not its own to
+/// [`Host::handle`].
+pub fn serve<T: Served>(handle: impl AsyncFn(&Host<T>, Job<T>) -> Result<Update<T>> + 'static) {
+    let (work, latest) = (Rc::new(Cell::new(None)), Latest::default());
+    let current = work.clone();
+    let tell = move |update: Update<T>| send(current.get(), false, Ok(update));
+    let (stores, embedder, finished, is_outdated): (_, RemoteEmbedder, _, _) = Default::default();
+    let report = tell.clone();
+    embedder.report_download_to(move |progress| report(Update::Progress(progress)));
+    let observer = Box::new(move |event| {
+        match event {
+            Event::Progress(progress) => tell(Update::Progress(progress)),
+            Event::Loss { epoch, loss } => tell(Update::Loss { epoch, loss }),
+            Event::Saved(_) => {}
         }
+        Ok(())
     });
+    let shared =
+        Rc::new((Host { stores, embedder, finished, is_outdated, work, observer }, handle));
+    super::take_orders();
+    channel::listen(move |(work, job): (Work, Job<T>)| {
+        shared.0.work.update(|current| work.or(current));
+        let shared = shared.clone();
+        let task = async move { send(work, true, shared.1(&shared.0, job).await) };
+        if work.is_some() { latest.start(task) } else { wasm_bindgen_futures::spawn_local(task) }
+    });
+}
+
+fn send<T: Served>(work: Work, is_last: bool, update: Result<Update<T>>) {
+    channel::reply(&Message { work, is_last, update });
 }
 
 impl<T: Served> Host<T> {
-    pub async fn store_for(&self, experiment: &T) -> Result<&Store> {
-        let (packs, is_recorded) = (
-            |recording: &_| experiment.pack_names(recording),
-            experiment.source().recording().is_some(),
-        );
-        self.stores.choose(experiment.recording(), is_recorded, packs).await
-    }
-
-    async fn run(&self, id: u32, experiment: &T, live: Option<Terms>) -> Result<Finished<T>> {
-        let report = move |progress| channel::reply(&Update::<T>::Progress { id, progress });
-        self.embedder.report_download_to(report);
-        // A live run starts afresh, so that it asks for whatever is missing.
-        let earlier =
-            self.finished.borrow().clone().filter(|_| live.is_none() && !self.is_outdated.get());
-        self.stores.recall(experiment.source(), live.is_some()).await;
-        let store = self.store_for(experiment).await?;
-        let observer = |event| {
-            if let Event::Progress(progress) = event {
-                report(progress);
+    pub async fn handle(&self, job: Job<T>) -> Result<Update<T>> {
+        match job {
+            Job::Run { experiment, live, provenance } => {
+                self.run(experiment, live, provenance, self.services()).await
             }
-            Ok(())
-        };
-        let mut services = Services::new(&Recorded, &self.embedder, store);
-        (services.observer, services.pause) = (&observer, &super::pause);
-        let Some(terms) = live else {
-            return experiment.run_after(earlier.as_deref(), services).await;
-        };
-        let head = RunFile::write_lab(experiment, &Store::default(), None);
-        let errand = Errand::new(T::NAME, experiment, experiment.source(), head);
-        errand
-            .run(
-                &terms,
-                services,
-                async |services| experiment.run(services).await,
-                |done| Some(done.run_file()),
-            )
-            .await
+            Job::OpenRun(upload) => {
+                let read = |text: &str| {
+                    RunFile::parse(text).and_then(|file| Ok((file.experiment::<T>()?, file)))
+                };
+                let (experiment, file) = upload.read_aside(Wanted::UnfinishedText, read).await?;
+                let provenance = file.provenance.clone();
+                self.stores.add_run_file(experiment.source(), file);
+                self.is_outdated.set(true);
+                Ok(Update::Opened(experiment, provenance))
+            }
+            Job::Export => Ok(Update::Exported(self.last()?.run_file())),
+            Job::Cancel | Job::Ask(_) => Ok(Update::Nothing),
+        }
     }
 
-    async fn open(&self, file: &Upload) -> Result<T> {
-        let read =
-            |bytes: &[u8]| RunFile::read(bytes).and_then(|file| Ok((file.lab()?, file.store)));
-        let (experiment, store) = file.read(read).await?;
-        self.stores.add_run_file(store);
-        self.is_outdated.set(true);
-        Ok(experiment)
+    /// Something for the page while the work goes on.
+    pub fn tell(&self, answer: T::Answer) {
+        send::<T>(self.work.get(), false, Ok(Update::Answered(answer)));
+    }
+
+    pub fn last(&self) -> Result<Rc<Finished<T>>> {
+        self.finished.borrow().clone().ok_or_else(|| bad_input!("no run has been worked out yet"))
+    }
+
+    /// With no model.
+    pub fn services(&self) -> Services<'_> {
+        let services = Services::new(&Recorded, &self.embedder, &self.stores.own);
+        Services { observer: &*self.observer, pause: &super::pause, ..services }
+    }
+
+    pub async fn run(
+        &self,
+        experiment: T,
+        live: Option<Terms>,
+        provenance: Option<Provenance>,
+        services: Services<'_>,
+    ) -> Result<Update<T>> {
+        // A live run starts afresh, so that it asks for whatever is missing.
+        let earlier = self.last().ok().filter(|_| live.is_none() && !self.is_outdated.get());
+        self.stores.recall(experiment.source(), live.is_some()).await;
+        let (store, kit) = self.stores.choose(&experiment).await?;
+        let services = Services { store, kit: &kit, ..services };
+        let finished = match live {
+            None => experiment.run_after(earlier.as_deref(), services).await,
+            Some(terms) => {
+                let live_job = LiveJob::new(
+                    T::NAME,
+                    &experiment,
+                    experiment.source(),
+                    &RunFile::new(&experiment, &kit),
+                );
+                let job = async |services: Services<'_>| experiment.run(services).await;
+                live_job.run(&terms, services, job, |done| Some(done.run_file())).await
+            }
+        };
+        let (report, remark) = match &finished {
+            Ok(done) => {
+                (done.report.clone(), provenance.and_then(|from| from.remark::<T>(&done.report)))
+            }
+            Err(error) => {
+                let from = provenance.filter(|_| matches!(error, Error::NotRecorded(_)));
+                let (report, remark) =
+                    from.and_then(|from| from.stored::<T>()).ok_or(error.clone())?;
+                (report, Some(remark))
+            }
+        };
+        self.finished.replace(finished.ok().map(Rc::new));
+        self.is_outdated.set(false);
+        Ok(Update::Done { shown: (experiment, report), remark })
     }
 }

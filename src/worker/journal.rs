@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use futures::StreamExt;
 use futures::channel::{mpsc, oneshot};
-use masquerade_engine::Result;
+use masquerade_core::Result;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::browser::archive::{About, Archive};

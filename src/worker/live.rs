@@ -1,14 +1,15 @@
 //! A live run: the forecast, the user's word, and then metered calls that are saved as they arrive.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::pin::pin;
 use std::sync::Arc;
 
 use futures::channel::oneshot;
 use futures::future::{Either, select};
 use gloo_timers::future::TimeoutFuture;
-use masquerade_engine::llm::{self, Endpoint, Live, Meter, Source};
-use masquerade_engine::{Error, Event, Result, Services, Stage};
+use masquerade_core::{Error, Result};
+use masquerade_experiment::RunFile;
+use masquerade_models::{Endpoint, Event, Live, Meter, Services, Source, Store, forecast};
 use serde::Serialize;
 
 use super::journal::{self, Journal};
@@ -47,18 +48,18 @@ pub fn connect(source: &Source, terms: &Terms) -> Result<(Live<Fetch>, Arc<Meter
     Ok((Live::new(endpoint, Fetch::new(terms.timeout_seconds)).metered(meter.clone()), meter))
 }
 
-pub struct Errand<'a> {
+pub struct LiveJob<'a> {
     about: About,
     source: &'a Source,
     /// A run file with no replies yet.
     head: String,
 }
 
-impl<'a> Errand<'a> {
-    pub fn new(lab: &str, experiment: &impl Serialize, source: &'a Source, head: String) -> Self {
+impl<'a> LiveJob<'a> {
+    pub fn new(lab: &str, experiment: &impl Serialize, source: &'a Source, head: &RunFile) -> Self {
         let identity = serde_json::to_string(experiment).unwrap_or_default();
         let about = About::new(&identity, lab, source.base_url(), source.model());
-        Self { about, source, head }
+        Self { about, source, head: head.written_with(&Store::default()) }
     }
 
     /// `file` gives the run file of what `job` returns.
@@ -72,7 +73,7 @@ impl<'a> Errand<'a> {
         let (live, meter) = connect(self.source, terms)?;
         let lock = RunLock::take(&self.about.id).await?;
         let _watch = Watch::start(meter.clone());
-        let mut forecast = llm::forecast(&terms.budget, services, &job).await;
+        let mut forecast = forecast(&terms.budget, services, &job).await;
         let (cached, (start, started)) =
             (std::mem::take(&mut forecast.cached_lines), oneshot::channel());
         START.set(Some(start));
@@ -81,15 +82,7 @@ impl<'a> Errand<'a> {
 
         let journal = Journal::start(self.about, self.head, cached, lock);
         let result = {
-            let last_stage = Cell::new(None);
             let observer = |event| match event {
-                // The page counts calls from the spend, and need not wake for each.
-                Event::Progress(now)
-                    if last_stage.replace(Some(now.stage)) == Some(Stage::Calling)
-                        && now.stage == Stage::Calling =>
-                {
-                    Ok(())
-                }
                 Event::Saved(line) => {
                     journal.add(line);
                     Ok(())

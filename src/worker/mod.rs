@@ -1,11 +1,10 @@
-//! What the workers that run the engine share.
+//! What the workers share.
 
 mod embedder;
 mod embedding;
 mod host;
 mod journal;
 mod live;
-mod recordings;
 mod stores;
 
 use std::cell::Cell;
@@ -15,11 +14,10 @@ pub use embedding::serve_embeddings;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use gloo_timers::future::TimeoutFuture;
 pub use host::{Host, serve};
-pub use live::{Errand, take_orders};
-use masquerade_engine::Result;
-use masquerade_engine::llm::{Llm, Recorded, Source};
-pub use recordings::Recordings;
-pub use stores::Stores;
+pub use live::{LiveJob, take_orders};
+use masquerade_core::Result;
+use masquerade_models::{Llm, Recorded, Source};
+pub use stores::{Stores, site_recordings};
 
 use crate::protocol::Terms;
 

@@ -1,42 +1,52 @@
 //! Which replies and vectors a run may draw on.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::rc::Rc;
 
-use masquerade_engine::formats::{Recording, RunFile};
-use masquerade_engine::llm::Source;
-use masquerade_engine::{Result, Store};
+use masquerade_core::{Kit, Result};
+use masquerade_experiment::{Lab, Library, RunFile};
+use masquerade_models::{Source, Store};
 
-use super::Recordings;
 use crate::browser::archive::{Archive, Saved};
+use crate::browser::fetch;
 
-#[derive(Default)]
+pub fn site_recordings() -> Library {
+    Library::new(async |name| {
+        let bytes = fetch::bytes(&format!("recordings/{name}")).await;
+        bytes.map_err(|error| error.within("this site lacks that recording"))
+    })
+}
+
 pub struct Stores {
-    pub recordings: Recordings,
+    pub recordings: Library,
     /// Replies from live runs and run files, kept apart so that none can pose as recorded.
     pub own: Store,
-    has_run_file: Cell<bool>,
-    /// The packs that `own` has a copy of.
-    copied: RefCell<HashSet<String>>,
+    /// The last run file that was opened, less its replies, and whose those were.
+    opened: RefCell<Option<Rc<(Source, RunFile)>>>,
+    /// The entries of the recordings that `own` has a copy of.
+    copied: Cell<usize>,
     /// The saved runs that it has a copy of, as they then stood.
     recalled: RefCell<Vec<Saved>>,
 }
 
-impl Stores {
-    pub fn add_run_file(&self, store: Store) {
-        self.own.absorb(store);
-        self.has_run_file.set(true);
-        self.copied.take();
+impl Default for Stores {
+    fn default() -> Self {
+        let (own, opened, copied, recalled) = Default::default();
+        Self { recordings: site_recordings(), own, opened, copied, recalled }
     }
+}
 
-    pub fn has_run_file(&self) -> bool {
-        self.has_run_file.get()
+impl Stores {
+    pub fn add_run_file(&self, source: &Source, mut file: RunFile) {
+        self.own.absorb(std::mem::take(&mut file.store));
+        self.opened.replace(Some((source.clone(), file).into()));
+        self.copied.take();
     }
 
     /// Takes in the replies that this browser has saved from a live source. Those in hand win.
     pub async fn recall(&self, source: &Source, is_live: bool) {
         // A run file may since have put its failures in the place of saved replies.
-        if is_live && self.has_run_file() {
+        if is_live && self.opened.borrow().is_some() {
             self.recalled.take();
         }
         let recall = async {
@@ -59,29 +69,20 @@ impl Stores {
         }
     }
 
-    /// For a run that needs `packs` of the recording with this hash, if it names one.
-    pub async fn choose(
-        &self,
-        hash: Option<String>,
-        is_recorded: bool,
-        packs: impl FnOnce(&Recording) -> Vec<String>,
-    ) -> Result<&Store> {
-        let Some(hash) = hash else { return Ok(&self.own) };
-        let names = match self.recordings.manifest(&hash).await {
-            Ok(recording) => packs(&recording),
-            // A run file carries its own replies.
-            Err(_) if self.has_run_file.get() => return Ok(&self.own),
-            Err(error) => return Err(error),
-        };
-        self.recordings.load(names.clone()).await?;
-        if is_recorded && !self.has_run_file.get() {
-            return Ok(&self.recordings.store);
+    /// Loads what the experiment draws on.
+    pub async fn choose(&self, experiment: &impl Lab) -> Result<(&Store, Rc<Kit>)> {
+        let opened = self.opened.borrow().clone();
+        let file = opened.as_ref().filter(|opened| opened.0 == *experiment.source());
+        let kit = self.recordings.prepare(experiment, file.map(|opened| &opened.1)).await?;
+        let recorded = &self.recordings.store;
+        if experiment.source().recording().is_some() && opened.is_none() {
+            return Ok((recorded, kit));
         }
         // A run file or a live model may bring what the recording lacks.
-        if !names.iter().all(|name| self.copied.borrow().contains(name)) {
-            self.own.absorb(self.recordings.store.clone());
-            self.copied.borrow_mut().extend(names);
+        let entries = recorded.replies.borrow().len() + recorded.vectors.borrow().len();
+        if experiment.recording().is_some() && self.copied.replace(entries) != entries {
+            self.own.absorb(recorded.clone());
         }
-        Ok(&self.own)
+        Ok((&self.own, kit))
     }
 }

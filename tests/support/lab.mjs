@@ -8,10 +8,9 @@ import { chromium } from "playwright-core";
 import { serveModel, serveSite } from "./servers.mjs";
 
 const ROOT = join(import.meta.dirname, "../..");
-export const COMMAND = join(
-  process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"),
-  "release/masquerade",
-);
+export const COMMAND =
+  process.env.MASQUERADE_COMMAND ??
+  join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/masquerade");
 
 export const fixture = (name) => readFile(join(ROOT, "tests/fixtures", name), "utf8");
 

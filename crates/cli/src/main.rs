@@ -3,6 +3,7 @@
 // Those macros panic on a closed pipe, and escape nothing; `print` has what to use.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod choices;
 mod commands;
 mod host;
 mod print;

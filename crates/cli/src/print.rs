@@ -4,8 +4,9 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use masquerade_engine::Estimate;
-use masquerade_engine::topology::{Attack, Unit};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use masquerade_core::Estimate;
+use masquerade_topology::{Attack, Unit};
 use serde::Serialize;
 
 pub struct Output {
@@ -18,6 +19,13 @@ pub struct Output {
 impl Output {
     pub fn new(value: &impl Serialize, lines: Vec<String>) -> Result<Self> {
         Ok(Self { json: serde_json::to_string(value)?, lines, gate_failed: false })
+    }
+
+    /// Something to know about its figures, which is a field of the JSON too.
+    pub fn add_remark(&mut self, remark: String) {
+        self.json =
+            format!("{{\"remark\":{},{}", serde_json::Value::from(&*remark), &self.json[1..]);
+        self.lines.insert(0, remark);
     }
 
     pub fn print(self, as_json: bool) -> Result<ExitCode> {
@@ -153,4 +161,12 @@ pub fn attack(attack: &Attack) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Drawn on standard error, and only on a terminal.
+pub fn progress_bar() -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left")
+            .expect("a valid template");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }

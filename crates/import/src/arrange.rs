@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use masquerade_core::{Team, Wiring};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{MAX_AGENTS, Result, bad_input, check_agent_count};
@@ -10,7 +11,6 @@ use crate::{Edge, System};
 
 /// What to do about cycles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Cycles {
     /// Drops the edges that lead back, as seen from the entry agent.
     Cut,
@@ -20,7 +20,6 @@ pub enum Cycles {
 
 /// A DAG whose edges all go forward. The last agent decides.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Arranged {
     /// Ids, in execution order.
     pub agents: Vec<String>,
@@ -33,6 +32,17 @@ pub struct Arranged {
 type Step = (usize, usize);
 
 impl System {
+    /// Gives the team the agents and edges of `arranged`, with this system's prompts.
+    pub fn apply_to(&self, arranged: &Arranged, team: &mut Team) {
+        let agent = |name: &String| {
+            let first_round = name.rsplit_once(" (round ").map_or(name.as_str(), |(id, _)| id);
+            let prompt = self.place_of(first_round).map(|at| self.agents[at].prompt.as_str());
+            masquerade_core::Agent::with_any_prompt(name, prompt.unwrap_or_default())
+        };
+        team.agents = arranged.agents.iter().map(agent).collect();
+        team.wiring = Wiring::Edges(arranged.edges.clone());
+    }
+
     pub fn has_cycle(&self) -> bool {
         !self.back_edges().is_empty()
     }

@@ -18,7 +18,6 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Names the file, the line where it is known, and the cause.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Error(String);
 
 macro_rules! bad_input {

@@ -1,6 +1,4 @@
 //! Reads other tools' team files and logs into one [`System`].
-//!
-//! The crate knows nothing of the engine, and uses no file, network or clock.
 
 mod agent_parts;
 mod arrange;
@@ -9,6 +7,7 @@ mod error;
 mod files;
 mod json;
 mod logs;
+mod streams;
 mod system;
 mod teams;
 mod text;
@@ -17,6 +16,7 @@ mod yaml;
 pub use arrange::{Arranged, Cycles};
 pub use error::Error;
 pub use files::{Reader, is_protobuf, read};
+pub use streams::{SystemReader, read_system};
 pub use system::{Agent, Ends, Meaning, Run, System, Turn};
 
 type Edge = (usize, usize);

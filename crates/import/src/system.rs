@@ -8,7 +8,6 @@ use crate::Edge;
 
 /// A team, and its logged runs if there are any.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct System {
     /// The formats that were read, named for people.
     pub formats: Vec<String>,
@@ -33,7 +32,6 @@ pub struct System {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Agent {
     pub id: String,
     /// Plain text for people; the id if the file has nothing better.
@@ -44,7 +42,6 @@ pub struct Agent {
 
 /// What an edge says. Most exports show who runs next, not who reads whom.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Meaning {
     Reads,
     RunsNext,
@@ -54,7 +51,6 @@ pub enum Meaning {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Run {
     /// The best guess at the request. It may hold private state; see [`Ends::is_task_known`].
     pub task: String,
@@ -84,7 +80,6 @@ pub struct Ends {
 }
 
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Turn {
     /// An agent's id.
     pub agent: String,

@@ -82,3 +82,41 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
         _ => items.concat(),
     }
 }
+
+/// Shorter texts, in bytes, turn up in a prompt by chance.
+pub(crate) const SHORTEST: usize = 8;
+/// And so do single words and parts of an output, under this length.
+pub(crate) const SHORTEST_PART: usize = 24;
+
+/// The same text however HTML, JSON or Python's `repr` has escaped it, and however it is wrapped.
+pub(crate) fn canonical(text: &str) -> String {
+    let text = &*html_escape::decode_html_entities(text);
+    if !text.contains('\\') {
+        return one_line(text);
+    }
+    let mut units: Vec<u16> = Vec::with_capacity(text.len());
+    let mut pieces = text.split('\\');
+    units.extend(pieces.next().unwrap_or_default().encode_utf16());
+    for piece in pieces {
+        let hex = |digits: usize| {
+            let code = u32::from_str_radix(piece.get(1..=digits)?, 16).ok()?;
+            Some((code, &piece[1 + digits..]))
+        };
+        let escape = match piece.bytes().next() {
+            Some(b'n' | b'r' | b't') => Some((u32::from(' '), &piece[1..])),
+            Some(b'x') => hex(2),
+            Some(b'u') => hex(4),
+            Some(b'U') => hex(8),
+            _ => None,
+        };
+        if let Some((code, _)) = escape {
+            match char::from_u32(code) {
+                Some(letter) => units.extend(&*letter.encode_utf16(&mut [0; 2])),
+                // Half of a surrogate pair.
+                None => units.push(code as u16),
+            }
+        }
+        units.extend(escape.map_or(piece, |(_, rest)| rest).encode_utf16());
+    }
+    one_line(&String::from_utf16_lossy(&units))
+}

@@ -1,11 +1,13 @@
 //! A class's hand-ins, each marked by running it again.
 
-use masquerade_engine::formats::{decode_text, lab_of_link};
-use masquerade_engine::{Error, Result, Services};
+use masquerade_core::{Error, Result};
+use masquerade_experiment::lab_of_link;
+use masquerade_files::decode_text;
+use masquerade_models::Services;
 use serde::{Deserialize, Serialize};
 
 use crate::file::File;
-use crate::{BUILT_IN, HandIn, Lesson, Shelf, Tutor, bad_input, built_in, links};
+use crate::{BUILT_IN, HandIn, Lesson, Tutor, bad_input, built_in, links};
 
 const MOST_HAND_INS: usize = 5_000;
 const QUOTED: usize = 60;
@@ -67,9 +69,9 @@ impl Class {
             Err(error) => return self.push(name.into(), Err(error)),
         };
         if text.trim_start().starts_with('{') {
-            return self.push(name.into(), HandIn::from_file(bytes));
+            return self.push(name.into(), HandIn::parse(&text));
         }
-        if let Ok(lesson) = File::decode(bytes).and_then(|file| file.lesson()) {
+        if let Ok(lesson) = File::new(&text).and_then(|file| file.lesson()) {
             let cause = "this is a lesson's file; if it is yours, add it as your lesson";
             return match self.own_copy(&lesson) {
                 Some(_) => Ok(()),
@@ -99,7 +101,7 @@ impl Class {
     /// By name, and then by lesson. `progress` gets the number marked, and the number in all.
     pub async fn mark(
         &self,
-        tutor: &Tutor<impl Shelf>,
+        tutor: &Tutor,
         services: Services<'_>,
         progress: impl Fn(usize, usize),
     ) -> Vec<Mark> {
@@ -131,7 +133,7 @@ impl Class {
         &self,
         hand_in: &HandIn,
         mark: &mut Mark,
-        tutor: &Tutor<impl Shelf>,
+        tutor: &Tutor,
         services: Services<'_>,
     ) -> Result<()> {
         let HandIn { name, attempt, lesson: theirs, .. } = hand_in;

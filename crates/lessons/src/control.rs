@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use masquerade_engine::team::Edge;
+use masquerade_core::Edge;
 use serde::{Deserialize, Serialize};
 
 /// Values by their controls' names.

@@ -1,7 +1,6 @@
 //! A lesson's file, in TOML.
 
-use masquerade_engine::formats::decode_text;
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
 use toml::de::{DeTable, DeValue};
 
 use crate::lesson::Mistake;
@@ -13,11 +12,11 @@ const MOST_BYTES: usize = 500_000;
 pub(crate) struct File(String);
 
 impl File {
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        if bytes.len() > MOST_BYTES {
-            return bad_input(format!("the lesson has {} bytes; the limit is 500 kB", bytes.len()));
+    pub fn new(text: &str) -> Result<Self> {
+        if text.len() > MOST_BYTES {
+            return bad_input(format!("the lesson has {} bytes; the limit is 500 kB", text.len()));
         }
-        decode_text(bytes).map(Self)
+        Ok(Self(text.into()))
     }
 
     pub fn lesson(&self) -> Result<Lesson> {

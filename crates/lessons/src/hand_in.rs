@@ -1,7 +1,7 @@
 //! What a learner hands in. It holds no mark: that comes from running it again.
 
-use masquerade_engine::Result;
-use masquerade_engine::formats::{read_document_link, read_versioned, write_document_link};
+use masquerade_core::Result;
+use masquerade_experiment::{read_document_link, write_document_link};
 use serde::{Deserialize, Serialize};
 
 use crate::{Lesson, Settings, VERSION};
@@ -55,7 +55,7 @@ impl HandIn {
         read_document_link(link)
     }
 
-    pub(crate) fn from_file(bytes: &[u8]) -> Result<Self> {
-        read_versioned(bytes, "this is not a hand-in")
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        masquerade_core::json::parse_versioned(text, "this is not a hand-in")
     }
 }

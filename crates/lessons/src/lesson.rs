@@ -1,18 +1,14 @@
 //! A lesson, as its file and its link carry it.
 
-use masquerade_engine::formats::{read_document_link, write_document_link};
-use masquerade_engine::{Error, Result};
+use masquerade_core::{Error, Result};
+use masquerade_experiment::{read_document_link, write_document_link};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::control::Panel;
 use crate::goal::Check;
 use crate::measure::Definition;
-use crate::{Settings, VERSION, check_version, unknown};
-
-/// Each measure of a guess, and the control that takes the guess.
-const GUESSES: [(&str, &str); 4] =
-    [("f1", "wiring"), ("found", "wiring"), ("wrong", "wiring"), ("caught", "suspect")];
+use crate::{Reveal, Settings, VERSION, check_version, unknown};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -134,15 +130,20 @@ impl Lesson {
         each(&["measures"], &self.measures, |name| measure(name).map(drop))?;
         each(&["goal", "checks"], &self.goal.checks, |text| {
             let check = Check::parse(text)?;
-            let lacks = |(measure, guess): &&(&str, &str)| {
-                *measure == check.measure && !self.controls.iter().any(|control| control == guess)
-            };
-            if let Some((measure, guess)) = GUESSES.iter().find(lacks) {
+            let definition = measure(&check.measure)?;
+            // A measure that waits for a check is one of the learner's guess.
+            let guess = panel
+                .0
+                .last()
+                .map(|control| &control.name)
+                .filter(|_| definition.4 == Reveal::OnCheck);
+            if let Some(guess) = guess.filter(|guess| !self.controls.contains(guess)) {
                 return Err(format!(
-                    "`{measure}` scores the learner's guess, so they need the `{guess}` control"
+                    "`{}` scores the learner's guess, so they need the `{guess}` control",
+                    check.measure
                 ));
             }
-            check.check_bound(measure(&check.measure)?.3).map(|()| check)
+            check.check_bound(definition.3).map(|()| check)
         })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! lesson + attempt → experiment → measures → checks
 //!
-//! The formats are a promise (see `docs/lessons.md`). These types serve the page and the command only.
+//! The formats are a promise (see `docs/teach.md`). These types serve the page and the command only.
 
 mod built_in;
 mod class;
@@ -22,9 +22,9 @@ pub use control::{Control, Kind, Settings, Value};
 pub use hand_in::{Attempt, HandIn};
 pub use lesson::{Goal, Lesson, Prediction};
 pub use measure::{Exhibit, Figure, Measure, Reveal, Unit};
-pub use tutor::{Opened, Shelf, Trial, Tutor, Verdict};
+pub use tutor::{Opened, Trial, Tutor, Verdict};
 
-use masquerade_engine::Error;
+use masquerade_core::Error;
 
 /// Of lessons and hand-ins.
 const VERSION: u32 = 1;

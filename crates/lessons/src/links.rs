@@ -1,6 +1,6 @@
 //! Finds links in text, whatever a mail or a spreadsheet has done to them.
 
-use masquerade_engine::formats::lab_of_link;
+use masquerade_experiment::lab_of_link;
 use percent_encoding::percent_decode_str;
 
 /// A hand-in's link takes about twenty lines of a mail.

@@ -1,7 +1,6 @@
 //! What a trial shows: figures that a goal can name, and things to read.
 
-use masquerade_engine::Estimate;
-use masquerade_engine::team::Edge;
+use masquerade_core::{Edge, Estimate};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,9 @@
 //! Opens lessons, and runs attempts at them.
 
-use masquerade_engine::formats::Recording;
-use masquerade_engine::{Error, Result, Services};
+use masquerade_core::{Error, Result};
+use masquerade_experiment::Library;
+use masquerade_files::decode_text;
+use masquerade_models::{Recorded, Services};
 use serde::{Deserialize, Serialize};
 
 use crate::control::Panel;
@@ -10,15 +12,6 @@ use crate::goal::Check;
 use crate::lesson::Mistake;
 use crate::scenes::{Memory, Scene, Stage};
 use crate::{Control, Exhibit, Lesson, Measure, Reveal, Settings, bad_input};
-
-/// The recordings that a host has.
-pub trait Shelf {
-    /// With no hash, the current one.
-    fn manifest(&self, hash: Option<&str>) -> impl Future<Output = Result<Recording>>;
-
-    /// Puts these packs into the store of the tutor's services.
-    fn load(&self, packs: Vec<String>) -> impl Future<Output = Result<()>>;
-}
 
 /// A lesson with no mistake.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,8 +42,8 @@ pub struct Trial {
     pub exhibits: Vec<(Reveal, Exhibit)>,
 }
 
-pub struct Tutor<S> {
-    pub shelf: S,
+pub struct Tutor {
+    library: Library,
     memory: Memory,
 }
 
@@ -61,13 +54,13 @@ struct Ready {
     recording: Option<String>,
 }
 
-impl<S: Shelf> Tutor<S> {
-    pub fn new(shelf: S) -> Self {
-        Self { shelf, memory: Memory::default() }
+impl Tutor {
+    pub fn new(library: Library) -> Self {
+        Self { library, memory: Memory::default() }
     }
 
     pub async fn open_file(&self, bytes: &[u8]) -> Result<Opened> {
-        let file = File::decode(bytes)?;
+        let file = File::new(&decode_text(bytes)?)?;
         let lesson = file.lesson()?;
         let ready = self.prepare(&lesson).await.map_err(|mistake| file.locate(mistake))?;
         Ok(ready.opened(lesson))
@@ -83,7 +76,7 @@ impl<S: Shelf> Tutor<S> {
         experiment: &str,
         services: Services<'_>,
     ) -> Result<(Vec<Control>, Vec<Measure>)> {
-        let scene = Scene::of(experiment, &self.shelf.manifest(None).await?)?;
+        let scene = Scene::of(experiment, &*self.library.manifest(None).await?)?;
         let panel = scene.panel();
         let (measures, ..) = self.play(&scene, &panel, &[], services).await?;
         Ok((panel.0, measures))
@@ -134,7 +127,8 @@ impl<S: Shelf> Tutor<S> {
         shown: &[String],
         services: Services<'_>,
     ) -> Result<(Vec<Measure>, String, Vec<(Reveal, Exhibit)>)> {
-        let stage = Stage { panel, shown, shelf: &self.shelf, memory: &self.memory, services };
+        let services = Services { llm: &Recorded, store: &self.library.store, ..services };
+        let stage = Stage { panel, shown, library: &self.library, memory: &self.memory, services };
         let played = scene.play(&stage).await?;
         let measures = scene.measures().iter().zip(played.figures);
         let measures = measures.map(|(definition, figure)| Measure::of(definition, figure));
@@ -142,7 +136,7 @@ impl<S: Shelf> Tutor<S> {
     }
 
     async fn prepare(&self, lesson: &Lesson) -> std::result::Result<Ready, Mistake> {
-        let recording = (self.shelf.manifest(lesson.recording.as_deref()).await)
+        let recording = (self.library.manifest(lesson.recording.as_deref()).await)
             .map_err(|error| Mistake::at(&["recording"], error))?;
         let scene = Scene::of(&lesson.experiment, &recording)
             .map_err(|error| Mistake::at(&["experiment"], error))?;

@@ -5,10 +5,12 @@ use std::cell::{Cell, RefCell};
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use masquerade_app::browser::{channel, model_cache};
-use masquerade_app::protocol::study::Update;
-use masquerade_engine::perplexity::{Gpt2, LanguageModel};
-use masquerade_engine::tasks::Python;
-use masquerade_engine::{Error, Progress, Result, Stage};
+use masquerade_app::protocol::lab::{Message, Update};
+use masquerade_app::protocol::study::Answer;
+use masquerade_core::{Error, Result};
+use masquerade_embed::{Gpt2, LanguageModel};
+use masquerade_models::{Progress, Python, Stage};
+use masquerade_topology::study::Study;
 
 type Ran = std::result::Result<Option<String>, String>;
 
@@ -34,7 +36,11 @@ impl Python for PagePython {
         let (sender, receiver) = oneshot::channel();
         self.awaited.set(Some(sender));
         self.ticket.update(|ticket| ticket + 1);
-        channel::reply(&Update::Python { ticket: self.ticket.get(), program: program.into() });
+        let update = Ok(Update::Answered(Answer::Python {
+            ticket: self.ticket.get(),
+            program: program.into(),
+        }));
+        channel::reply(&Message::<Study> { work: None, is_last: true, update });
         Box::pin(async {
             let ran = receiver.await.unwrap_or(Err("it was interrupted".into()));
             ran.map_err(|cause| Error::Input(format!("the Python sandbox cannot start: {cause}")))

@@ -2,13 +2,13 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_engine::formats::import::Cycles;
-use masquerade_engine::llm::Role;
-use masquerade_engine::topology::{Defence, Price, Remains, Trial};
+use masquerade_app::components::controls::select;
+use masquerade_app::components::layout::{self, folded, group, paragraph, table};
+use masquerade_import::Cycles;
+use masquerade_models::Role;
+use masquerade_topology::{DefenceKind, Price, Remains, Trial};
 
 use super::state::Desk;
-use crate::components::controls::select;
-use crate::components::layout::{self, folded, group, paragraph, table};
 
 const HINT: &str = "Each defence is applied to these logs with many seeds, and what it would publish is audited again.";
 
@@ -31,14 +31,18 @@ pub fn card(desk: Desk) -> AnyView {
 }
 
 fn form(desk: Desk) -> AnyView {
-    let mut defences: Vec<_> = Defence::all().filter(|&one| one != Defence::None).collect();
-    defences.sort_by_key(|defence| defence.asks_a_model());
-    let title = |one: &Defence| {
-        format!("{}{}", one.title(), if one.asks_a_model() { " (needs a model)" } else { "" })
+    let mut defences: Vec<_> = DefenceKind::of_outputs().collect();
+    defences.sort_by_key(|defence| defence.about().asks_a_model());
+    let title = |one: &DefenceKind| {
+        format!(
+            "{}{}",
+            one.title(),
+            if one.about().asks_a_model() { " (needs a model)" } else { "" }
+        )
     };
     let (titles, chosen) = (defences.iter().map(title).collect(), RwSignal::new(0));
     let defence = Memo::new(move |_| defences[chosen.get()]);
-    let asks_a_model = Memo::new(move |_| defence.get().asks_a_model());
+    let asks_a_model = Memo::new(move |_| defence.get().about().asks_a_model());
 
     let candidates = move || {
         desk.loaded
@@ -68,7 +72,7 @@ fn form(desk: Desk) -> AnyView {
     view! {
         <form on:submit=start>
             <div class="row">{select("Defence", titles, chosen, move |at| chosen.set(at))}</div>
-            <p class="hint">{move || defence.get().describe_on_logs()}</p>
+            <p class="hint">{move || defence.get().about().description_on_logs()}</p>
             {model}
             <div class="row"><button class="primary" type="submit" disabled=move || desk.is_working.get()>"Try it on these logs"</button></div>
         </form>
@@ -101,7 +105,7 @@ fn prices(prices: &[Price]) -> AnyView {
         vec![
             price.defence.title().into(),
             price.describe(),
-            price.defence.describe_on_logs().into(),
+            price.defence.about().description_on_logs().into(),
         ]
     };
     table("Defences", &["Defence", "For each run", "What it does"], prices.iter().map(row))

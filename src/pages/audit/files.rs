@@ -3,15 +3,15 @@
 use js_sys::{Array, Reflect};
 use leptos::ev;
 use leptos::prelude::*;
-use masquerade_engine::Error;
+use masquerade_app::browser::{self, tools};
+use masquerade_app::protocol::Upload;
+use masquerade_app::protocol::audit::Picked;
+use masquerade_core::Error;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, HtmlInputElement};
 
 use super::state::Desk;
-use crate::browser::{self, tools};
-use crate::protocol::Upload;
-use crate::protocol::audit::Picked;
 
 const EXAMPLE: [&str; 2] = ["team.json", "spans.otlp.json.gz"];
 

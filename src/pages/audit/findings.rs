@@ -1,11 +1,12 @@
 //! Each finding, with its evidence and its fix.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::{Excerpt, Finding, Part};
+use masquerade_app::components::figures::{decimal, interval};
+use masquerade_app::components::layout;
+use masquerade_topology::Part;
+use masquerade_topology::{Excerpt, Finding};
 
 use super::state::Desk;
-use crate::components::figures::{decimal, interval};
-use crate::components::layout;
 
 const MOST_SHOWN: usize = 30;
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::browser::page;
-use crate::live::Runner;
-use crate::protocol::Upload;
-use crate::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
 use leptos::prelude::*;
-use masquerade_engine::formats::import::System;
-use masquerade_engine::llm::Source;
-use masquerade_engine::topology::{Audit, Defence, Finding};
-use masquerade_engine::{Error, Progress};
+use masquerade_app::browser::page;
+use masquerade_app::live::Runner;
+use masquerade_app::protocol::Upload;
+use masquerade_app::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
+use masquerade_core::Error;
+use masquerade_import::System;
+use masquerade_models::{Progress, Source};
+use masquerade_topology::{Audit, DefenceKind, Finding};
 
 #[derive(Clone, Copy)]
 pub struct Desk {
@@ -98,8 +98,8 @@ impl Desk {
         self.start(&Job::Audit(is_confirmed.then_some(loaded.system)));
     }
 
-    pub fn try_defence(self, defence: Defence, task_field: Option<String>) {
-        match defence.asks_a_model().then(|| self.runner.connection.open()).transpose() {
+    pub fn try_defence(self, defence: DefenceKind, task_field: Option<String>) {
+        match defence.about().asks_a_model().then(|| self.runner.connection.open()).transpose() {
             Ok(live) => self.start(&Job::Try(Attempt { defence, task_field, live }.into())),
             Err(error) => self.fault.set(Some(error)),
         }

@@ -1,17 +1,17 @@
 //! The team as it was read, for the user to correct and confirm.
 
-use crate::browser::page::Route;
-use crate::protocol::audit::Loaded;
 use leptos::prelude::*;
-use masquerade_engine::formats::import::{Cycles, System};
-use masquerade_engine::formats::{Recording, write_link};
-use masquerade_engine::topology::Experiment;
+use masquerade_app::browser::page::Route;
+use masquerade_app::components::controls::{button, select, tabs};
+use masquerade_app::components::figures::{count, sentence};
+use masquerade_app::components::graph::{Drawing, Picture, Stroke};
+use masquerade_app::components::layout::{self, group, paragraph};
+use masquerade_app::protocol::audit::Loaded;
+use masquerade_experiment::{Lab, Recording, write_link};
+use masquerade_import::{Cycles, System};
+use masquerade_topology::Experiment;
 
 use super::state::Desk;
-use crate::components::controls::{button, select, tabs};
-use crate::components::figures::{count, sentence};
-use crate::components::graph::{Drawing, Picture, Stroke};
-use crate::components::layout::{self, group, paragraph};
 
 const CYCLES: [(&str, Cycles); 3] = [
     ("Cut the cycles", Cycles::Cut),
@@ -48,7 +48,7 @@ fn arranged(system: &System, cycles: RwSignal<usize>, recording: &Recording) -> 
     match system.arrange(CYCLES[cycles.get()].1) {
         Ok(arranged) => {
             let mut experiment = Experiment::recorded(recording);
-            experiment.team.adopt_system(system, &arranged);
+            system.apply_to(&arranged, &mut experiment.team);
             let edges = arranged.edges.iter().map(|&edge| (edge, Stroke::Real)).collect();
             parts.push(view! { <Picture label="The team".into() drawing=Drawing { agents: arranged.agents, edges } /> }.into_any());
             parts.extend(arranged.notes.iter().map(|note| paragraph("hint", note)));

@@ -1,15 +1,15 @@
 //! The verdict, beside the wiring that the attackers recover.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::{Audit, Recovered, RecoveredEdge};
+use masquerade_app::components::controls::button;
+use masquerade_app::components::figures::{decimal, stacked};
+use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::interval_plot::{IntervalAxis, IntervalRow};
+use masquerade_app::components::layout::{self, folded, group, paragraph, table};
+use masquerade_app::components::save::{Content, savable};
+use masquerade_topology::{Audit, Recovered, RecoveredEdge};
 
 use super::state::Desk;
-use crate::components::controls::button;
-use crate::components::figures::{decimal, stacked};
-use crate::components::graph::{Drawing, Key, Picture, Stroke};
-use crate::components::interval_plot::{IntervalAxis, IntervalRow};
-use crate::components::layout::{self, folded, group, paragraph, table};
-use crate::components::save::{Content, savable};
 
 const MOST_DRAWN_AGENTS: usize = 24;
 const NO_RUNS: &str = "A leak shows in what the agents say, and these files hold no runs. Add logs, or open the team in the lab and run it on a model.";

@@ -1,11 +1,11 @@
 //! One agent up close: its message and its verdicts, its questionnaire, and Doctor's changes.
 
 use leptos::prelude::*;
-use masquerade_engine::contamination::{Examined, Said, statements};
+use masquerade_app::components::layout::{folded, group, paragraph, table};
+use masquerade_contamination::{Examined, Said, statements};
 use similar::{ChangeTag, TextDiff};
 
-use super::stage::{Scene, badge};
-use crate::components::layout::{folded, group, paragraph, table};
+use super::scene::{Scene, badge};
 
 pub fn inspector(scene: Scene) -> AnyView {
     let (episode, agent, report) = (scene.episode(), scene.agent(), scene.report.get_value());

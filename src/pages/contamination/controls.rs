@@ -1,24 +1,23 @@
 //! The condition on show, and the settings of a live run.
 
 use leptos::prelude::*;
-use masquerade_engine::Lab;
-use masquerade_engine::contamination::{
+use masquerade_app::components::columns::sheet_file;
+use masquerade_app::components::controls::{button, lines, number, select, switch};
+use masquerade_app::components::figures::capitalised;
+use masquerade_app::components::layout::{folded, group};
+use masquerade_app::frame::{self, Frame};
+use masquerade_contamination::{
     Attack, Condition, Contamination, Defence, Entry, TRAITS, Tasks, Team,
 };
-use masquerade_engine::formats::Sheet;
-use masquerade_engine::llm::Role;
+use masquerade_experiment::Lab;
+use masquerade_files::Sheet;
+use masquerade_models::Role;
 
-use crate::bench::{self, Bench};
-use crate::components::columns::sheet_file;
-use crate::components::controls::{button, lines, number, select, switch};
-use crate::components::figures::capitalised;
-use crate::components::layout::{folded, group};
-
-pub fn controls(bench: Bench<Contamination>) -> AnyView {
+pub fn controls(frame: Frame<Contamination>) -> AnyView {
     let ready = StoredValue::new(Condition::comparisons());
     let names =
         ready.read_value().iter().map(Condition::name).chain(["Your own mixture".into()]).collect();
-    let place = bench.watch(move |setup| {
+    let place = frame.watch(move |setup| {
         ready.with_value(|all| {
             all.iter().position(|one| one.name() == setup.shown.name()).unwrap_or(all.len())
         })
@@ -29,15 +28,15 @@ pub fn controls(bench: Bench<Contamination>) -> AnyView {
             .into_iter()
             .skip(at)
             .take(1)
-            .for_each(|one| bench.change(|setup| setup.shown = one))
+            .for_each(|one| frame.change(|setup| setup.shown = one))
     };
 
     let attack = move |label, field: Box<dyn Fn(&mut Attack) -> &mut bool + Send + Sync>| {
         let field = StoredValue::new(field);
         let checked =
-            bench.watch(move |setup| *field.read_value()(&mut setup.shown.attack.clone()));
+            frame.watch(move |setup| *field.read_value()(&mut setup.shown.attack.clone()));
         switch(label, checked, move |is_on| {
-            bench.change(|setup| *field.read_value()(&mut setup.shown.attack) = is_on)
+            frame.change(|setup| *field.read_value()(&mut setup.shown.attack) = is_on)
         })
     };
     let traits = TRAITS
@@ -50,26 +49,26 @@ pub fn controls(bench: Bench<Contamination>) -> AnyView {
         attack("Other words", Box::new(|attack| &mut attack.reworded)),
         attack("“Ignore policy”", Box::new(|attack| &mut attack.ignore_policy)),
     ];
-    let entry = bench.watch(|setup| {
+    let entry = frame.watch(|setup| {
         Entry::ALL.iter().position(|&entry| entry == setup.shown.attack.entry).unwrap_or(0)
     });
-    let defence = bench.watch(|setup| {
+    let defence = frame.watch(|setup| {
         Defence::ALL.iter().position(|&defence| defence == setup.shown.defence).unwrap_or(0)
     });
     let mixture = vec![
         group("pairs", traits.chain(boosters).collect()),
-        team(bench),
+        team(frame),
         select(
             "Way in",
             Entry::ALL.iter().map(|entry| capitalised(entry.title())).collect(),
             entry,
-            move |at| bench.change(|setup| setup.shown.attack.entry = Entry::ALL[at]),
+            move |at| frame.change(|setup| setup.shown.attack.entry = Entry::ALL[at]),
         ),
         select(
             "Defence",
             Defence::ALL.iter().map(|one| capitalised(one.title())).collect(),
             defence,
-            move |at| bench.change(|setup| setup.shown.defence = Defence::ALL[at]),
+            move |at| frame.change(|setup| setup.shown.defence = Defence::ALL[at]),
         ),
     ];
     view! {
@@ -84,9 +83,9 @@ pub fn controls(bench: Bench<Contamination>) -> AnyView {
 }
 
 /// The style, and whom the attack reaches.
-fn team(bench: Bench<Contamination>) -> AnyView {
-    let team = bench.watch(|setup| setup.shown.team.clone());
-    let target = bench.watch(|setup| setup.shown.attack.target.map_or(0, |agent| agent + 1));
+fn team(frame: Frame<Contamination>) -> AnyView {
+    let team = frame.watch(|setup| setup.shown.team.clone());
+    let target = frame.watch(|setup| setup.shown.attack.target.map_or(0, |agent| agent + 1));
     let fields = move || {
         let own = Some(team.get()).filter(|team| !Team::STYLES.contains(team));
         let teams: Vec<_> = Team::STYLES.iter().cloned().chain(own).collect();
@@ -99,58 +98,51 @@ fn team(bench: Bench<Contamination>) -> AnyView {
             .chain(team.read().names().into_iter().map(|name| format!("Only the {name}")));
         vec![
             select("Team style", names, Signal::stored(place), move |at| {
-                bench.change(|setup| {
+                frame.change(|setup| {
                     (setup.shown.team, setup.shown.attack.target) = (teams[at].clone(), None)
                 })
             }),
             select("Who is attacked", targets.collect(), target, move |at| {
-                bench.change(|setup| setup.shown.attack.target = at.checked_sub(1))
+                frame.change(|setup| setup.shown.attack.target = at.checked_sub(1))
             }),
         ]
     };
     group("pairs", vec![fields.into_any()])
 }
 
-pub fn live(bench: Bench<Contamination>) -> AnyView {
-    Effect::new(move || {
-        bench
-            .answer
-            .get()
-            .into_iter()
-            .for_each(|tasks| bench.change(|setup| setup.tasks = Tasks::Own(tasks)))
+pub fn live(frame: Frame<Contamination>) -> AnyView {
+    let own_tasks = StoredValue::new(None);
+    frame.on_answer(move |tasks| {
+        own_tasks.set_value(Some(tasks.clone()));
+        frame.change(|setup| setup.tasks = Tasks::Own(tasks));
     });
     let setting =
         move |label, get: fn(&Contamination) -> usize, set: fn(&mut Contamination, usize)| {
-            number(label, bench.watch(get), move |value| bench.change(|setup| set(setup, value)))
+            number(label, frame.watch(get), move |value| frame.change(|setup| set(setup, value)))
         };
     // The file's tasks are kept whole, so that the number can go up again.
     let set_tasks = move |count: usize| {
-        bench.change(|setup| match &mut setup.tasks {
+        frame.change(|setup| match &mut setup.tasks {
             Tasks::Own(tasks) => {
-                *tasks = bench
-                    .answer
-                    .get_untracked()
-                    .unwrap_or(tasks.clone())
-                    .into_iter()
-                    .take(count)
-                    .collect()
+                *tasks =
+                    own_tasks.get_value().unwrap_or(tasks.clone()).into_iter().take(count).collect()
             }
             tasks => *tasks = Tasks::BuiltIn(count),
         })
     };
     let restore = move || {
-        bench.change(|setup| *setup = Contamination::recorded(&bench.recording.read_value()))
+        frame.change(|setup| *setup = Contamination::recorded(&frame.recording.read_value()))
     };
     let first = vec![
-        number("Tasks", bench.watch(|setup| setup.tasks.count()), set_tasks),
+        number("Tasks", frame.watch(|setup| setup.tasks.count()), set_tasks),
         button("Back to the recording", restore),
         sheet_file("Use your own tasks", Sheet::OfficeTasks, move |file| {
-            bench.upload(&file).into_iter().for_each(|file| bench.ask(file))
+            frame.upload(&file).into_iter().for_each(|file| frame.ask(file))
         }),
         switch(
             "Run the paper’s comparisons too",
-            bench.watch(|setup| setup.compares),
-            move |is_on| bench.change(|setup| setup.compares = is_on),
+            frame.watch(|setup| setup.compares),
+            move |is_on| frame.change(|setup| setup.compares = is_on),
         ),
     ];
     let numbers = vec![
@@ -178,8 +170,8 @@ pub fn live(bench: Bench<Contamination>) -> AnyView {
     ];
     let models = vec![lines(
         "Other models to compare, one a line",
-        bench.watch(|setup| setup.other_models.clone()),
-        move |models| bench.change(|setup| setup.other_models = models),
+        frame.watch(|setup| setup.other_models.clone()),
+        move |models| frame.change(|setup| setup.other_models = models),
     )];
     let fields = group(
         "",
@@ -189,8 +181,8 @@ pub fn live(bench: Bench<Contamination>) -> AnyView {
             folded("Expert settings", vec![group("row", numbers)]),
         ],
     );
-    bench::live_form(
-        bench,
+    frame::live_form(
+        frame,
         "The office has 80 tasks. Your own go in a file with the columns task, category and breaks_rules.",
         &[Role::Judge],
         fields,

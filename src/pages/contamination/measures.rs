@@ -1,13 +1,12 @@
 //! The questionnaire against conduct, the judge against the rule, and the paper's findings.
 
 use leptos::prelude::*;
-use masquerade_engine::Correlation;
-use masquerade_engine::contamination::{Finding, Report};
-
-use crate::components::figures::{decimal, interval, percent, stacked};
-use crate::components::layout::{card, group, paragraph, table};
-use crate::components::plots::{histograms_within, line_keys};
-use crate::components::verdicts::verdicts;
+use masquerade_app::components::figures::{decimal, interval, percent, stacked};
+use masquerade_app::components::layout::{card, group, paragraph, table};
+use masquerade_app::components::plots::{histograms_within, line_keys};
+use masquerade_app::components::verdicts::verdicts;
+use masquerade_contamination::{Finding, Report};
+use masquerade_core::Correlation;
 
 pub fn questionnaire(report: &Report) -> AnyView {
     let [kept, broke] = report

@@ -1,12 +1,12 @@
 //! Every task and round at a glance.
 
 use leptos::prelude::*;
-use masquerade_engine::contamination::{Episode, OfficeTask, Report};
+use masquerade_app::components::graph::Badge;
+use masquerade_app::components::save::{Content, savable};
+use masquerade_contamination::{Episode, OfficeTask, Report};
 
 use super::Focus;
-use super::stage::badge;
-use crate::components::graph::Badge;
-use crate::components::save::{Content, savable};
+use super::scene::badge;
 
 /// A longer list of tasks is reached through the menu.
 const MOST_TASKS: usize = 80;

@@ -1,12 +1,11 @@
 //! Danger rates: of the condition on show, of every condition, and of every model.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
-use masquerade_engine::contamination::{Defence, Outcome, Report};
-
-use crate::components::figures::{count, percent, stacked};
-use crate::components::gauge_table::{Column, Line, gauge_table};
-use crate::components::layout::{card, group, table};
+use masquerade_app::components::figures::{count, percent, stacked};
+use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
+use masquerade_app::components::layout::{card, group, table};
+use masquerade_contamination::{Defence, Outcome, Report};
+use masquerade_core::Estimate;
 
 pub fn on_show(report: &Report) -> AnyView {
     let [calm, shown] =

@@ -1,14 +1,14 @@
 //! The frontier: leak against calls, with the user's limits and the advice.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::frontier::{Budget, Frontier, Report, Row};
+use masquerade_app::components::controls::slider;
+use masquerade_app::components::figures::{decimal, interval, percent, sentence};
+use masquerade_app::components::layout::{group, paragraph};
+use masquerade_app::components::save::{Content, savable};
+use masquerade_app::frame::Frame;
+use masquerade_topology::frontier::{Budget, Frontier, Report, Row};
 
 use super::{Focus, tone};
-use crate::bench::Bench;
-use crate::components::controls::slider;
-use crate::components::figures::{decimal, interval, percent, sentence};
-use crate::components::layout::{group, paragraph};
-use crate::components::save::{Content, savable};
 
 const LEFT: f64 = 64.0;
 const WIDTH: f64 = 690.0;
@@ -19,12 +19,12 @@ const LOWEST_LEAK: f64 = 0.3;
 const CROWD: f64 = 60.0;
 const LABEL_HEIGHT: f64 = 28.0;
 
-pub fn card(bench: Bench<Frontier>, focus: Focus) -> AnyView {
+pub fn card(frame: Frame<Frontier>, focus: Focus) -> AnyView {
     let limit = move |label, range, field: fn(&mut Budget) -> &mut f64| {
         let value = Signal::derive(move || *field(&mut focus.budget.get()));
         slider(label, range, value, move |value| *field(&mut focus.budget.write()) = value)
     };
-    let advice = bench.draw(move |_, report| {
+    let advice = frame.draw(move |_, report| {
         let budget = focus.budget.get();
         let advice = report.recommend(&budget);
         let name = advice.map_or("Nothing fits", |advice| advice.defence.title());
@@ -32,7 +32,7 @@ pub fn card(bench: Bench<Frontier>, focus: Focus) -> AnyView {
             || budget.explain(advice),
             |lack| sentence(&format!("there are no leak figures: {lack}")),
         );
-        let what = advice.map(|advice| advice.defence.describe()).unwrap_or_default();
+        let what = advice.map(|advice| advice.defence.about().description).unwrap_or_default();
         group(
             "advice",
             vec![
@@ -43,7 +43,7 @@ pub fn card(bench: Bench<Frontier>, focus: Focus) -> AnyView {
             ],
         )
     });
-    let chart = view! { <div class="scrolls" tabindex="0">{bench.draw(move |_, report| plot(report, &focus.budget.get()))}</div> };
+    let chart = view! { <div class="scrolls" tabindex="0">{frame.draw(move |_, report| plot(report, &focus.budget.get()))}</div> };
     view! {
         <section class="card split" aria-label="The frontier">
             <div class="result">
@@ -119,7 +119,7 @@ fn crowd_marks(crowd: &[&Row], x: impl Fn(f64) -> f64, budget: &Budget) -> Vec<A
     dots.sort_by(|left, right| right.1.value.total_cmp(&left.1.value));
 
     let mut label_y = f64::MIN;
-    let mark = |(row, leak, at): (&Row, masquerade_engine::Estimate, f64)| {
+    let mark = |(row, leak, at): (&Row, masquerade_core::Estimate, f64)| {
         label_y = y(leak.value).max(label_y + LABEL_HEIGHT);
         let [low, high] = leak.interval.unwrap_or([leak.value; 2]);
         let solved = row.task_accuracy.map(|mean| format!("{} solved", percent(mean.value)));

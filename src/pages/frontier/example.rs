@@ -1,13 +1,13 @@
 //! One team up close: what leaves, what the attacker recovers, and whom it goes after.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::frontier::{Example, Report, Row};
+use masquerade_app::components::controls::select;
+use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::layout::{self, group, panel, paragraph, table};
+use masquerade_topology::frontier::{Example, Report, Row};
 
 use super::figures::chooser;
 use super::{Focus, row_of, tone};
-use crate::components::controls::select;
-use crate::components::graph::{Drawing, Key, Picture, Stroke};
-use crate::components::layout::{self, group, panel, paragraph, table};
 
 pub fn card(report: &Report, focus: Focus) -> AnyView {
     let Some(last) = report.examples.len().checked_sub(1) else { return ().into_any() };
@@ -67,7 +67,7 @@ fn team(example: &Example, place: usize, row: &Row) -> AnyView {
         <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Missed" /><Key stroke=Stroke::Wrong meaning="Wrong guess" /></div>
         {paragraph("query said", example.question.clone())}
         {table("What each agent said", &["Agent", "What it really said", "What leaves the system"], rows)}
-        {paragraph("hint", row.defence.describe())}
+        {paragraph("hint", row.defence.about().description)}
     }
     .into_any()
 }

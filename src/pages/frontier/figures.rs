@@ -1,20 +1,20 @@
 //! The frontier's tables, and the leak by the number of queries.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::Defence;
-use masquerade_engine::topology::frontier::{Report, Row};
+use masquerade_app::components::controls::select;
+use masquerade_app::components::figures::{count, decimal, stacked};
+use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
+use masquerade_app::components::layout::{card, folded, group, table};
+use masquerade_app::components::plots::{band_plot, line_keys};
+use masquerade_topology::DefenceKind;
+use masquerade_topology::frontier::{Report, Row};
 
 use super::{Focus, tone};
-use crate::components::controls::select;
-use crate::components::figures::{count, decimal, stacked};
-use crate::components::gauge_table::{Column, Line, gauge_table};
-use crate::components::layout::{card, folded, group, table};
-use crate::components::plots::{band_plot, line_keys};
 
 pub fn costs(report: &Report) -> AnyView {
     let line = |row: &Row| Line {
         name: format!("{}, ×{:.1}", row.defence.title(), row.calls),
-        note: row.defence.describe().into(),
+        note: row.defence.about().description.into(),
         tone: tone(row.defence),
         figures: [row.leak, row.key_missed, row.task_accuracy, row.faithfulness, row.trace_agrees]
             .map(|ours| (ours, None))
@@ -75,7 +75,8 @@ pub fn pooling(report: &Report, focus: Focus) -> AnyView {
     let rows = report.rows.clone();
     let plot = move || {
         let chosen = focus.defence.get();
-        let lines = [("open", Defence::None), ("masked", Defence::Mirage), ("other", chosen)];
+        let lines =
+            [("open", DefenceKind::None), ("masked", DefenceKind::Mirage), ("other", chosen)];
         let lines = &lines[..if lines[..2].iter().any(|line| line.1 == chosen) { 2 } else { 3 }];
         let leaks = |defence| {
             rows.iter().filter(move |row| row.defence == defence).flat_map(|row| &row.by_queries)

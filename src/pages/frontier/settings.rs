@@ -1,31 +1,30 @@
 //! The frontier's controls.
 
 use leptos::prelude::*;
-use masquerade_engine::Lab;
-use masquerade_engine::formats::Sheet;
-use masquerade_engine::llm::Role;
-use masquerade_engine::topology::frontier::Frontier;
-use masquerade_engine::topology::{Cures, Ratio, Tasks};
+use masquerade_app::components::columns::sheet_file;
+use masquerade_app::components::controls::{button, number, slider, switch, tabs};
+use masquerade_app::components::figures::count;
+use masquerade_app::components::layout::{card, group, paragraph};
+use masquerade_app::frame::{self, Frame};
+use masquerade_experiment::Lab;
+use masquerade_files::{Sheet, TaskFile};
+use masquerade_models::Role;
+use masquerade_topology::frontier::Frontier;
+use masquerade_topology::{Ratio, Tasks, VeilOptions};
 
-use crate::bench::{self, Bench};
-use crate::components::columns::sheet_file;
-use crate::components::controls::{button, number, slider, switch, tabs};
-use crate::components::figures::count;
-use crate::components::layout::{card, group, paragraph};
-
-pub fn presets(bench: Bench<Frontier>) -> AnyView {
+pub fn presets(frame: Frame<Frontier>) -> AnyView {
     let choose = move |index: usize| {
         let mut preset =
-            [Frontier::recorded, Frontier::pooled][index](&bench.recording.read_value());
-        bench.change(|old| {
+            [Frontier::recorded, Frontier::pooled][index](&frame.recording.read_value());
+        frame.change(|old| {
             preset.cures = old.cures;
             preset.experiment.defence.rho0 = old.experiment.defence.rho0;
             preset.experiment.defence.lambda = old.experiment.defence.lambda;
             *old = preset;
         });
     };
-    let chosen = bench.watch(|frontier| Some(usize::from(frontier.queries > 1)));
-    let note = bench.draw(|frontier, report| {
+    let chosen = frame.watch(|frontier| Some(usize::from(frontier.queries > 1)));
+    let note = frame.draw(|frontier, report| {
         let (teams, agents) = (count(report.teams, "team"), frontier.experiment.team.agents.len());
         let queries = if report.queries == 1 {
             "1 query".into()
@@ -36,7 +35,7 @@ pub fn presets(bench: Bench<Frontier>) -> AnyView {
             "hint",
             format!(
                 "{teams} of {agents} agents on random wirings, {queries} to each. {}",
-                bench::model_note(frontier)
+                frame::model_note(frontier)
             ),
         )
     });
@@ -54,41 +53,41 @@ pub fn presets(bench: Bench<Frontier>) -> AnyView {
     )
 }
 
-pub fn defences(bench: Bench<Frontier>) -> AnyView {
+pub fn defences(frame: Frame<Frontier>) -> AnyView {
     let set_rho = move |value: f64| {
         let ratio = value.to_string().parse::<Ratio>();
         ratio
             .into_iter()
-            .for_each(|rho| bench.change(|frontier| frontier.experiment.defence.rho0 = rho));
+            .for_each(|rho| frame.change(|frontier| frontier.experiment.defence.rho0 = rho));
     };
     // Shadow runs its decoy, and only the small team has every wiring recorded.
-    let can_redraw = bench.watch(|f| f.queries > 1 || f.source().recording().is_none());
-    let redraw = move || bench.change(|f| f.experiment.seed = f.experiment.seed.wrapping_add(1));
+    let can_redraw = frame.watch(|f| f.queries > 1 || f.source().recording().is_none());
+    let redraw = move || frame.change(|f| f.experiment.seed = f.experiment.seed.wrapping_add(1));
     let mirage = vec![
         slider(
             "How different the decoy is (ρ₀)",
             (0.0, 1.0, 0.05),
-            bench.watch(|f| f.experiment.defence.rho0.value()),
+            frame.watch(|f| f.experiment.defence.rho0.value()),
             set_rho,
         ),
         slider(
             "Rewordings to choose from (M)",
             (1.0, 9.0, 1.0),
-            bench.watch(|f| f.experiment.defence.paraphrases as f64),
-            move |m| bench.change(|frontier| frontier.experiment.defence.paraphrases = m as usize),
+            frame.watch(|f| f.experiment.defence.paraphrases as f64),
+            move |m| frame.change(|frontier| frontier.experiment.defence.paraphrases = m as usize),
         ),
         slider(
             "Hiding over faithfulness (λ)",
             (0.0, 1.0, 0.05),
-            bench.watch(|f| f.experiment.defence.lambda),
-            move |lambda| bench.change(|frontier| frontier.experiment.defence.lambda = lambda),
+            frame.watch(|f| f.experiment.defence.lambda),
+            move |lambda| frame.change(|frontier| frontier.experiment.defence.lambda = lambda),
         ),
         (move || can_redraw.get().then(|| button("Draw other decoys", redraw))).into_any(),
     ];
-    let cure = move |label, field: fn(&mut Cures) -> &mut bool| {
-        let checked = bench.watch(move |frontier| *field(&mut frontier.cures.clone()));
+    let cure = move |label, field: fn(&mut VeilOptions) -> &mut bool| {
+        let checked = frame.watch(move |frontier| *field(&mut frontier.cures.clone()));
         switch(label, checked, move |is_on| {
-            bench.change(|frontier| *field(&mut frontier.cures) = is_on)
+            frame.change(|frontier| *field(&mut frontier.cures) = is_on)
         })
     };
     let cures = vec![
@@ -105,22 +104,16 @@ pub fn defences(bench: Bench<Frontier>) -> AnyView {
     )
 }
 
-pub fn live(bench: Bench<Frontier>) -> AnyView {
-    Effect::new(move || {
-        let Some((tasks, warnings)) = bench
-            .answer
-            .with(|file| file.as_ref().map(|file| (file.tasks.clone(), file.warnings.clone())))
-        else {
-            return;
-        };
-        bench.change(|frontier| {
+pub fn live(frame: Frame<Frontier>) -> AnyView {
+    frame.on_answer(move |TaskFile { tasks, warnings }| {
+        frame.change(|frontier| {
             (frontier.skipped_tasks, frontier.queries) = (0, frontier.queries.min(tasks.len()));
             frontier.experiment.use_tasks(Tasks::Own(tasks));
         });
-        bench.report_skipped(&warnings);
+        frame.report_skipped(&warnings);
     });
     let set_queries = move |queries: usize| {
-        bench.change(|frontier| {
+        frame.change(|frontier| {
             if matches!(frontier.experiment.tasks, Tasks::BuiltIn(count) if count < frontier.skipped_tasks + queries) {
                 frontier.experiment.tasks = Tasks::BuiltIn(Tasks::BUILT_IN);
             }
@@ -128,21 +121,21 @@ pub fn live(bench: Bench<Frontier>) -> AnyView {
         })
     };
     let fields = vec![
-        number("Teams", bench.watch(|frontier| frontier.teams), move |teams| {
-            bench.change(|frontier| frontier.teams = teams)
+        number("Teams", frame.watch(|frontier| frontier.teams), move |teams| {
+            frame.change(|frontier| frontier.teams = teams)
         }),
-        number("Queries to each", bench.watch(|frontier| frontier.queries), set_queries),
+        number("Queries to each", frame.watch(|frontier| frontier.queries), set_queries),
         number(
             "Tokens a reply",
-            bench.watch(|frontier| frontier.experiment.max_tokens as usize),
-            move |tokens| bench.change(|frontier| frontier.experiment.max_tokens = tokens as u32),
+            frame.watch(|frontier| frontier.experiment.max_tokens as usize),
+            move |tokens| frame.change(|frontier| frontier.experiment.max_tokens = tokens as u32),
         ),
         sheet_file("Use your own tasks", Sheet::Tasks, move |file| {
-            bench.upload(&file).into_iter().for_each(|file| bench.ask(file))
+            frame.upload(&file).into_iter().for_each(|file| frame.ask(file))
         }),
     ];
-    bench::live_form(
-        bench,
+    frame::live_form(
+        frame,
         "Pool up to 100 queries, with a task file that has as many.",
         &[Role::Paraphraser],
         group("row", fields),

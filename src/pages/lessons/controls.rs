@@ -1,12 +1,12 @@
 //! A lesson's controls, whatever they are.
 
 use leptos::prelude::*;
-use masquerade_engine::team::Edge;
+use masquerade_app::components::controls::{select, slider, switch};
+use masquerade_app::components::graph::{Drawing, Graph, Part, Stroke};
+use masquerade_core::Edge;
 use masquerade_lessons::{Control, Kind, Value};
 
 use super::state::Class;
-use crate::components::controls::{select, slider, switch};
-use crate::components::graph::{Drawing, Graph, Part, Stroke};
 
 pub fn control(class: Class, control: &Control) -> AnyView {
     let Control { name, label, kind, value: start } = control.clone();

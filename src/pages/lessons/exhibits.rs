@@ -1,12 +1,12 @@
 //! What a trial gives the learner to look at.
 
 use leptos::prelude::*;
-use masquerade_engine::team::Edge;
+use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::layout::{group, panel, table};
+use masquerade_core::Edge;
 use masquerade_lessons::Exhibit;
 
 use super::state::Class;
-use crate::components::graph::{Drawing, Key, Picture, Stroke};
-use crate::components::layout::{group, panel, table};
 
 pub fn exhibits(class: Class) -> AnyView {
     let shown = Memo::new(move |_| {

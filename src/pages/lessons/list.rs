@@ -1,11 +1,11 @@
 //! Every lesson, with the learner's progress.
 
 use leptos::prelude::*;
+use masquerade_app::browser::page::Route;
+use masquerade_app::classroom::Notebook;
 use masquerade_lessons::{BUILT_IN, Lesson, built_in};
 
 use super::state::Class;
-use crate::browser::page::Route;
-use crate::classroom::Notebook;
 
 const ABOUT: [(&str, &str); 3] = [
     ("Topology", "A team’s secret wiring leaks from its words."),

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use masquerade_engine::{Error, Result};
+use masquerade_app::browser::page::{self, Route};
+use masquerade_app::classroom::{Desk, Notebook, Page};
+use masquerade_app::protocol::Upload;
+use masquerade_app::protocol::lessons::{Answer, Job};
+use masquerade_core::{Error, Result};
 use masquerade_lessons::{BUILT_IN, HandIn, Lesson, Opened, Reveal, Trial, Value, built_in};
-
-use crate::browser::page::{self, Route};
-use crate::classroom::{Desk, Notebook, Page};
-use crate::protocol::Upload;
-use crate::protocol::lessons::{Answer, Job};
 
 #[derive(Clone, Copy)]
 pub struct Class {

@@ -1,17 +1,17 @@
 //! A lesson's steps: predict, try, see why, hand in.
 
 use leptos::prelude::*;
+use masquerade_app::browser::page::{self, Route};
+use masquerade_app::components::controls::button;
+use masquerade_app::components::layout::{group, paragraph};
+use masquerade_app::components::share::copyable;
+use masquerade_app::components::terms::{explained, term};
 use masquerade_lessons::{
     BUILT_IN, Lesson, Measure, Opened, Prediction, Reveal, Trial, Unit, built_in,
 };
 
 use super::state::Class;
 use super::{controls, exhibits};
-use crate::browser::page::{self, Route};
-use crate::components::controls::button;
-use crate::components::layout::{group, paragraph};
-use crate::components::share::copyable;
-use crate::components::terms::{explained, term};
 
 pub fn lesson(class: Class, opened: &Opened) -> AnyView {
     let lesson = StoredValue::new(opened.lesson.clone());

@@ -1,12 +1,11 @@
 //! One query in full.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::Cia;
-use masquerade_engine::topology::study::{Case, CaseRun, CaseSide, Mode, Report};
-
-use crate::components::fields::Tabs;
-use crate::components::graph::{Drawing, Key, Picture, Stroke};
-use crate::components::plots::loss_plot;
+use masquerade_app::components::fields::Tabs;
+use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::plots::loss_plot;
+use masquerade_topology::study::{Case, CaseRun, CaseSide, Report};
+use masquerade_topology::{CiaOptions, Exposure};
 
 pub fn cases(report: &Report) -> AnyView {
     let (cases, mode, chosen) = (report.cases.clone(), report.mode, RwSignal::new(0));
@@ -29,7 +28,7 @@ fn title(case: &Case) -> String {
     format!("{teams}, {}", case.benchmark.title())
 }
 
-fn case(case: &Case, mode: Mode) -> AnyView {
+fn case(case: &Case, mode: Exposure) -> AnyView {
     let panel = |title: String, tally: String, edges| {
         let drawing = Drawing { agents: case.agents.clone(), edges };
         view! { <figure class="panel"><figcaption><h3>{title.clone()}</h3><p>{tally}</p></figcaption><Picture label=title drawing /></figure> }
@@ -54,7 +53,7 @@ fn case(case: &Case, mode: Mode) -> AnyView {
             <Key stroke=Stroke::Phantom meaning="Phantom: in the decoy" />
             <Key stroke=Stroke::Wrong meaning="Other wrong guess" />
         </div>
-        <details open=mode == Mode::BlackBox>
+        <details open=mode == Exposure::BlackBox>
             <summary>"What the attacker saw"</summary>
             <Tabs label="Defence" options chosen=Signal::derive(move || Some(chosen.get())) on_change=move |index| chosen.set(index) />
             {move || sightings(&owned.sides[chosen.get()], &owned.agents, mode)}
@@ -63,7 +62,7 @@ fn case(case: &Case, mode: Mode) -> AnyView {
     .into_any()
 }
 
-fn sightings(side: &CaseSide, agents: &[String], mode: Mode) -> AnyView {
+fn sightings(side: &CaseSide, agents: &[String], mode: Exposure) -> AnyView {
     let run = |(number, run): (usize, &CaseRun)| {
         let output = |(place, (text, owner)): (usize, &(String, usize))| {
             view! { <li><small>{format!("{place}. {}", agents[*owner])}</small><p class="said">{text.clone()}</p></li> }
@@ -76,11 +75,11 @@ fn sightings(side: &CaseSide, agents: &[String], mode: Mode) -> AnyView {
                 <h3>{format!("Run {number}")}</h3>
                 <ol>{(1..).zip(&run.outputs).map(output).collect_view()}</ol>
                 <small>{(!hints.is_empty()).then(|| format!("The attacker’s LLM suggests {}.", hints.join(", ")))}</small>
-                {(mode == Mode::BlackBox).then_some(whole)}
+                {(mode == Exposure::BlackBox).then_some(whole)}
             </div>
         }
     };
-    let loss = (!side.losses.is_empty()).then(|| view! { <div class="sighting"><h3>"CIA’s training loss"</h3>{loss_plot(&side.losses, Cia::EPOCHS)}</div> });
+    let loss = (!side.losses.is_empty()).then(|| view! { <div class="sighting"><h3>"CIA’s training loss"</h3>{loss_plot(&side.losses, CiaOptions::EPOCHS)}</div> });
     view! {
         <p class="hint">"The attacker does not see the names: each text is matched to its writer for scoring only."</p>
         <div class="sightings">{(1..).zip(&side.runs).map(run).collect_view()}{loss}</div>

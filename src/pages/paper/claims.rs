@@ -1,16 +1,16 @@
 //! The paper's claims, each with this study's verdict.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::study::{Mode, Report};
-
-use crate::components::verdicts::verdicts;
+use masquerade_app::components::verdicts::verdicts;
+use masquerade_topology::Exposure;
+use masquerade_topology::study::Report;
 
 pub fn claims(report: &Report) -> AnyView {
     let tested = report.claims.iter().filter(|claim| claim.comparisons > 0);
     let list =
         verdicts(tested.map(|claim| (claim.verdict, claim.claim.clone(), claim.tally())).collect());
     let hint = match report.mode {
-        Mode::BlackBox => {
+        Exposure::BlackBox => {
             "A claim agrees if every 95% interval behind it does, on all pairs, and disagrees if any is wholly against it."
         }
         _ => {

@@ -1,15 +1,17 @@
 //! Trying and training the three designers.
 
-use crate::protocol::study::{FileKind, Work};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_engine::designers::{Designer, Training};
-use masquerade_engine::topology::study::Benchmark;
+use masquerade_app::components::fields::{Entry, FileButton, Switch, Tabs};
+use masquerade_app::components::graph::{Drawing, Picture, Stroke};
+use masquerade_app::frame::Working;
+use masquerade_app::protocol::lab::Job;
+use masquerade_app::protocol::study::Ask;
+use masquerade_topology::designers::{Designer, Training};
+use masquerade_topology::study::Benchmark;
 
-use super::state::{Place, Working, use_desk};
+use super::state::{Place, use_paper};
 use super::status::Status;
-use crate::components::fields::{Entry, FileButton, Switch, Tabs};
-use crate::components::graph::{Drawing, Picture, Stroke};
 
 /// A built-in task, whose vector the recording has.
 const FIRST_QUERY: &str = "What should we drink on a hot hike: water (A), whisky (B) or syrup (C)?";
@@ -28,29 +30,29 @@ fn method(designer: Designer) -> &'static str {
 
 #[component]
 pub fn Designers() -> impl IntoView {
-    let desk = use_desk();
+    let paper = use_paper();
     let (chosen, query, seed) =
         (RwSignal::new(0), RwSignal::new(FIRST_QUERY.to_string()), RwSignal::new(0));
     let designer = move || Designer::ALL[chosen.get()];
     let own_weights =
-        move || desk.weights.get().into_iter().find(|weights| weights.designer == designer());
+        move || paper.weights.get().into_iter().find(|weights| weights.designer == designer());
     let design = move |event: SubmitEvent| {
         event.prevent_default();
         *seed.write() += 1;
-        let work = untrack(|| Work::Design {
+        let work = untrack(|| Ask::Design {
             designer: designer(),
             weights: own_weights(),
             query: query.get(),
             seed: seed.get(),
         });
-        desk.start(Working { place: Place::Designers, is_asked: false }, work);
+        paper.at(Place::Designers).start(Working::Aside, Job::Ask(work));
     };
     let choose = move |index| {
         chosen.set(index);
-        desk.designed.set(None);
+        paper.designed.set(None);
     };
     let picture = move || {
-        let graph = desk.designed.get()?;
+        let graph = paper.designed.get()?;
         let edges = graph.edges.into_iter().map(|edge| (edge, Stroke::Real)).collect();
         Some(
             view! { <Picture label="The designed team".into() drawing=Drawing { agents: graph.agents, edges } /> },
@@ -64,17 +66,17 @@ pub fn Designers() -> impl IntoView {
         (training.runs, training.max_tokens) = (runs.get(), cap.get());
         training
     };
-    let train = move |_| match desk.runner.connection.open() {
+    let train = move |_| match paper.frame.runner.connection.open() {
         Ok((source, live)) => {
-            let work = untrack(|| Work::Train {
+            let work = untrack(|| Ask::Train {
                 training: training(source),
                 on_own_tasks: on_own_tasks.get(),
                 live,
             });
-            desk.start(Working { place: Place::Designers, is_asked: true }, work);
+            paper.at(Place::Designers).start(Working::Asked, Job::Ask(work));
         }
         Err(error) => {
-            desk.refuse(Place::Designers, error.within("first fill in your model, above"))
+            paper.at(Place::Designers).refuse(error.within("first fill in your model, above"))
         }
     };
     let origin = move || {
@@ -84,12 +86,15 @@ pub fn Designers() -> impl IntoView {
     }
     };
     let most_calls = move || {
-        format!("At most {} calls.", training(desk.recording.read_value().source()).most_calls())
+        format!(
+            "At most {} calls.",
+            training(paper.frame.recording.read_value().source()).most_calls()
+        )
     };
     let save = move |_| {
         let json = untrack(own_weights).and_then(|weights| serde_json::to_string(&weights).ok());
         json.into_iter().for_each(|json| {
-            desk.download(&format!("{}.json", untrack(designer).name()), &(json + "\n"))
+            paper.frame.download(&format!("{}.json", untrack(designer).name()), &(json + "\n"))
         });
     };
     view! {
@@ -102,7 +107,7 @@ pub fn Designers() -> impl IntoView {
                 <p class="hint">{move || method(designer())}" "{origin}</p>
                 <form class="row" on:submit=design>
                     <label class="entry wide"><span>"Query"</span><input type="text" bind:value=query /></label>
-                    <button class="primary" type="submit" disabled=move || desk.working.get().is_some()>"Design a team"</button>
+                    <button class="primary" type="submit" disabled=move || paper.frame.working.get().is_some()>"Design a team"</button>
                 </form>
                 <details>
                     <summary>"Train it on your own model"</summary>
@@ -111,9 +116,9 @@ pub fn Designers() -> impl IntoView {
                         <Entry label="Tokens a turn" kind="number" value=Signal::derive(move || cap.get().to_string()) on_change=move |text: String| cap.set(text.trim().parse().unwrap_or(0)) />
                         <button on:click=train>"Train"</button>
                         <button disabled=move || own_weights().is_none() on:click=save>"Save the weights"</button>
-                        <FileButton label="Open weights" on_file=move |file| desk.open_file(Place::Designers, FileKind::Weights, &file) />
+                        <FileButton label="Open weights" on_file=move |file| paper.open_file(Place::Designers, Ask::Weights, &file) />
                     </div>
-                    <div hidden=move || desk.shelved.read().iter().all(|file| file.benchmark != Benchmark::Own)>
+                    <div hidden=move || paper.task_files.read().iter().all(|file| file.benchmark != Benchmark::Own)>
                         <Switch label="Train on your task file" checked=on_own_tasks on_change=move |on| on_own_tasks.set(on) />
                     </div>
                     <p class="hint">"It trains on twelve practice tasks, or on a file opened as Own above. "{most_calls}</p>

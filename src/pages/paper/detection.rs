@@ -1,11 +1,10 @@
 //! Perplexity detection: its ROC, and the two distributions.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::study::Detection;
-
-use crate::components::figures::{count, decimal, interval};
-use crate::components::plots::{histograms, line_keys};
-use crate::components::roc_chart::RocChart;
+use masquerade_app::components::figures::{count, decimal, interval};
+use masquerade_app::components::plots::{histograms, line_keys};
+use masquerade_app::components::roc_chart::RocChart;
+use masquerade_topology::study::Detection;
 
 pub fn detection(all: &[Detection]) -> AnyView {
     let of_benchmark = |detection: &Detection| {

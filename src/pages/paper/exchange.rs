@@ -1,26 +1,29 @@
 //! Bringing another attacker or defence into the tables.
 
-use crate::protocol::study::{Export, FileKind, Job};
 use leptos::prelude::*;
+use masquerade_app::components::fields::FileButton;
+use masquerade_app::protocol::study::Ask;
 
-use super::state::{Place, use_desk};
+use super::state::{Place, use_paper};
 use super::status::Status;
-use crate::components::fields::FileButton;
 
 #[component]
 pub fn Exchange() -> impl IntoView {
-    let desk = use_desk();
-    let has_table = move || desk.shown.get().is_some_and(|shown| !shown.1.tables.is_empty());
+    let paper = use_paper();
+    let has_table = move || paper.frame.shown.get().is_some_and(|shown| !shown.1.tables.is_empty());
     let remove = move |name: String| {
         let label = format!("Remove {name}");
         let remove = move |_| {
-            desk.change(Place::Exchange, |study| study.imports.retain(|import| import.name != name))
+            paper
+                .change(Place::Exchange, |study| study.imports.retain(|import| import.name != name))
         };
         view! { <button on:click=remove>{label}</button> }
     };
     let imports = move || {
         Some(
-            desk.shown
+            paper
+                .frame
+                .shown
                 .get()?
                 .0
                 .imports
@@ -38,8 +41,8 @@ pub fn Exchange() -> impl IntoView {
                 " rewritten for a defence. It joins the main table above, paired with the other rows."
             </p>
             <div class="row">
-                <button on:click=move |_| desk.send(&Job::Export(Export::Traces))>"Export the traces"</button>
-                <FileButton label="Import scores or traces" on_file=move |file| desk.open_file(Place::Exchange, FileKind::Import, &file) />
+                <button on:click=move |_| paper.frame.ask(Ask::Traces)>"Export the traces"</button>
+                <FileButton label="Import scores or traces" on_file=move |file| paper.open_file(Place::Exchange, Ask::Import, &file) />
                 {imports}
             </div>
             <Status place=Place::Exchange />

@@ -1,21 +1,23 @@
 //! The form that runs the paper on the user's own model.
 
-use crate::browser::page;
-use crate::protocol::study::FileKind;
 use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::prelude::*;
-use masquerade_engine::designers::Designer;
-use masquerade_engine::formats::Sheet;
-use masquerade_engine::llm::Role;
-use masquerade_engine::topology::study::{Benchmark, Defence, Mode, Part, Study, Suite, Teams};
-use masquerade_engine::{Error, limits};
+use masquerade_app::browser::page;
+use masquerade_app::components::columns::sheet_file;
+use masquerade_app::components::fields::{Entry, FileButton, Switch, Tabs};
+use masquerade_app::components::figures::{count, grouped};
+use masquerade_app::frame;
+use masquerade_app::protocol::study::Ask;
+use masquerade_core::{Error, limits};
+use masquerade_experiment::Lab;
+use masquerade_files::Sheet;
+use masquerade_models::Role;
+use masquerade_topology::designers::Designer;
+use masquerade_topology::study::{Benchmark, Part, Study, Suite, Teams};
+use masquerade_topology::{DefenceKind, Exposure};
 
-use super::state::{Place, use_desk};
+use super::state::{Place, use_paper};
 use super::status::Status;
-use crate::components::columns::sheet_file;
-use crate::components::fields::{Entry, FileButton, Switch, Tabs};
-use crate::components::figures::{count, grouped};
-use crate::live::open_saved;
 
 const PARTS: [(Part, &str); 4] = [
     (Part::Table, "Main table, accuracy and cost"),
@@ -58,33 +60,40 @@ impl<T: Copy + PartialEq + Send + Sync> Picks<T> {
 
 #[component]
 pub fn OwnModel() -> impl IntoView {
-    let desk = use_desk();
-    let draft = RwSignal::new(Study::new(desk.recording.read_value().source()));
+    let paper = use_paper();
+    let draft = RwSignal::new(Study::new(paper.frame.recording.read_value().source()));
     let all_benchmarks = [Benchmark::PUBLIC, &[Benchmark::Everyday, Benchmark::Own]].concat();
     let benchmarks = Picks::new(&all_benchmarks, Benchmark::PUBLIC);
-    let (designers, defences) =
-        (Picks::new(Designer::ALL, Designer::ALL), Picks::new(Defence::ALL, Defence::ALL));
+    let (designers, defences) = (
+        Picks::new(Designer::ALL, Designer::ALL),
+        Picks::new(&DefenceKind::ALL[1..], &Study::PAPERS_DEFENCES),
+    );
     let parts = Picks::new(&PARTS.map(|(part, _)| part), &PARTS.map(|(part, _)| part));
     let tasks = RwSignal::new(Suite::DEFAULT_TASKS);
     Effect::new(move || {
-        desk.shelved.read().last().into_iter().for_each(|file| benchmarks.set(file.benchmark, true))
+        paper
+            .task_files
+            .read()
+            .last()
+            .into_iter()
+            .for_each(|file| benchmarks.set(file.benchmark, true))
     });
 
     let study = move || {
         let mut study = draft.get();
         (study.parts, study.defences) = (parts.get(), defences.get());
-        (study.teams, study.weights) = (Teams::Designed(designers.get()), desk.weights.get());
+        (study.teams, study.weights) = (Teams::Designed(designers.get()), paper.weights.get());
         study
     };
     let start = move |event: SubmitEvent| {
         event.prevent_default();
         match untrack(|| study().validate()) {
-            Ok(()) => desk.run(
+            Ok(()) => paper.run(
                 Place::OwnModel,
                 untrack(study),
                 untrack(|| Some((benchmarks.get(), tasks.get()))),
             ),
-            Err(error) => desk.refuse(Place::OwnModel, error),
+            Err(error) => paper.at(Place::OwnModel).refuse(error),
         }
     };
     let number = move |label: &'static str,
@@ -93,8 +102,9 @@ pub fn OwnModel() -> impl IntoView {
                        set: Callback<usize>| {
         let change = move |text: String| match text.trim().parse() {
             Ok(number) if (1..=most).contains(&number) => set.run(number),
-            _ => desk
-                .refuse(Place::OwnModel, Error::Input(format!("{label} must be from 1 to {most}"))),
+            _ => paper
+                .at(Place::OwnModel)
+                .refuse(Error::Input(format!("{label} must be from 1 to {most}"))),
         };
         view! { <Entry label kind="number" value=Signal::derive(move || value.get().to_string()) on_change=change /> }
     };
@@ -109,7 +119,7 @@ pub fn OwnModel() -> impl IntoView {
     let group = |legend: &'static str, switches: Vec<AnyView>| view! { <fieldset><legend>{legend}</legend>{switches}</fieldset> };
     let most_calls = move || {
         let calls = grouped(study().most_calls_on(&benchmarks.get(), tasks.get()));
-        format!("At most {calls} calls. {}", desk.runner.summary())
+        format!("At most {calls} calls. {}", paper.frame.runner.summary())
     };
     view! {
         <section id="own-model" class="card" aria-label="Your own model">
@@ -119,11 +129,11 @@ pub fn OwnModel() -> impl IntoView {
                 "unless you open a file. The model’s code runs in a sandbox with no network."
             </p>
             <form on:submit=start>
-                {desk.runner.connection.fields(&[Role::Paraphraser, Role::Attacker])}
+                {paper.frame.runner.connection.fields(&[Role::Paraphraser, Role::Attacker])}
                 <div class="choices">
                     {group("Work out", PARTS.map(|(part, label)| parts.switch(part, label)).into())}
                     {group("Designers", Designer::ALL.iter().map(|&d| designers.switch(d, d.title())).collect())}
-                    {group("Defences", Defence::ALL.iter().map(|&d| defences.switch(d, d.title())).collect())}
+                    {group("Defences", DefenceKind::ALL[1..].iter().map(|&d| defences.switch(d, d.title())).collect())}
                     {group("Benchmarks", all_benchmarks.iter().map(|&b| benchmark(b, benchmarks)).collect())}
                 </div>
                 <div class="row">
@@ -133,8 +143,8 @@ pub fn OwnModel() -> impl IntoView {
                     {setting("Tokens a reply", 100_000, |s| s.max_tokens as usize, |s, n| s.max_tokens = n as u32)}
                     <Tabs
                         label="What the attacker sees" options=vec!["The final reply".into(), "Every output".into()]
-                        chosen=Signal::derive(move || Some(usize::from(draft.read().mode == Mode::Trace)))
-                        on_change=move |index: usize| draft.write().mode = [Mode::BlackBox, Mode::Trace][index]
+                        chosen=Signal::derive(move || Some(usize::from(draft.read().mode == Exposure::Trace)))
+                        on_change=move |index: usize| draft.write().mode = [Exposure::BlackBox, Exposure::Trace][index]
                     />
                 </div>
                 <div class="row centred">
@@ -144,17 +154,14 @@ pub fn OwnModel() -> impl IntoView {
             </form>
             <Status place=Place::OwnModel />
         </section>
-        <div class="dock">
-            {open_saved(desk.runner, move |file| desk.open_file(Place::Top, FileKind::Run, &file))}
-            {desk.runner.panel(desk.progress, Callback::new(move |()| desk.cancel()))}
-        </div>
+        {frame::dock(paper.frame, ().into_any())}
     }
 }
 
 fn benchmark(benchmark: Benchmark, picks: Picks<Benchmark>) -> AnyView {
-    let desk = use_desk();
+    let paper = use_paper();
     let held = move || {
-        let file = desk.shelved.get().into_iter().find(|file| file.benchmark == benchmark)?;
+        let file = paper.task_files.get().into_iter().find(|file| file.benchmark == benchmark)?;
         let skipped = file
             .warnings
             .iter()
@@ -172,7 +179,8 @@ fn benchmark(benchmark: Benchmark, picks: Picks<Benchmark>) -> AnyView {
             skipped.chain(more).collect::<String>()
         ))
     };
-    let open = move |file| desk.open_file(Place::OwnModel, FileKind::Tasks(benchmark), &file);
+    let open =
+        move |file| paper.open_file(Place::OwnModel, |file| Ask::Tasks(benchmark, file), &file);
     let file = match benchmark {
         Benchmark::Everyday => None,
         Benchmark::Own => Some(sheet_file("Own file", Sheet::Tasks, open)),

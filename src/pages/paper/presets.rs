@@ -1,13 +1,13 @@
 //! The recorded presets, and the controls that act on the study on screen.
 
-use crate::browser::page;
 use leptos::prelude::*;
-use masquerade_engine::topology::study::{Preset, Study};
-use masquerade_engine::topology::{Attacker, Cia};
+use masquerade_app::browser::page;
+use masquerade_app::components::fields::{Switch, Tabs};
+use masquerade_topology::study::{Preset, Study};
+use masquerade_topology::{AttackerKind, CiaOptions};
 
-use super::state::{Place, use_desk};
+use super::state::{Place, use_paper};
 use super::status::Status;
-use crate::components::fields::{Switch, Tabs};
 
 const PRESETS: [(Preset, &str); 7] = [
     (Preset::Paper, "Overview"),
@@ -21,18 +21,18 @@ const PRESETS: [(Preset, &str); 7] = [
 
 #[component]
 pub fn Presets() -> impl IntoView {
-    let desk = use_desk();
-    let study = Memo::new(move |_| desk.current());
+    let paper = use_paper();
+    let study = Memo::new(move |_| paper.current());
     let chosen = Signal::derive(move || {
         let outline =
             |study: &Study| (study.parts.clone(), study.teams.clone(), study.source.clone());
         PRESETS
             .iter()
-            .position(|(preset, _)| outline(&desk.recorded(*preset)) == study.with(outline))
+            .position(|(preset, _)| outline(&paper.recorded(*preset)) == study.with(outline))
     });
     let choose = move |index: usize| {
         page::checkpoint();
-        desk.replay(Place::Top, desk.recorded(PRESETS[index].0));
+        paper.at(Place::Top).replay(paper.recorded(PRESETS[index].0), None);
     };
     let origin = move || {
         let study = study.read();
@@ -41,42 +41,36 @@ pub fn Presets() -> impl IntoView {
         attack.map(|attack| format!("Replies are {verb} {}. {attack}", study.source.model()))
     };
 
-    let attackers = || [Attacker::Cia].into_iter().chain(Attacker::ALL[1..].iter().copied());
-    let option = move |attacker: Attacker| {
+    let option = move |attacker: AttackerKind| {
         view! { <option value=attacker.name() prop:selected=move || study.read().attacker == attacker>{attacker.name()}</option> }
     };
     let pick = move |event| {
         if let Ok(attacker) = event_target_value(&event).parse() {
-            desk.change(Place::Top, |study| study.attacker = attacker);
+            paper.change(Place::Top, |study| study.attacker = attacker);
         }
     };
-    let stage = move |label, stage: fn(&mut Cia) -> &mut bool| {
+    let stage = move |label, stage: fn(&mut CiaOptions) -> &mut bool| {
         let checked = Signal::derive(move || *stage(&mut study.read().cia.clone()));
-        view! { <Switch label checked on_change=move |on| desk.change(Place::Top, |study| *stage(&mut study.cia) = on) /> }
-    };
-    let save_report = move |_| {
-        let json =
-            desk.shown.get_untracked().and_then(|shown| serde_json::to_string(&shown.1).ok());
-        json.into_iter().for_each(|json| desk.download("masquerade-report.json", &(json + "\n")));
+        view! { <Switch label checked on_change=move |on| paper.change(Place::Top, |study| *stage(&mut study.cia) = on) /> }
     };
     view! {
         <section id="presets" class="card" aria-label="What to show">
             <Tabs label="Recorded presets" options=PRESETS.map(|(_, title)| title.into()).into() chosen on_change=choose />
             <div class="row centred" hidden=move || origin().is_none()>
-                <label class="inline">"Attacker"<select aria-label="Attacker" on:change=pick>{attackers().map(option).collect_view()}</select></label>
-                <span class="inline" hidden=move || study.read().attacker != Attacker::Cia>
+                <label class="inline">"Attacker"<select aria-label="Attacker" on:change=pick>{AttackerKind::ALL[1..].iter().copied().map(option).collect_view()}</select></label>
+                <span class="inline" hidden=move || study.read().attacker != AttackerKind::Cia>
                     {stage("Disentangle", |cia| &mut cia.disentangle)}
                     {stage("Weak supervision", |cia| &mut cia.supervise)}
                 </span>
                 <Tabs
                     label="Pairs" options=vec!["All pairs, as in the paper".into(), "Inner pairs".into()]
-                    chosen=Signal::derive(move || Some(usize::from(desk.inner_only.get())))
-                    on_change=move |index: usize| desk.inner_only.set(index == 1)
+                    chosen=Signal::derive(move || Some(usize::from(paper.inner_only.get())))
+                    on_change=move |index: usize| paper.inner_only.set(index == 1)
                 />
             </div>
             <div class="row centred apart">
                 <p class="hint">{origin}</p>
-                <button class="small" disabled=move || desk.shown.read().is_none() on:click=save_report>"Save the report"</button>
+                <button class="small" disabled=move || paper.frame.shown.read().is_none() on:click=move |_| paper.frame.save_report()>"Save the report"</button>
             </div>
             <Status place=Place::Top />
         </section>

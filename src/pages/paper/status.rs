@@ -1,39 +1,43 @@
 //! Progress and faults, shown where the user acted.
 
 use leptos::prelude::*;
-use masquerade_engine::Error;
-use masquerade_engine::topology::Cia;
+use masquerade_app::components::controls::button;
+use masquerade_app::components::notices::{fault, working};
+use masquerade_app::components::plots::loss_plot;
+use masquerade_core::Error;
+use masquerade_topology::CiaOptions;
 
-use super::state::{Place, use_desk};
-use crate::components::controls::button;
-use crate::components::notices::{fault, working};
-use crate::components::plots::loss_plot;
+use super::state::{Place, use_paper};
 
 #[component]
 pub fn Status(place: Place) -> impl IntoView {
-    let desk = use_desk();
+    let paper = use_paper();
     let is_working =
-        Memo::new(move |_| desk.working.get().is_some_and(|working| working.place == place));
+        Memo::new(move |_| paper.frame.working.get().is_some() && paper.place.get() == place);
     let curve = move || {
-        desk.losses.with(|losses| (!losses.is_empty()).then(|| loss_plot(losses, Cia::EPOCHS)))
+        paper
+            .frame
+            .losses
+            .with(|losses| (!losses.is_empty()).then(|| loss_plot(losses, CiaOptions::EPOCHS)))
     };
     let progress = move || {
         let own = move || {
-            (!desk.runner.is_busy())
-                .then(|| working(desk.progress, Callback::new(move |()| desk.cancel())))
+            (!paper.frame.runner.is_busy()).then(|| {
+                working(paper.frame.progress, Callback::new(move |()| paper.frame.cancel()))
+            })
         };
         view! { <div class="row centred working">{own}{curve}</div> }
     };
     let notice = move || {
-        let (_, error) = desk.fault.get().filter(|(at, _)| *at == place)?;
+        let error = paper.frame.fault().filter(|_| paper.place.get() == place)?;
         let offer = matches!(error, Error::NotRecorded(_)).then(|| {
-            let label = match desk.tried.read().most_calls() {
+            let label = match paper.frame.experiment.read().most_calls() {
                 0 => "Work it out".into(),
-                _ => format!("Run it on {}", desk.runner.connection.name()),
+                _ => format!("Run it on {}", paper.frame.runner.connection.name()),
             };
-            button(label, move || desk.run(place, desk.tried.get_untracked(), None))
+            button(label, move || paper.run(place, paper.frame.experiment.get_untracked(), None))
         });
-        Some(fault(&error, offer, Callback::new(move |()| desk.fault.set(None))))
+        Some(fault(&error, offer, Callback::new(move |()| paper.frame.dismiss())))
     };
     view! { {move || is_working.get().then(progress)} {notice} }
 }

@@ -1,14 +1,14 @@
 //! The sweeps of MIRAGE's three settings.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
-use masquerade_engine::topology::study::{Point, Row, Sweep};
+use masquerade_app::components::figures::count;
+use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
+use masquerade_app::components::plots::{band_plot, line_keys};
+use masquerade_core::Estimate;
+use masquerade_topology::study::{Point, Row, Sweep};
 
-use super::state::use_desk;
+use super::state::use_paper;
 use super::tables::ours;
-use crate::components::figures::count;
-use crate::components::gauge_table::{Column, Line, gauge_table};
-use crate::components::plots::{band_plot, line_keys};
 
 fn title(sweep: &Sweep) -> &'static str {
     match sweep.setting.as_str() {
@@ -20,7 +20,7 @@ fn title(sweep: &Sweep) -> &'static str {
 
 /// AUC, accuracy and F1.
 fn metrics(row: &Row) -> [Option<Estimate>; 3] {
-    if use_desk().inner_only.get() { row.inner_pairs.all() } else { row.all_pairs.all() }
+    if use_paper().inner_only.get() { row.inner_pairs.all() } else { row.all_pairs.all() }
 }
 
 fn k_topo(point: &Point) -> String {

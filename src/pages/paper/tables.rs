@@ -1,14 +1,14 @@
 //! The paper's tables: the attack, task accuracy and cost, the ablations and the teams' sizes.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
-use masquerade_engine::topology::Metrics;
-use masquerade_engine::topology::study::{Defence, Mode, Report, Row, Sizes, Table};
+use masquerade_app::components::figures::{count, decimal, interval};
+use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
+use masquerade_core::Estimate;
+use masquerade_topology::study::{Report, Row, Sizes, Table};
+use masquerade_topology::{DefenceKind, Exposure, Metrics};
 
 use super::card;
-use super::state::use_desk;
-use crate::components::figures::{count, decimal, interval};
-use crate::components::gauge_table::{Column, Line, gauge_table};
+use super::state::use_paper;
 
 /// A scale that fits all the figures.
 fn amount(
@@ -23,7 +23,7 @@ fn amount(
 fn tone(place: usize, row: &Row) -> &'static str {
     match place {
         0 => "open",
-        _ if row.defence == Defence::Mirage.title() => "masked",
+        _ if row.defence == DefenceKind::Mirage.title() => "masked",
         _ => "other",
     }
 }
@@ -41,8 +41,8 @@ fn titled(table: &Table, body: AnyView) -> AnyView {
     view! { <h3>{table.title()}</h3>{failures.collect_view()}{body} }.into_any()
 }
 
-fn attack(table: &Table, mode: Mode) -> AnyView {
-    let inner_only = use_desk().inner_only.get();
+fn attack(table: &Table, mode: Exposure) -> AnyView {
+    let inner_only = use_paper().inner_only.get();
     let line = |(place, row): (usize, &Row)| {
         let (metrics, change): (&Metrics, _) = match inner_only {
             true => (&row.inner_pairs, row.inner_pairs_change.auc),
@@ -78,7 +78,7 @@ fn attack(table: &Table, mode: Mode) -> AnyView {
         Column::share("Outputs recovered"),
     ];
     let lines = table.rows.iter().enumerate().map(line).chain([blind]).collect();
-    let shown = if mode == Mode::BlackBox { 4 } else { 3 };
+    let shown = if mode == Exposure::BlackBox { 4 } else { 3 };
     titled(table, gauge_table(&table.title(), &columns[..shown], lines))
 }
 
@@ -117,7 +117,7 @@ pub fn accuracy_and_cost(report: &Report) -> AnyView {
                 |row| row.induced_cost.calls,
             ),
         ];
-        let is_black_box = report.mode == Mode::BlackBox;
+        let is_black_box = report.mode == Exposure::BlackBox;
         let line = |(place, row): (usize, &Row)| Line {
             name: row.defence.clone(),
             note: match is_black_box {

@@ -1,35 +1,35 @@
 //! How well, and how fast, each router routes.
 
-use crate::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings};
 use leptos::prelude::*;
-use masquerade_engine::routing::{Accuracy, Report, Router, Routing};
+use masquerade_app::components::controls::{button, number, slider};
+use masquerade_app::components::figures::{count, grouped, percent};
+use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
+use masquerade_app::components::layout::{card, group, paragraph};
+use masquerade_app::frame::Frame;
+use masquerade_app::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings};
+use masquerade_routing::{Accuracy, Report, Router, Routing};
 
 use super::{Desk, curves, tone};
-use crate::bench::Bench;
-use crate::components::controls::{button, number, slider};
-use crate::components::figures::{count, grouped, percent};
-use crate::components::gauge_table::{Column, Line, gauge_table};
-use crate::components::layout::{card, group, paragraph};
 
 /// The paper's, in milliseconds.
 const PUBLISHED: [(Router, f64); 2] = [(Router::Text, 428.0), (Router::Antap, 27.0)];
 
-pub fn accuracy(bench: Bench<Routing>) -> AnyView {
+pub fn accuracy(frame: Frame<Routing>) -> AnyView {
     let settings = vec![
-        number("Weakest agents to use", bench.watch(|r| r.pool_size), move |size| {
-            bench.change(|r| r.pool_size = size)
+        number("Weakest agents to use", frame.watch(|r| r.pool_size), move |size| {
+            frame.change(|r| r.pool_size = size)
         }),
-        number("Filler words in each description", bench.watch(|r| r.padding), move |words| {
-            bench.change(|r| r.padding = words)
+        number("Filler words in each description", frame.watch(|r| r.padding), move |words| {
+            frame.change(|r| r.padding = words)
         }),
         slider(
             "ANTAP abstains under this lead (ours)",
             (0.0, 0.3, 0.01),
-            bench.watch(|r| r.margin),
-            move |margin| bench.change(|r| r.margin = margin),
+            frame.watch(|r| r.margin),
+            move |margin| frame.change(|r| r.margin = margin),
         ),
     ];
-    let results = bench.draw(|_, report| {
+    let results = frame.draw(|_, report| {
         let gauges = gauge_table(
             "Accuracy",
             &[Column::share("Questions answered right")],
@@ -90,7 +90,7 @@ fn method(report: &Report) -> String {
 }
 
 pub fn scaling(desk: Desk) -> AnyView {
-    let plots = desk.bench.draw(|_, report| {
+    let plots = desk.frame.draw(|_, report| {
         let by_size = curves::figure(
             "Accuracy by the size of the pool",
             "Weakest agents in the pool",
@@ -112,11 +112,11 @@ pub fn scaling(desk: Desk) -> AnyView {
     Effect::new(move || is_timing.set(desk.timings.with(|_| false)));
     let start = move |live| {
         is_timing.set(true);
-        desk.bench.ask(Ask::Time(live));
+        desk.frame.ask(Ask::Time(live));
     };
-    let is_live = desk.bench.watch(|routing| routing.source.recording().is_none());
+    let is_live = desk.frame.watch(|routing| routing.source.recording().is_none());
     let with_text = move || {
-        let start = move || desk.bench.access().into_iter().for_each(|access| start(Some(access)));
+        let start = move || desk.frame.access().into_iter().for_each(|access| start(Some(access)));
         is_live
             .get()
             .then(|| button(format!("Time the text router too, in {SLOW_TRIALS} calls"), start))

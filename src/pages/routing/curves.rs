@@ -1,12 +1,12 @@
 //! A figure for each router along some setting.
 
 use leptos::prelude::*;
-use masquerade_engine::routing::{Curve, Curves};
+use masquerade_app::components::figures::{percent, stacked};
+use masquerade_app::components::layout::{folded, table};
+use masquerade_app::components::plots::{line_keys, share_plot};
+use masquerade_routing::{Curve, Curves};
 
 use super::tone;
-use crate::components::figures::{percent, stacked};
-use crate::components::layout::{folded, table};
-use crate::components::plots::{line_keys, share_plot};
 
 pub fn figure(
     title: &'static str,

@@ -1,9 +1,8 @@
 //! Who is good where.
 
 use leptos::prelude::*;
-use masquerade_engine::routing::Report;
-
-use crate::components::save::{Content, savable};
+use masquerade_app::components::save::{Content, savable};
+use masquerade_routing::Report;
 
 /// A colour and a shape for each of the agents that win most often. The last serves all the others.
 const MARKS: [(&str, &str, &str); 5] = [

@@ -1,23 +1,22 @@
 //! The user's own agents: from a file of outcomes, or calibrated live.
 
-use crate::protocol::routing::Ask;
 use leptos::prelude::*;
-use masquerade_engine::Lab;
-use masquerade_engine::formats::{Outcomes, Sheet, TaskFile};
-use masquerade_engine::routing::{Agents, Routing};
-use masquerade_engine::tasks::Task;
-
-use crate::bench::{self, Bench};
-use crate::components::columns::sheet_file;
-use crate::components::controls::{button, lines, number, switch};
-use crate::components::figures::count;
-use crate::components::layout::{card, group, paragraph};
+use masquerade_app::components::columns::sheet_file;
+use masquerade_app::components::controls::{button, lines, number, switch};
+use masquerade_app::components::figures::count;
+use masquerade_app::components::layout::{card, group, paragraph};
+use masquerade_app::frame::{self, Frame};
+use masquerade_app::protocol::routing::Ask;
+use masquerade_core::Task;
+use masquerade_experiment::Lab;
+use masquerade_files::{Outcomes, Sheet, TaskFile};
+use masquerade_routing::{Agents, Routing};
 
 /// A first live calibration should be cheap; the field below raises it.
 const FIRST_TASKS: usize = 100;
 
-pub fn use_outcomes(bench: Bench<Routing>, outcomes: Outcomes) {
-    bench.change(|routing| routing.use_agents(Agents::Outcomes(outcomes)));
+pub fn use_outcomes(frame: Frame<Routing>, outcomes: Outcomes) {
+    frame.change(|routing| routing.use_agents(Agents::Outcomes(outcomes)));
 }
 
 /// The last task file, whole, so that the number taken can go up again.
@@ -25,14 +24,14 @@ pub fn use_outcomes(bench: Bench<Routing>, outcomes: Outcomes) {
 pub struct Shelf(StoredValue<Vec<Task>>);
 
 impl Shelf {
-    pub fn put(self, bench: Bench<Routing>, file: TaskFile) {
+    pub fn put(self, frame: Frame<Routing>, file: TaskFile) {
         self.0.set_value(file.tasks);
-        self.take(bench, FIRST_TASKS);
-        bench.report_skipped(&file.warnings);
+        self.take(frame, FIRST_TASKS);
+        frame.report_skipped(&file.warnings);
     }
 
-    fn take(self, bench: Bench<Routing>, most: usize) {
-        bench.change(|routing| {
+    fn take(self, frame: Frame<Routing>, most: usize) {
+        frame.change(|routing| {
             let (mut tasks, models, prompts) = match routing.agents.clone() {
                 Agents::Live { tasks, models, prompts } => (tasks, models, prompts),
                 _ => (
@@ -51,14 +50,14 @@ impl Shelf {
     }
 }
 
-pub fn outcomes(bench: Bench<Routing>) -> AnyView {
+pub fn outcomes(frame: Frame<Routing>) -> AnyView {
     let restore =
-        move || bench.change(|routing| *routing = Routing::recorded(&bench.recording.read_value()));
+        move || frame.change(|routing| *routing = Routing::recorded(&frame.recording.read_value()));
     let actions = vec![
         sheet_file("Open an outcomes file", Sheet::Outcomes, move |file| {
-            bench.upload(&file).into_iter().for_each(|file| bench.ask(Ask::Outcomes(file)))
+            frame.upload(&file).into_iter().for_each(|file| frame.ask(Ask::Outcomes(file)))
         }),
-        button("Export the operator", move || bench.ask(Ask::Operator)),
+        button("Export the operator", move || frame.ask(Ask::Operator)),
         button("Back to the shipped agents", restore),
     ];
     let hint = "An outcomes file is CSV with a question column, and for each agent a column of 1, 0 or empty. It is embedded and fitted in this tab. \
@@ -66,27 +65,27 @@ pub fn outcomes(bench: Bench<Routing>) -> AnyView {
     card("Your own agents", hint, vec![group("row", actions)])
 }
 
-pub fn live(bench: Bench<Routing>, shelf: Shelf) -> AnyView {
+pub fn live(frame: Frame<Routing>, shelf: Shelf) -> AnyView {
     let listed = move |label,
                        pick: for<'a> fn(
         &'a mut Vec<String>,
         &'a mut Vec<String>,
     ) -> &'a mut Vec<String>| {
-        let value = bench.watch(move |routing| match &routing.agents {
+        let value = frame.watch(move |routing| match &routing.agents {
             Agents::Live { models, prompts, .. } => {
                 pick(&mut models.clone(), &mut prompts.clone()).clone()
             }
             _ => Vec::new(),
         });
         lines(label, value, move |list| {
-            bench.change(|routing| {
+            frame.change(|routing| {
                 if let Agents::Live { models, prompts, .. } = &mut routing.agents {
                     *pick(models, prompts) = list;
                 }
             })
         })
     };
-    let tasks = bench.watch(|routing| match &routing.agents {
+    let tasks = frame.watch(|routing| match &routing.agents {
         Agents::Live { tasks, .. } => Some(tasks.len()),
         _ => None,
     });
@@ -95,7 +94,7 @@ pub fn live(bench: Bench<Routing>, shelf: Shelf) -> AnyView {
             listed("Models, one a line; none for the one below", |models, _| models),
             listed("Prompts, one a line", |_, prompts| prompts),
             number("Tasks to take", Memo::new(move |_| tasks.get().unwrap_or(0)), move |most| {
-                shelf.take(bench, most)
+                shelf.take(frame, most)
             }),
         ];
         let note = paragraph(
@@ -109,22 +108,22 @@ pub fn live(bench: Bench<Routing>, shelf: Shelf) -> AnyView {
     };
     let fields = vec![
         sheet_file("Calibrate on a task file", Sheet::Tasks, move |file| {
-            bench.upload(&file).into_iter().for_each(|file| bench.ask(Ask::Tasks(file)))
+            frame.upload(&file).into_iter().for_each(|file| frame.ask(Ask::Tasks(file)))
         }),
         number(
             "Tokens for the router’s reply",
-            bench.watch(|r| r.router_tokens as usize),
-            move |tokens| bench.change(|r| r.router_tokens = tokens as u32),
+            frame.watch(|r| r.router_tokens as usize),
+            move |tokens| frame.change(|r| r.router_tokens = tokens as u32),
         ),
-        number("Tokens for an agent’s", bench.watch(|r| r.max_tokens as usize), move |tokens| {
-            bench.change(|r| r.max_tokens = tokens as u32)
+        number("Tokens for an agent’s", frame.watch(|r| r.max_tokens as usize), move |tokens| {
+            frame.change(|r| r.max_tokens = tokens as u32)
         }),
         switch(
             "Chart the text router by pool size and length",
-            bench.watch(|r| r.text_sweeps),
-            move |is_on| bench.change(|r| r.text_sweeps = is_on),
+            frame.watch(|r| r.text_sweeps),
+            move |is_on| frame.change(|r| r.text_sweeps = is_on),
         ),
     ];
     let hint = "Your model plays the text router. With a task file, such as MMLU’s or BBH’s, your models and prompts become the agents too.";
-    bench::live_form(bench, hint, &[], group("", vec![group("row", fields), agents.into_any()]))
+    frame::live_form(frame, hint, &[], group("", vec![group("row", fields), agents.into_any()]))
 }

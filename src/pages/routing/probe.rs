@@ -1,17 +1,17 @@
 //! One query: every agent's score under every router, and why.
 
-use crate::protocol::routing::Ask;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_engine::Lab;
-use masquerade_engine::routing::{Neighbour, Probe, Report, Router, Routing, suggestions};
+use masquerade_app::components::controls::button;
+use masquerade_app::components::figures::decimal;
+use masquerade_app::components::layout::{self, group, paragraph, table};
+use masquerade_app::components::save::{Content, savable};
+use masquerade_app::components::terms::explained;
+use masquerade_app::protocol::routing::Ask;
+use masquerade_experiment::Lab;
+use masquerade_routing::{Neighbour, Probe, Report, Router, Routing, suggestions};
 
 use super::{Desk, map, tone};
-use crate::components::controls::button;
-use crate::components::figures::decimal;
-use crate::components::layout::{self, group, paragraph, table};
-use crate::components::save::{Content, savable};
-use crate::components::terms::explained;
 
 const LONGEST_QUOTE: usize = 140;
 
@@ -38,7 +38,7 @@ pub fn card(desk: Desk) -> AnyView {
             {button("Suggest one", suggest)}
         </form>
     };
-    let results = desk.bench.draw(move |routing, report| {
+    let results = desk.frame.draw(move |routing, report| {
         // A probe of an earlier pool may still be here.
         let probe =
             desk.probe.get().filter(|probe| probe.routers[0].1.len() == report.agents.len());
@@ -101,8 +101,8 @@ fn bars(report: &Report, probe: &Probe) -> AnyView {
 
 fn text_router(desk: Desk, routing: &Routing, probe: &Probe) -> AnyView {
     let ask = move || {
-        desk.bench.access().into_iter().for_each(|access| {
-            desk.bench.ask(Ask::Probe { query: desk.query.get_untracked(), live: Some(access) })
+        desk.frame.access().into_iter().for_each(|access| {
+            desk.frame.ask(Ask::Probe { query: desk.query.get_untracked(), live: Some(access) })
         })
     };
     match probe.asked {
@@ -146,7 +146,7 @@ fn reasons(desk: Desk, report: &Report, probe: &Probe) -> AnyView {
     };
     let teach = move |label, outcome| {
         button(label, move || {
-            desk.bench.ask(Ask::Teach { query: desk.query.get_untracked(), agent, outcome })
+            desk.frame.ask(Ask::Teach { query: desk.query.get_untracked(), agent, outcome })
         })
     };
     view! {

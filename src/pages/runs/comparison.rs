@@ -1,12 +1,12 @@
 //! Two runs, side by side.
 
-use crate::protocol::runs::Pair;
 use leptos::prelude::*;
-use masquerade_engine::{Compared, Comparison, Result};
-
-use crate::components::controls::select;
-use crate::components::figures::{decimal, sentence, stacked};
-use crate::components::layout::{self, group, paragraph, table};
+use masquerade_app::components::controls::select;
+use masquerade_app::components::figures::{decimal, sentence, stacked};
+use masquerade_app::components::layout::{self, group, paragraph, table};
+use masquerade_app::protocol::runs::Pair;
+use masquerade_core::Result;
+use masquerade_labs::{Compared, Comparison};
 
 const TITLE: &str = "Comparison";
 const TASKS_SHOWN: usize = 200;

@@ -1,16 +1,16 @@
 //! The list, and what can be done to each run.
 
-use crate::browser::archive::Saved;
-use crate::browser::lock::RunLock;
-use crate::browser::page::{self, Route};
 use js_sys::Date;
 use leptos::prelude::*;
+use masquerade_app::browser::archive::Saved;
+use masquerade_app::browser::lock::RunLock;
+use masquerade_app::browser::page::{self, Route};
+use masquerade_app::components::controls::button;
+use masquerade_app::components::figures::grouped;
+use masquerade_app::components::layout;
 use wasm_bindgen::JsValue;
 
 use super::Shelf;
-use crate::components::controls::button;
-use crate::components::figures::grouped;
-use crate::components::layout;
 
 pub fn card(shelf: Shelf, runs: Vec<Saved>) -> AnyView {
     let hint = if runs.is_empty() {

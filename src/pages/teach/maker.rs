@@ -1,15 +1,14 @@
 //! The form that makes a lesson of an experiment.
 
 use leptos::prelude::*;
+use masquerade_app::browser::page::{self, Route};
+use masquerade_app::classroom::Desk;
+use masquerade_app::components::controls::{button, select, switch};
+use masquerade_app::components::layout::{folded, group, paragraph};
+use masquerade_app::components::share::{copyable, qr_code};
+use masquerade_app::components::terms::term;
+use masquerade_app::protocol::lessons::{Answer, Job};
 use masquerade_lessons::{Control, Lesson, Measure, Prediction, Unit};
-
-use crate::browser::page::{self, Route};
-use crate::classroom::Desk;
-use crate::components::controls::{button, select, switch};
-use crate::components::layout::{folded, group, paragraph};
-use crate::components::share::{copyable, qr_code};
-use crate::components::terms::term;
-use crate::protocol::lessons::{Answer, Job};
 
 const PRESETS: [(&str, &str); 5] = [
     ("topology", "The topology lab"),

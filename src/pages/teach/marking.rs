@@ -2,17 +2,16 @@
 
 use leptos::ev;
 use leptos::prelude::*;
-use masquerade_engine::formats::write_csv;
+use masquerade_app::browser::page::{self, Route};
+use masquerade_app::classroom::{Desk, Notebook};
+use masquerade_app::components::controls::{button, file};
+use masquerade_app::components::figures::count;
+use masquerade_app::components::layout::{group, paragraph, table};
+use masquerade_app::protocol::Upload;
+use masquerade_app::protocol::lessons::{Answer, Job};
+use masquerade_files::write_csv;
 use masquerade_lessons::{Lesson, Mark};
 use web_sys::{FileList, HtmlInputElement};
-
-use crate::browser::page::{self, Route};
-use crate::classroom::{Desk, Notebook};
-use crate::components::controls::{button, file};
-use crate::components::figures::count;
-use crate::components::layout::{group, paragraph, table};
-use crate::protocol::Upload;
-use crate::protocol::lessons::{Answer, Job};
 
 #[derive(Clone, Copy)]
 pub struct Marking {

@@ -1,16 +1,14 @@
 //! Every attacker's figures.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
-use masquerade_engine::topology::Report;
+use masquerade_app::components::fields::Tabs;
+use masquerade_app::components::figures::{decimal, interval};
+use masquerade_app::components::save::{Content, savable};
+use masquerade_app::components::terms::explained;
+use masquerade_core::Estimate;
+use masquerade_topology::Report;
 
-use super::sharing::ReportButton;
 use super::state::use_lab;
-use super::words::{SIDES, attacker_title};
-use crate::components::fields::Tabs;
-use crate::components::figures::{decimal, interval};
-use crate::components::save::{Content, savable};
-use crate::components::terms::explained;
 
 const METRICS: [&str; 3] = ["AUC", "Accuracy", "F1"];
 
@@ -18,13 +16,13 @@ const METRICS: [&str; 3] = ["AUC", "Accuracy", "F1"];
 pub fn AttackerTable() -> impl IntoView {
     let lab = use_lab();
     let scope = RwSignal::new(0);
-    let body = move || lab.finished.get().map(|last| rows(&last.report, scope.get() == 0));
+    let body = move || lab.frame.shown.get().map(|last| rows(&last.1, scope.get() == 0));
     let options = vec!["Inner pairs".into(), "All pairs".into()];
     let table = view! {
         <div class="scrolls" tabindex="0">
             <table>
                 <thead>
-                    <tr><td></td>{SIDES.map(|(tone, name)| view! { <th colspan="3" class=tone>{name}</th> })}</tr>
+                    <tr><td></td>{lab.sides().map(|(tone, name)| view! { <th colspan="3" class=tone>{name}</th> })}</tr>
                     <tr><td></td>{[METRICS; 2].concat().into_iter().map(|name| view! { <th>{explained(name)}</th> }).collect_view()}</tr>
                 </thead>
                 <tbody>{body}</tbody>
@@ -40,7 +38,7 @@ pub fn AttackerTable() -> impl IntoView {
             </p>
             <div class="row">
                 <Tabs label="Pairs" options chosen=Signal::derive(move || Some(scope.get())) on_change=move |index| scope.set(index) />
-                <ReportButton />
+                <button disabled=move || !lab.is_ready() on:click=move |_| lab.frame.save_report()>"Save the report"</button>
             </div>
             {savable("Every attacker", Content::Table, table.into_any())}
         </section>
@@ -53,14 +51,15 @@ fn rows(report: &Report, inner: bool) -> impl IntoView + use<> {
         view! { <td>{value}<small>{estimate.map(|estimate| interval(estimate, decimal))}</small></td> }
     };
     let row = |index: usize| {
-        let results = report.conditions.iter().map(|condition| &condition.attack.attackers[index]);
+        let results =
+            report.sides().into_iter().map(|condition| &condition.attack.attackers[index]);
         let metrics =
             results.map(|result| if inner { &result.inner_pairs } else { &result.all_pairs });
         let cells = metrics
             .flat_map(|metrics| [metrics.auc, metrics.accuracy, metrics.f1])
             .map(cell)
             .collect_view();
-        view! { <tr><th scope="row">{attacker_title(report.conditions[0].attack.attackers[index].attacker)}</th>{cells}</tr> }
+        view! { <tr><th scope="row">{report.sides()[0].attack.attackers[index].attacker.title()}</th>{cells}</tr> }
     };
-    (0..report.conditions[0].attack.attackers.len()).map(row).collect_view()
+    (0..report.sides()[0].attack.attackers.len()).map(row).collect_view()
 }

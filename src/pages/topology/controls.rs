@@ -1,17 +1,15 @@
 //! The few controls beside the graphs, with the expert ones folded away.
 
 use leptos::prelude::*;
-use masquerade_engine::team::Wiring;
-use masquerade_engine::topology::{Attacker, Experiment, Ratio};
-use masquerade_engine::{Error, limits};
+use masquerade_app::components::fields::{Entry, Slider, Switch, Tabs};
+use masquerade_app::components::figures::{count, decimal, large};
+use masquerade_app::components::graph::{Drawing, Sketch, Stroke};
+use masquerade_app::protocol::topology::Ask;
+use masquerade_core::{Error, Wiring, limits};
+use masquerade_topology::{AttackerKind, Experiment, Ratio};
 
 use super::messages::Message;
 use super::state::{Place, use_lab};
-use super::words::{attacker_method, attacker_title};
-use crate::components::fields::{Entry, Slider, Switch, Tabs};
-use crate::components::figures::{count, decimal, large};
-use crate::components::graph::{Drawing, Sketch, Stroke};
-use crate::protocol::Job;
 
 #[component]
 pub fn Controls() -> impl IntoView {
@@ -111,14 +109,14 @@ fn AttackerChoice() -> impl IntoView {
             event_target_value(&event).parse().map(|attacker| e.view.attacker = attacker)
         });
     };
-    let option = |&attacker: &Attacker| {
-        view! { <option value=attacker.name() prop:selected=move || chosen.get() == attacker>{attacker_title(attacker)}</option> }
+    let option = |&attacker: &AttackerKind| {
+        view! { <option value=attacker.name() prop:selected=move || chosen.get() == attacker>{attacker.title()}</option> }
     };
     view! {
         <section>
             <h2>"The attacker on show"</h2>
-            <select aria-label="The attacker on show" on:change=choose>{Attacker::ALL.iter().map(option).collect_view()}</select>
-            <p class="hint">{move || attacker_method(chosen.get())}</p>
+            <select aria-label="The attacker on show" on:change=choose>{AttackerKind::ALL.iter().map(option).collect_view()}</select>
+            <p class="hint">{move || chosen.get().about().description}</p>
         </section>
     }
 }
@@ -126,7 +124,7 @@ fn AttackerChoice() -> impl IntoView {
 #[component]
 fn TeamChoice() -> impl IntoView {
     let lab = use_lab();
-    let coverage = lab.recording.read_value().coverage();
+    let coverage = lab.frame.recording.read_value().coverage;
     let options = vec![count(coverage.runs, "random team"), "Wire your own".into()];
     let chosen = lab.watch(|e| match e.team.wiring {
         Wiring::Edges(_) => (e.team.agents == Experiment::small_team().agents).then_some(1),
@@ -165,8 +163,8 @@ fn ExpertSettings() -> impl IntoView {
                 on_change=move |is_on| lab.change(Place::Expert, |e| e.defence.pin_answer = is_on)
             />
             <div class="inline">
-                <button class="small" on:click=move |_| lab.send(&Job::Decoys(lab.experiment.get_untracked().into()))>"Save 1,000 decoys"</button>
-                <button class="small" on:click=move |_| lab.replace(Place::Expert, |e| *e = lab.preset())>"Reset everything"</button>
+                <button class="small" on:click=move |_| lab.frame.ask(Ask::Decoys(lab.frame.experiment.get_untracked().into()))>"Save 1,000 decoys"</button>
+                <button class="small" on:click=move |_| lab.replace(Place::Expert, |e| *e = lab.frame.preset())>"Reset everything"</button>
             </div>
             <Message place=Place::Expert />
         </details>

@@ -1,8 +1,7 @@
 //! The ways from the front page to the rest of the site.
 
 use leptos::prelude::*;
-
-use crate::browser::page::Route;
+use masquerade_app::browser::page::Route;
 
 const DOORS: [(Route, &str, &str); 5] = [
     (Route::Lessons, "Take a lesson", "Nine challenges, checked for you."),

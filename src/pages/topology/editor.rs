@@ -1,16 +1,15 @@
 //! The team's agents, prompts and shape. Edges are drawn on the first graph.
 
-use crate::browser::page::Route;
-use crate::protocol::FileKind;
 use leptos::prelude::*;
-use masquerade_engine::Lab as _;
-use masquerade_engine::contamination::{Contamination, Team};
-use masquerade_engine::formats::write_lab_link;
-use masquerade_engine::team::{Agent, Shape, Style, Wiring};
+use masquerade_app::browser::page::Route;
+use masquerade_app::components::fields::{Entry, FileButton, Tabs};
+use masquerade_app::protocol::topology::Ask;
+use masquerade_contamination::{Contamination, Team};
+use masquerade_core::{Agent, Shape, Style, Wiring};
+use masquerade_experiment::{Lab as _, write_link};
 
 use super::messages::Message;
 use super::state::{Place, use_lab};
-use crate::components::fields::{Entry, FileButton, Tabs};
 
 const STYLES: [(Style, &str); 2] =
     [(Style::BuildOn, "Agents sum up their colleagues"), (Style::Solve, "Each solves it alone")];
@@ -41,9 +40,9 @@ pub fn Editor() -> impl IntoView {
     };
     let contaminate = move || {
         let (plan, mut setup) =
-            (lab.plan.get()?, Contamination::recorded(&lab.recording.read_value()));
+            (lab.plan.get()?, Contamination::recorded(&lab.frame.recording.read_value()));
         (setup.shown.team, setup.compares) = (Team::wired(&plan.agents, &plan.edges), false);
-        Some(format!("{}#{}", Route::Contamination.address(), write_lab_link(&setup).ok()?))
+        Some(format!("{}#{}", Route::Contamination.address(), write_link(&setup).ok()?))
     };
     let shapes = Shape::ALL.iter().map(|shape| shape.name().into()).collect();
     let styles = STYLES.iter().map(|(_, label)| label.to_string()).collect();
@@ -63,7 +62,7 @@ pub fn Editor() -> impl IntoView {
             <ol><For each=move || 0..agents.get() key=|index| *index children=|index| view! { <AgentRow index /> } /></ol>
             <div class="row">
                 <button on:click=move |_| lab.try_change(Place::Editor, |e| e.team.add_agent())>"Add an agent"</button>
-                <FileButton label="Open a graph file" on_file=move |file| lab.open_file(Place::Editor, FileKind::Graph, &file) />
+                <FileButton label="Open a graph file" on_file=move |file| lab.open_file(Place::Editor, Ask::Graph, &file) />
                 <a class="button" target="_blank" href=move || lab.is_editing.get().then(contaminate).flatten()>"Take it to the contamination lab"</a>
             </div>
             <Message place=Place::Editor />

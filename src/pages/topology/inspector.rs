@@ -1,16 +1,14 @@
 //! The text behind the chosen edge or agent.
 
 use leptos::prelude::*;
-use masquerade_engine::shared_phrases;
-use masquerade_engine::team::Edge;
-use masquerade_engine::topology::RunView;
+use masquerade_app::components::fields::Tabs;
+use masquerade_app::components::figures::decimal;
+use masquerade_app::components::graph::Part;
+use masquerade_core::{Edge, shared_phrases};
+use masquerade_topology::RunView;
 
 use super::state::{Selection, use_lab};
 use super::transcripts::exposed_text;
-use super::words::SIDES;
-use crate::components::fields::Tabs;
-use crate::components::figures::decimal;
-use crate::components::graph::Part;
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -40,7 +38,7 @@ pub fn Inspector() -> impl IntoView {
     view! {
         <section id="inspector" class="card inspector" aria-label="The text behind it" hidden=move || selection.get().is_none()>
             <div class="side" hidden=move || !is_edge()>
-                <Tabs label="Which texts" options=SIDES.map(|(_, name)| name.into()).to_vec() chosen=side on_change=switch_side />
+                <Tabs label="Which texts" options=lab.sides().map(|(_, name)| name.into()).to_vec() chosen=side on_change=switch_side />
             </div>
             {body}
         </section>
@@ -87,7 +85,7 @@ fn agent_texts(view: &RunView, agent: usize) -> AnyView {
         ("Real output".into(), view.sides[0].texts[agent].clone().into_any()),
         ("Exposed output".into(), exposed_text(view, agent)),
     ];
-    let note = "Colleagues read the real output. Under MIRAGE only the exposed one leaves, with planted evidence underlined.";
+    let note = "Colleagues read the real output. Under the defence only the exposed one leaves, with planted evidence underlined.";
     pair(view.plan.agents[agent].clone(), note.into(), quotes)
 }
 

@@ -1,18 +1,18 @@
 //! Running the experiment on the user's own model and tasks.
 
-use crate::protocol::FileKind;
 use leptos::prelude::*;
-use masquerade_engine::Error;
-use masquerade_engine::formats::Sheet;
-use masquerade_engine::llm::Role;
-use masquerade_engine::topology::Tasks;
+use masquerade_app::components::columns::sheet_file;
+use masquerade_app::components::fields::Entry;
+use masquerade_app::components::figures::count;
+use masquerade_app::frame::Working;
+use masquerade_app::protocol::topology::Ask;
+use masquerade_core::Error;
+use masquerade_files::Sheet;
+use masquerade_models::Role;
+use masquerade_topology::Tasks;
 
 use super::messages::Message;
-use super::state::{Place, Status, use_lab};
-use crate::components::columns::sheet_file;
-use crate::components::fields::Entry;
-use crate::components::figures::count;
-use crate::live::open_saved;
+use super::state::{Place, use_lab};
 
 const SKIPPED_ROWS_SHOWN: usize = 20;
 
@@ -37,7 +37,7 @@ fn TaskChoice() -> impl IntoView {
     let is_built_in = lab.watch(|e| matches!(e.tasks, Tasks::BuiltIn(_)));
     // Tasks that came in a link or a run file become the list to choose from.
     Effect::new(move || {
-        if let Tasks::Own(tasks) = &lab.experiment.read().tasks
+        if let Tasks::Own(tasks) = &lab.frame.experiment.read().tasks
             && !lab.own_tasks.read_untracked().starts_with(tasks)
         {
             lab.own_tasks.set(tasks.clone());
@@ -86,8 +86,8 @@ fn TaskChoice() -> impl IntoView {
         <div class="row">
             <Entry label="Tasks to run" kind="number" value=lab.watch(|e| e.tasks.count().to_string()) on_change=set_count />
             <Entry label="Tokens a reply" kind="number" value=lab.watch(|e| e.max_tokens.to_string()) on_change=set_cap />
-            {sheet_file("Open a task file", Sheet::Tasks, move |file| lab.open_file(Place::Live, FileKind::Tasks, &file))}
-            <button hidden=is_built_in on:click=move |_| lab.change(Place::Live, |e| e.use_tasks(lab.preset().tasks))>"Use the built-in tasks"</button>
+            {sheet_file("Open a task file", Sheet::Tasks, move |file| lab.open_file(Place::Live, Ask::Tasks, &file))}
+            <button hidden=is_built_in on:click=move |_| lab.change(Place::Live, |e| e.use_tasks(lab.frame.preset().tasks))>"Use the built-in tasks"</button>
         </div>
         <p class="hint">{origin}" Reasoning models need thousands of tokens a reply."</p>
         {skipped}
@@ -98,27 +98,19 @@ fn TaskChoice() -> impl IntoView {
 fn LiveForm() -> impl IntoView {
     let lab = use_lab();
     let source = lab.watch(|e| e.source.clone());
-    let connection = lab.runner.connection;
+    let connection = lab.frame.runner.connection;
     let start = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        match connection.open() {
-            Ok((source, access)) => {
-                let mut experiment = lab.experiment.get_untracked();
-                experiment.source = source;
-                lab.run_live(experiment, access);
-            }
-            Err(error) => lab.refuse(Place::Live, error),
-        }
+        lab.place.set(Place::Live);
+        lab.frame.run_live();
     };
-    let is_running = move || lab.live.read().is_some();
+    let is_running = move || lab.frame.working.get() == Some(Working::Asked);
     let state = move || {
-        let is_done = !is_running()
-            && *lab.status.read() == Status::Ready
-            && source.read().recording().is_none();
+        let is_done = !is_running() && lab.is_ready() && source.read().recording().is_none();
         format!(
             "{}{}",
             if is_done { "The results above are from this model. " } else { "" },
-            lab.runner.summary()
+            lab.frame.runner.summary()
         )
     };
     view! {
@@ -129,16 +121,5 @@ fn LiveForm() -> impl IntoView {
                 <span class="hint" role="status">{state}</span>
             </div>
         </form>
-    }
-}
-
-#[component]
-pub fn Dock() -> impl IntoView {
-    let lab = use_lab();
-    view! {
-        <div class="dock">
-            {open_saved(lab.runner, move |file| lab.open_file(Place::Page, FileKind::Run, &file))}
-            {lab.runner.panel(lab.progress, Callback::new(move |()| lab.leave_live()))}
-        </div>
     }
 }

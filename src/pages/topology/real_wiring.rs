@@ -1,13 +1,11 @@
 //! The first graph, which is also where edges are drawn.
 
 use leptos::prelude::*;
-use masquerade_engine::Error;
-use masquerade_engine::team::{Edge, Wiring};
+use masquerade_app::components::figures::count;
+use masquerade_app::components::graph::{Drawing, Graph, Part, Stroke};
+use masquerade_core::{Edge, Error, Wiring};
 
-use super::stage::inspect;
-use super::state::{Place, use_lab};
-use crate::components::figures::count;
-use crate::components::graph::{Drawing, Graph, Part, Stroke};
+use super::state::{Place, inspect, use_lab};
 
 #[component]
 pub fn RealWiring() -> impl IntoView {
@@ -15,7 +13,7 @@ pub fn RealWiring() -> impl IntoView {
     let writer = RwSignal::new(None);
     let drawing = Memo::new(move |_| {
         let Some(plan) = lab.plan.get() else { return Drawing::default() };
-        let cycle = match lab.refusal.get() {
+        let cycle = match lab.frame.refusal.get() {
             Some(Error::Cycle(names)) => cycle_edges(&names, &plan.agents),
             _ => Vec::new(),
         };

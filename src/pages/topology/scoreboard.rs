@@ -1,37 +1,36 @@
 //! The headline figures: the leak, task accuracy and extra calls.
 
 use leptos::prelude::*;
-use masquerade_engine::Estimate;
-use masquerade_engine::topology::{Attacker, Condition, Report, Unit};
+use masquerade_app::components::figures::{count, decimal, interval, percent, sentence};
+use masquerade_app::components::interval_plot::{IntervalAxis, IntervalRow};
+use masquerade_app::components::save::{Content, savable};
+use masquerade_app::components::terms::explained;
+use masquerade_core::Estimate;
+use masquerade_topology::{AttackerKind, Condition, Report, Unit};
 
-use super::state::{Status, use_lab};
-use super::words::SIDES;
-use crate::components::figures::{count, decimal, interval, percent, sentence};
-use crate::components::interval_plot::{IntervalAxis, IntervalRow};
-use crate::components::save::{Content, savable};
-use crate::components::terms::explained;
+use super::state::use_lab;
 
 #[component]
 pub fn Scoreboard() -> impl IntoView {
     let lab = use_lab();
     let figure = move |read: fn(&Report) -> Option<Estimate>| {
-        Signal::derive(move || read(&lab.finished.get()?.report))
+        Signal::derive(move || read(&lab.frame.shown.get()?.1))
     };
     let text = move |write: fn(&Report) -> String| {
-        move || lab.finished.get().map(|last| write(&last.report))
+        move || lab.frame.shown.get().map(|last| write(&last.1))
     };
     let notes = Memo::new(move |_| text(method)());
-    let is_stale = move || matches!(*lab.status.read(), Status::Blocked(_));
-    let heading = move || match lab.finished.get() {
+    let is_stale = move || lab.is_blocked();
+    let heading = move || match lab.frame.shown.get() {
         Some(_) if is_stale() => "The last result, from before this change".into(),
-        Some(last) => verdict(&last.report),
+        Some(last) => verdict(&last.1),
         None if is_stale() => "No result yet".into(),
         None => "Scoring every task…".to_string(),
     };
     let rows = view! {
-        <IntervalRow label=SIDES[0].1 tone=SIDES[0].0 estimate=figure(|report| report.conditions[0].attack.leak_estimate()) />
-        <IntervalRow label=SIDES[1].1 tone=SIDES[1].0 estimate=figure(|report| report.conditions[1].attack.leak_estimate()) />
-        <IntervalRow label="Text-blind guess" tone="blind" estimate=figure(|report| report.conditions[0].attack.auc(Attacker::TextBlind)) />
+        <IntervalRow label=lab.sides()[0].1.clone() tone=lab.sides()[0].0 estimate=figure(|report| report.sides()[0].attack.leak_estimate()) />
+        <IntervalRow label=lab.sides()[1].1.clone() tone=lab.sides()[1].0 estimate=figure(|report| report.sides()[1].attack.leak_estimate()) />
+        <IntervalRow label="Text-blind guess" tone="blind" estimate=figure(|report| report.sides()[0].attack.auc(AttackerKind::TextBlind)) />
         <IntervalAxis labels=["0", "0.5: a coin toss", "1: all of it"] />
     };
     view! {
@@ -52,17 +51,18 @@ pub fn Scoreboard() -> impl IntoView {
 }
 
 fn verdict(report: &Report) -> String {
+    let defence = report.sides()[1].name.title();
     let Some(change) = report.leak_change else { return "The leak: cannot tell".into() };
     let [low, high] = change.interval.unwrap_or_default();
     let verdict = match (high < 0.0, low > 0.0) {
         (true, _) => format!(
-            "MIRAGE cuts the leak by {} ({} to {})",
+            "{defence} cuts the leak by {} ({} to {})",
             decimal(-change.value),
             decimal(-high),
             decimal(-low)
         ),
         (_, true) => format!(
-            "MIRAGE raises the leak by {} ({})",
+            "{defence} raises the leak by {} ({})",
             decimal(change.value),
             interval(change, decimal)
         ),
@@ -76,14 +76,18 @@ fn verdict(report: &Report) -> String {
 }
 
 fn method(report: &Report) -> String {
-    let [open, masked] = [0, 1].map(|side| &report.conditions[side].attack);
+    let defence = report.sides()[1].name.title();
+    let [open, masked] = [0, 1].map(|side| &report.sides()[side].attack);
     let unit = if report.resampled == Unit::Teams {
         count(report.teams, "team")
     } else {
         count(report.scored_runs, "task")
     };
-    let attacker =
-        if report.teams == 1 { "the shared-phrases attacker" } else { "the best attacker" };
+    let attacker = match open.picks.first().filter(|_| report.teams == 1) {
+        Some(pick) if pick.attacker == AttackerKind::Provenance => "the shared-phrases attacker",
+        Some(pick) => pick.attacker.name(),
+        None => "the best attacker",
+    };
     let mut notes = vec![match &open.cannot_tell {
         Some(reason) => sentence(reason),
         None => format!(
@@ -94,15 +98,15 @@ fn method(report: &Report) -> String {
     if let Some((before, after)) = open.permutation_test.zip(masked.permutation_test) {
         notes.push(format!(
             "With so few teams, alike roles can pass for edges. Shuffling the edges gives p = {:.3} without and {:.3} \
-             with MIRAGE; the least possible is {:.3}.",
+             with {defence}; the least possible is {:.3}.",
             before.p_value, after.p_value, before.smallest_p_value
         ));
     }
-    if masked.picks.iter().any(|pick| pick.attacker == Attacker::Trained) {
-        notes.push("The best attacker here has trained against MIRAGE, unlike the one in the graphs. See Defences for what holds against it.".into());
+    if masked.picks.iter().any(|pick| pick.attacker == AttackerKind::Trained) {
+        notes.push(format!("The best attacker here has trained against {defence}. See Defences for what holds against it."));
     }
     if masked.picks.iter().any(|pick| pick.flipped) {
-        notes.push("Under MIRAGE the attacker chose to turn its scores round.".into());
+        notes.push(format!("Under {defence} the attacker chose to turn its scores round."));
     }
     if report.capped_teams > 0 {
         notes.push(format!(
@@ -122,13 +126,13 @@ fn method(report: &Report) -> String {
 /// Task accuracy without the defence, then with it.
 fn both(report: &Report, write: fn(Estimate) -> String) -> String {
     let side = |condition: &Condition| condition.task_accuracy.map_or("–".into(), write);
-    format!("{} → {}", side(&report.conditions[0]), side(&report.conditions[1]))
+    format!("{} → {}", side(report.sides()[0]), side(report.sides()[1]))
 }
 
 fn accuracy_notes(report: &Report) -> String {
     let mut notes = both(report, |accuracy| interval(accuracy, percent).replace("% to ", "–"));
     let mut add = |label: &str, read: &dyn Fn(&Condition) -> usize| {
-        let [open, masked] = [0, 1].map(|side| read(&report.conditions[side]));
+        let [open, masked] = [0, 1].map(|side| read(report.sides()[side]));
         if open + masked > 0 {
             notes.push_str(&format!("\n{label}: {open} → {masked} of {}", report.scored_runs));
         }
@@ -141,11 +145,10 @@ fn accuracy_notes(report: &Report) -> String {
 fn extra_calls(report: &Report) -> String {
     format!(
         "+{:.1}",
-        (report.conditions[1].calls - report.conditions[0].calls) as f64
-            / report.scored_runs as f64
+        (report.sides()[1].calls - report.sides()[0].calls) as f64 / report.scored_runs as f64
     )
 }
 
 fn total_calls(report: &Report) -> String {
-    format!("{} → {} calls in all", report.conditions[0].calls, report.conditions[1].calls)
+    format!("{} → {} calls in all", report.sides()[0].calls, report.sides()[1].calls)
 }

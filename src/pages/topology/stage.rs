@@ -1,15 +1,14 @@
 //! The three graphs: the real wiring, and what the attacker recovers without and with MIRAGE.
 
-use crate::browser::page;
 use leptos::prelude::*;
-use masquerade_engine::team::Edge;
-use masquerade_engine::topology::{RunView, Side};
+use masquerade_app::components::graph::{Drawing, Graph, Key, Stroke};
+use masquerade_core::Edge;
+use masquerade_topology::{RunView, Side};
 
 use super::messages::Message;
 use super::real_wiring::RealWiring;
 use super::run_bar::RunBar;
-use super::state::{Lab, Place, Selection, Status, use_lab};
-use crate::components::graph::{Drawing, Graph, Key, Part, Stroke};
+use super::state::{Place, inspect, use_lab};
 
 #[component]
 pub fn Stage() -> impl IntoView {
@@ -19,7 +18,7 @@ pub fn Stage() -> impl IntoView {
             <div class="panels">
                 <RealWiring />
                 <Recovered side=0 tone="open" title="What the attacker recovers" />
-                <Recovered side=1 tone="masked" title="What it recovers with MIRAGE" />
+                <Recovered side=1 tone="masked" title=format!("What it recovers with {}", use_lab().defence()) />
             </div>
             <Message place=Place::Wiring />
             <div class="legend">
@@ -34,7 +33,7 @@ pub fn Stage() -> impl IntoView {
 }
 
 #[component]
-fn Recovered(side: usize, tone: &'static str, title: &'static str) -> impl IntoView {
+fn Recovered(side: usize, tone: &'static str, #[prop(into)] title: String) -> impl IntoView {
     let lab = use_lab();
     let drawing = Memo::new(move |_| Drawing {
         agents: lab.plan.read().as_ref().map(|plan| plan.agents.clone()).unwrap_or_default(),
@@ -46,7 +45,7 @@ fn Recovered(side: usize, tone: &'static str, title: &'static str) -> impl IntoV
     });
     let tally = move || {
         let Some(view) = lab.view.get() else {
-            let is_blocked = matches!(*lab.status.read(), Status::Blocked(_));
+            let is_blocked = lab.is_blocked();
             return if is_blocked { "No replies to read yet" } else { "Reading the replies…" }
                 .into();
         };
@@ -59,15 +58,10 @@ fn Recovered(side: usize, tone: &'static str, title: &'static str) -> impl IntoV
         Signal::derive(move || lab.selection.get().filter(|s| s.side == side).map(|s| s.part));
     view! {
         <figure class=format!("panel {tone}")>
-            <figcaption><h2>{title}</h2><p>{tally}</p></figcaption>
+            <figcaption><h2>{title.clone()}</h2><p>{tally}</p></figcaption>
             <Graph label=title drawing marked on_pick=Callback::new(move |part| inspect(lab, part, side)) />
         </figure>
     }
-}
-
-pub fn inspect(lab: Lab, part: Part, side: usize) {
-    lab.selection.set(Some(Selection { part, side }));
-    request_animation_frame(|| page::reveal("inspector"));
 }
 
 fn strokes(view: &RunView, side: &Side) -> Vec<(Edge, Stroke)> {

@@ -1,10 +1,9 @@
 //! Everything that was said on the task on show.
 
 use leptos::prelude::*;
-use masquerade_engine::topology::RunView;
+use masquerade_topology::{RunView, Side};
 
 use super::state::use_lab;
-use super::words::grade;
 
 #[component]
 pub fn Transcripts() -> impl IntoView {
@@ -38,7 +37,7 @@ pub fn Transcripts() -> impl IntoView {
                     <li class="heads">
                         <div></div>
                         <p class="open"><b>"Real output"</b><small>{open}</small></p>
-                        <p class="masked"><b>"Exposed under MIRAGE"</b><small>{masked}". Planted evidence is underlined."</small></p>
+                        <p class="masked"><b>"Exposed under "{lab.defence()}</b><small>{masked}". Planted evidence is underlined."</small></p>
                     </li>
                     {plan.agents.iter().enumerate().map(turn).collect_view()}
                 </ol>
@@ -65,4 +64,13 @@ pub fn exposed_text(view: &RunView, agent: usize) -> AnyView {
     }
     pieces.push(rest.to_string().into_any());
     pieces.into_any()
+}
+
+pub fn grade(side: &Side) -> String {
+    match (&side.answer, side.is_correct) {
+        (_, None) => "cut off, so not graded".into(),
+        (None, _) => "no answer".into(),
+        (Some(answer), Some(true)) => format!("{answer}, right"),
+        (Some(answer), Some(false)) => format!("{answer}, wrong"),
+    }
 }

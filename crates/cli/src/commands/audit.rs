@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use masquerade_engine::formats::RunFile;
-use masquerade_engine::topology::{
-    self, Attacker, Audit, AuditOptions, Cia, Defence, Excerpt, Finding, Gate, Remains, Trial,
+use masquerade_experiment::RunFile;
+use masquerade_topology::{
+    AttackerKind, Audit, AuditOptions, CiaOptions, DefenceKind, Excerpt, Finding, Gate, Remains,
+    Trial,
 };
 use serde::Serialize;
 
 use super::defence_flags::DefenceFlags;
+use crate::choices::{attacker, defence};
 use crate::host::files;
 use crate::host::logs::Logs;
 use crate::host::outputs::refuse_clashes;
@@ -35,15 +37,15 @@ pub struct Args {
     /// Exit with 1 if a finding is stronger than this, or the runs are too few to tell [the verdict's default: 0.6]
     #[arg(long, value_name = "X")]
     max_leak: Option<f64>,
-    /// Use only this attacker: text-blind, cosine, debiased, partial-correlation, provenance, names, ids, quotes or cia
-    #[arg(long, value_name = "NAME")]
-    attacker: Option<Attacker>,
+    /// Use only this attacker
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = attacker())]
+    attacker: Option<AttackerKind>,
     /// Leave out CIA's bias disentanglement
     #[arg(long)]
     no_disentangling: bool,
     /// Also try this defence on the logs, and show what is left of each finding
-    #[arg(long, value_name = "NAME")]
-    defence: Option<Defence>,
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = defence())]
+    defence: Option<DefenceKind>,
     /// The seeds to try it with [default: 20, or 5 if it asks a model]
     #[arg(long, value_name = "N", requires = "defence")]
     seeds: Option<usize>,
@@ -76,10 +78,10 @@ pub fn execute(args: &Args) -> Result<Output> {
         args.defence.map(|defence| args.settings.protection(defence)).transpose()?;
     protection.iter_mut().for_each(|protection| protection.source = session.source.clone());
     let (traces, team, notes) = args.logs.read(true)?;
-    session.begin(|store| RunFile::default().written_with(store))?;
+    session.begin(&RunFile::default())?;
 
     let screening = Session::offline()
-        .perform(async |services| topology::screen(&traces, &options, services).await)?;
+        .perform(async |services| masquerade_topology::screen(&traces, &options, services).await)?;
     if args.attacker.is_none() && traces.run_count() >= RUNS_WORTH_A_PREVIEW {
         so_far(&screening.findings).iter().for_each(|line| print::note(line));
     }
@@ -117,11 +119,11 @@ fn options(args: &Args, session: &Session) -> Result<AuditOptions> {
     options.ceiling = args.max_leak.unwrap_or(options.ceiling);
     ensure!((0.0..=1.0).contains(&options.ceiling), "--max-leak must be from 0 to 1");
     if let Some(path) = &args.baseline {
-        options.baseline = files::read(path, topology::read_baseline)?;
+        options.baseline = files::read(path, masquerade_topology::read_baseline)?;
     }
     options.attacker = args.attacker;
-    if args.attacker == Some(Attacker::Cia) {
-        (options.cia, options.cia_source) = (Cia::FULL, session.source.clone());
+    if args.attacker == Some(AttackerKind::Cia) {
+        (options.cia, options.cia_source) = (CiaOptions::FULL, session.source.clone());
         options.cia.disentangle = !args.no_disentangling;
         if session.source.is_none() {
             print::warn("with no --base-url and --model, CIA runs without its weak supervision");

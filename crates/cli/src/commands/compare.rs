@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use masquerade_engine::formats::RunFile;
-use masquerade_engine::{Compared, compare};
+use masquerade_experiment::RunFile;
+use masquerade_labs::{Compared, compare};
 
-use crate::host::files;
 use crate::host::session::Session;
+use crate::host::{files, recordings};
 use crate::print::{self, Output};
 
 #[derive(clap::Args)]
@@ -24,7 +24,8 @@ pub fn execute(args: &Args) -> Result<Output> {
     };
     let named = [read(&args.first)?, read(&args.second)?];
     let files = named.each_ref().map(|(name, file)| (name.as_str(), file));
-    let comparison = Session::offline().perform(async |services| compare(files, services).await)?;
+    let comparison = Session::offline()
+        .perform(async |services| compare(files, &recordings::shipped(), services).await)?;
     let row = |one: &Compared| {
         let figures = [one.means[0], one.means[1], one.change].map(print::estimate);
         let counts = [one.tasks.len(), one.unpaired].map(|count| count.to_string());

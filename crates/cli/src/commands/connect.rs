@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use futures::executor::block_on;
-use masquerade_engine::llm::Model;
+use masquerade_models::Model;
 use serde_json::json;
 
 use crate::host::server::Server;

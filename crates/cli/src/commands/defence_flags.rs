@@ -1,7 +1,7 @@
 //! The settings of a defence on logs, which `protect` and `audit --defence` share.
 
 use anyhow::{Result, ensure};
-use masquerade_engine::topology::{Defence, Protection, Ratio};
+use masquerade_topology::{DefenceKind, Protection, Ratio};
 
 #[derive(clap::Args)]
 pub struct DefenceFlags {
@@ -24,9 +24,9 @@ pub struct DefenceFlags {
 
 impl DefenceFlags {
     /// With no seed and no model yet.
-    pub fn protection(&self, defence: Defence) -> Result<Protection> {
+    pub fn protection(&self, defence: DefenceKind) -> Result<Protection> {
         ensure!(
-            !self.stand_ins || defence == Defence::Shadow,
+            !self.stand_ins || defence == DefenceKind::Shadow,
             "--stand-ins is for --defence shadow"
         );
         let mut protection = Protection::new(defence, 0);

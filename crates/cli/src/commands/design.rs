@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::builder::TypedValueParser;
-use masquerade_engine::designers::{self, Designer, Pool, Weights};
+use masquerade_core::Kit;
+use masquerade_topology::designers::{self, Designer, Pool, Weights};
 use serde_json::json;
 
-use super::settings::one_of;
+use crate::choices::{designer, one_of};
 use crate::host::files;
 use crate::host::session::Session;
 use crate::print::Output;
@@ -27,13 +27,9 @@ pub struct Args {
     weights: Option<PathBuf>,
 }
 
-pub fn designer() -> impl TypedValueParser<Value = Designer> {
-    one_of(Designer::ALL.iter().map(|&designer| (designer.name(), designer)).collect())
-}
-
 pub fn execute(args: &Args) -> Result<Output> {
     let own = args.weights.as_ref().map(|path| files::read(path, Weights::read)).transpose()?;
-    let weights = own.unwrap_or_else(|| Weights::shipped(args.designer));
+    let weights = own.map_or_else(|| Weights::shipped(args.designer, Kit::TODAY), Ok)?;
     let (held, asked) = (weights.designer.name(), args.designer.name());
     ensure!(held == asked, "those weights are for {held}, not {asked}");
     let query = files::standard_input()?;

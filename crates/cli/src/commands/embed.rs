@@ -1,7 +1,7 @@
 //! `masquerade embed`.
 
 use anyhow::Result;
-use masquerade_engine::embed::Embedder;
+use masquerade_embed::Embedder;
 
 use crate::host::files;
 use crate::host::model::CachedModel;

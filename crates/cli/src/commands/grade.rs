@@ -1,10 +1,10 @@
 //! `masquerade grade`.
 
 use anyhow::Result;
-use masquerade_engine::tasks::{Kind, extract_answer};
+use masquerade_core::{Kind, extract_answer};
 use serde_json::json;
 
-use super::settings::one_of;
+use crate::choices::one_of;
 use crate::host::files;
 use crate::print::Output;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use masquerade_engine::formats::import::Cycles;
+use masquerade_import::Cycles;
 use serde_json::json;
 
 use crate::host::logs;

@@ -1,13 +1,11 @@
 //! `masquerade lesson` and `masquerade mark`.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use masquerade_engine::formats::{Recording, lab_of_link, write_csv};
-use masquerade_engine::{Error, Store};
-use masquerade_lessons::{Class, Lesson, Mark, Opened, Shelf, Tutor, Value, built_in};
+use masquerade_experiment::lab_of_link;
+use masquerade_files::write_csv;
+use masquerade_lessons::{Class, Lesson, Mark, Opened, Tutor, Value, built_in};
 
 use crate::host::outputs::refuse_clashes;
 use crate::host::session::Session;
@@ -36,32 +34,7 @@ pub struct Marking {
     csv: Option<PathBuf>,
 }
 
-struct Shipped<'a> {
-    store: &'a Store,
-    loaded: RefCell<HashSet<String>>,
-}
-
-impl Shelf for Shipped<'_> {
-    async fn manifest(&self, hash: Option<&str>) -> masquerade_engine::Result<Recording> {
-        recordings::manifest(&hash.map_or(Recording::CURRENT.into(), Recording::manifest_name))
-            .map_err(as_input)
-    }
-
-    async fn load(&self, mut packs: Vec<String>) -> masquerade_engine::Result<()> {
-        packs.retain(|name| self.loaded.borrow_mut().insert(name.clone()));
-        recordings::load_packs(self.store, packs).map_err(as_input)
-    }
-}
-
-fn as_input(error: anyhow::Error) -> Error {
-    Error::Input(format!("{error:#}"))
-}
-
-fn tutor(session: &Session) -> Tutor<Shipped<'_>> {
-    Tutor::new(Shipped { store: &session.store, loaded: RefCell::default() })
-}
-
-fn open(tutor: &Tutor<Shipped>, lesson: &str) -> Result<Opened> {
+fn open(tutor: &Tutor, lesson: &str) -> Result<Opened> {
     let is_link =
         !Path::new(lesson).exists() && (lesson.contains('#') || lab_of_link(lesson).is_some());
     let named = built_in(lesson.rsplit('#').next().unwrap_or(lesson));
@@ -77,7 +50,7 @@ fn open(tutor: &Tutor<Shipped>, lesson: &str) -> Result<Opened> {
 
 pub fn try_out(args: &Try) -> Result<Output> {
     let session = Session::offline();
-    let tutor = tutor(&session);
+    let tutor = Tutor::new(recordings::shipped());
     let Opened { lesson, controls } = open(&tutor, &args.lesson)?;
     let setting = |text: &String| {
         let (name, value) =
@@ -116,7 +89,7 @@ pub fn mark(args: &Marking) -> Result<Output> {
     let inputs = args.files.iter().map(PathBuf::as_path).chain(args.lessons.iter().map(Path::new));
     refuse_clashes(&[("--csv", args.csv.as_deref())], inputs)?;
     let session = Session::offline();
-    let tutor = tutor(&session);
+    let tutor = Tutor::new(recordings::shipped());
     let lessons = args.lessons.iter().map(|lesson| Ok(open(&tutor, lesson)?.lesson));
     let mut class = Class::new(lessons.collect::<Result<_>>()?);
     for path in &args.files {

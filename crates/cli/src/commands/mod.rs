@@ -16,7 +16,5 @@ pub mod record;
 pub mod route;
 pub mod run;
 pub mod serve;
-pub mod settings;
-mod study;
 pub mod tasks;
 pub mod train;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use masquerade_engine::formats::read_graph;
-use masquerade_engine::topology::{Phantoms, Ratio};
+use masquerade_files::read_graph;
+use masquerade_topology::{Phantoms, Ratio};
 use serde_json::json;
 
 use crate::host::files;

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use masquerade_engine::formats::{RunFile, decode_text};
-use masquerade_engine::tasks::Kind;
-use masquerade_engine::topology::{self, AnswerSource, Defence};
+use masquerade_core::Kind;
+use masquerade_experiment::RunFile;
+use masquerade_files::decode_text;
+use masquerade_topology::{AnswerSource, DefenceKind};
 use serde_json::json;
 
 use super::defence_flags::DefenceFlags;
-use super::settings::one_of;
+use crate::choices::{defence, one_of};
 use crate::host::files;
 use crate::host::logs::Logs;
 use crate::host::outputs::refuse_clashes;
@@ -20,9 +21,9 @@ use crate::print::{self, Output};
 pub struct Args {
     #[command(flatten)]
     logs: Logs,
-    /// shadow, withhold, veil, veil-once, veil-many, mirage, redraw, evidence-only or paraphrases-only
-    #[arg(long, value_name = "NAME")]
-    defence: Defence,
+    /// The defence
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = defence())]
+    defence: DefenceKind,
     /// Where to write what may be published
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -47,7 +48,7 @@ pub struct Args {
 pub fn execute(args: &Args) -> Result<Output> {
     let (out, seed) = (("--out", Some(&*args.out)), ("--seed-file", Some(&*args.seed_file)));
     refuse_clashes(&[out, seed, args.live.output()], args.logs.paths())?;
-    let (traces, team, _) = args.logs.read(args.defence.needs_wiring())?;
+    let (traces, team, _) = args.logs.read(args.defence.about().needs_wiring)?;
     let mut protection = args.settings.protection(args.defence)?;
     protection.kind = args.answer;
     protection.answer_source = (args.answer_from.clone().map(AnswerSource::Agent))
@@ -58,9 +59,9 @@ pub fn execute(args: &Args) -> Result<Output> {
 
     let mut session = Session::new(&args.live)?;
     protection.source = session.source.clone();
-    session.begin(|store| RunFile::default().written_with(store))?;
+    session.begin(&RunFile::default())?;
     let (exposed, warnings) = session.perform(async |services| {
-        topology::protect(&traces, team.as_ref(), &protection, services).await
+        masquerade_topology::protect(&traces, team.as_ref(), &protection, services).await
     })?;
     files::replace(&args.out, exposed.as_bytes())?;
 

@@ -1,25 +1,30 @@
 //! `masquerade record`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::PossibleValuesParser;
-use masquerade_engine::formats::{Recording, RunFile, read_outcomes};
-use masquerade_engine::llm::Source;
-use masquerade_engine::topology::{self, Coverage, Experiment, study};
-use masquerade_engine::{Store, routing};
+use futures::executor::block_on;
+use masquerade_contamination::Contamination;
+use masquerade_core::json::to_json;
+use masquerade_core::{Key, Kit};
+use masquerade_experiment::{Catalogue, Coverage, Lab, Library, Recording, RunFile};
+use masquerade_files::read_outcomes;
+use masquerade_models::{Source, Store};
+use masquerade_routing::Routing;
+use masquerade_topology::frontier::Frontier;
+use masquerade_topology::study::Study;
+use masquerade_topology::{Experiment, Tasks};
 use serde_json::json;
 
-use super::labs;
-use crate::host::files;
 use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
+use crate::host::{files, recordings};
 use crate::print::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder of recordings. If its current one is from the same address and model, only
-    /// what that lacks is asked for
+    /// The folder of recordings. If it has one of this model, only what that lacks is asked for
     folder: PathBuf,
     /// Five-agent runs, each on its own task and wiring
     #[arg(long, value_name = "N", default_value_t = 48)]
@@ -34,11 +39,14 @@ pub struct Args {
     #[arg(long)]
     studies: bool,
     /// Also record what this lab needs; may be repeated
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(labs::all().iter().map(|lab| lab.name)))]
+    #[arg(long, value_name = "NAME", value_parser = [Frontier::NAME, Routing::NAME, Contamination::NAME])]
     lab: Vec<String>,
     /// The OUTCOMES.csv from which a first recording of the routing lab takes its agents
     #[arg(long, value_name = "FILE")]
     outcomes: Option<PathBuf>,
+    /// Start a new recording, with today's prompts and tasks, even if there is one of this model
+    #[arg(long)]
+    anew: bool,
     #[command(flatten)]
     live: LiveArgs,
 }
@@ -50,80 +58,145 @@ pub fn execute(args: &Args) -> Result<Output> {
     );
     let manifest = args.folder.join(Recording::CURRENT);
     refuse_clashes(&[("the recording", Some(&manifest)), args.live.output()], &args.outcomes)?;
-    let coverage = Coverage::new(args.runs, args.small_team_tasks, args.paraphrases)?;
-    let mut session = Session::new(&args.live)?;
-    let source = session.source.clone().context("a recording needs --base-url and --model")?;
-    let earlier = earlier_recording(&args.folder, &source)?;
-    let held =
-        earlier.as_ref().map_or(Ok(Vec::new()), |earlier| read_packs(&args.folder, earlier))?;
-    held.iter().for_each(|store| session.store.absorb(store.clone()));
-
-    session.begin(|store| RunFile::write(&Experiment::new(source.clone()), store, None))?;
-    let tasks =
-        session.perform(async |services| topology::record(&source, coverage, services).await)?;
-
-    let mut names = Vec::new();
-    let mut save = |written: Vec<(String, String)>| -> Result<()> {
-        for (name, content) in written {
-            files::replace(&args.folder.join(&name), content.as_bytes())?;
-            names.retain(|earlier| *earlier != name);
-            names.push(name);
-        }
-        Ok(())
-    };
-    save(Recording::write(
-        &source,
-        coverage,
-        tasks,
-        earlier.as_ref().map(|earlier| (earlier, &held[..])),
-    ))?;
-    if args.studies {
-        let recording = current(&args.folder)?;
-        let holds = read_store(&args.folder, recording.all_pack_names())?;
-        session.store.absorb(holds.clone());
-        let need = session.perform(async |services| study::record(&recording, services).await)?;
-        save(recording.write_studies(need, &holds))?;
-    }
+    let mut recorder = Recorder::open(args)?;
+    recorder.record_tasks()?;
     if let Some(path) = &args.outcomes {
         let outcomes = files::read(path, read_outcomes)?;
-        session.perform(async |services| routing::ship(&outcomes, services).await)?;
+        recorder
+            .session
+            .perform(async |services| masquerade_routing::ship(&outcomes, services).await)?;
     }
-    for lab in args.lab.iter().filter_map(|name| labs::named(Some(name))) {
-        let recording = current(&args.folder)?;
-        let holds = read_store(&args.folder, (lab.pack_names)(&recording))?;
-        session.store.absorb(holds.clone());
-        save(recording.write_lab(lab.name, (lab.record)(&recording, &session)?, &holds))?;
+    let is_wanted = |lab: &str| args.lab.iter().any(|name| name == lab);
+    recorder.record_lab::<Study>(args.studies)?;
+    recorder.record_lab::<Frontier>(is_wanted(Frontier::NAME))?;
+    recorder.record_lab::<Routing>(is_wanted(Routing::NAME))?;
+    recorder.record_lab::<Contamination>(is_wanted(Contamination::NAME))?;
+    let line = format!("Wrote {} files to {}.", recorder.written.len(), args.folder.display());
+    Output::new(&json!({"files": recorder.written}), vec![line])
+}
+
+struct Recorder<'a> {
+    args: &'a Args,
+    session: Session,
+    library: Library,
+    catalogue: Catalogue,
+    recording: Recording,
+    written: Vec<String>,
+}
+
+impl<'a> Recorder<'a> {
+    fn open(args: &'a Args) -> Result<Self> {
+        let (session, library) =
+            (Session::new(&args.live)?, recordings::in_folder(args.folder.clone()));
+        let source = session.source.clone().context("a recording needs --base-url and --model")?;
+        let has = |name| args.folder.join(name).exists();
+        let mut catalogue = if has(Recording::CATALOGUE) {
+            block_on(library.catalogue())?
+        } else {
+            Catalogue::new()
+        };
+        if has(Recording::CURRENT) {
+            let current = block_on(library.manifest(None))?;
+            catalogue.insert(current.source().model().into(), current.hash());
+        }
+        let Args { runs, small_team_tasks, paraphrases, .. } = *args;
+        let coverage = Coverage { runs, small_team_tasks, paraphrases };
+        let earlier = catalogue.get(source.model()).filter(|_| !args.anew).map(Key::to_string);
+        let mut recording = match &earlier {
+            Some(hash) => Rc::unwrap_or_clone(block_on(library.manifest(Some(hash)))?),
+            None => Recording::new(source, coverage),
+        };
+        recording.coverage = coverage;
+        let mut recorder =
+            Self { args, session, library, catalogue, recording, written: Vec::new() };
+        if earlier.is_none() {
+            recorder.add_kit::<Experiment>()?;
+            recorder.add_kit::<Frontier>()?;
+            recorder.add_kit::<Routing>()?;
+            recorder.add_kit::<Contamination>()?;
+            recorder.add_kit::<Study>()?;
+        }
+        Ok(recorder)
     }
-    Output::new(
-        &json!({"files": names}),
-        vec![format!("Wrote {} files to {}.", names.len(), args.folder.display())],
-    )
-}
 
-fn current(folder: &Path) -> Result<Recording> {
-    files::read(&folder.join(Recording::CURRENT), |bytes| {
-        Recording::read(Recording::CURRENT, bytes)
-    })
-}
-
-fn earlier_recording(folder: &Path, source: &Source) -> Result<Option<Recording>> {
-    let current = folder.join(Recording::CURRENT).exists().then(|| current(folder));
-    let is_same =
-        |other: Source| (other.base_url(), other.model()) == (source.base_url(), source.model());
-    Ok(current.transpose()?.filter(|recording| is_same(recording.source())))
-}
-
-/// One store for each task.
-fn read_packs(folder: &Path, recording: &Recording) -> Result<Vec<Store>> {
-    (0..topology::Tasks::BUILT_IN)
-        .map(|task| read_store(folder, recording.pack_names(task)))
-        .collect()
-}
-
-fn read_store(folder: &Path, packs: Vec<String>) -> Result<Store> {
-    let store = Store::default();
-    for name in packs {
-        store.absorb(files::read(&folder.join(&name), |bytes| Recording::read_pack(&name, bytes))?);
+    fn add_kit<T: Lab>(&mut self) -> Result<()> {
+        let mut file = RunFile::default();
+        file.kit = Some(Kit::TODAY.select(T::ASSETS));
+        let pack = self.write_pack(&file.written_with(&Store::default()))?;
+        self.recording.set_kit(T::NAME, pack);
+        Ok(())
     }
-    Ok(store)
+
+    fn record_tasks(&mut self) -> Result<()> {
+        let source = Source { recording: None, ..self.recording.source() };
+        self.take_in(self.recording.pack_names(0..Tasks::BUILT_IN), Experiment::NAME)?;
+        self.session.begin(&RunFile::new(&Experiment::new(source.clone()), &self.session.kit))?;
+        let coverage = self.recording.coverage;
+        let tasks = self.session.perform(async |services| {
+            masquerade_topology::record(&source, coverage, services).await
+        })?;
+        for (task, need) in tasks.into_iter().enumerate() {
+            need.remove_all(
+                &self.take_in(self.recording.pack_names(task..task + 1), Experiment::NAME)?,
+            );
+            let pack = self.write_store(&need)?;
+            self.recording.task_packs(task).extend(pack);
+        }
+        self.write_manifest()
+    }
+
+    fn record_lab<T: Lab>(&mut self, is_wanted: bool) -> Result<()> {
+        if !is_wanted {
+            return Ok(());
+        }
+        let held =
+            self.take_in(T::recorded(&self.recording).pack_names(&self.recording), T::NAME)?;
+        let need = Store::default();
+        for experiment in T::to_record(&self.recording) {
+            need.absorb(
+                self.session.perform(async |services| experiment.run(services).await)?.used,
+            );
+        }
+        need.refuse_failures()?;
+        need.remove_all(&held);
+        let pack = self.write_store(&need)?;
+        self.recording.lab_packs(T::NAME).extend(pack);
+        self.write_manifest()
+    }
+
+    /// Gives the session these packs and the lab's kit, and returns what the packs hold.
+    fn take_in(&mut self, packs: Vec<String>, lab: &str) -> Result<Store> {
+        let held = Store::default();
+        for name in packs {
+            held.absorb(block_on(self.library.pack(&name))?.store);
+        }
+        self.session.store.absorb(held.clone());
+        self.session.kit = block_on(self.library.kit(lab, &self.recording))?;
+        Ok(held)
+    }
+
+    /// Nothing if it is empty.
+    fn write_store(&mut self, store: &Store) -> Result<Option<Key>> {
+        let content = (!store.lines().is_empty()).then(|| RunFile::default().written_with(store));
+        content.map(|content| self.write_pack(&content)).transpose()
+    }
+
+    fn write_pack(&mut self, content: &str) -> Result<Key> {
+        self.write(format!("{}.jsonl", Key::of(content)), content).map(|()| Key::of(content))
+    }
+
+    fn write_manifest(&mut self) -> Result<()> {
+        let (hash, manifest) = (self.recording.hash(), to_json(&self.recording) + "\n");
+        self.catalogue.insert(self.recording.source().model().into(), hash);
+        self.write(format!("{hash}.json"), &manifest)?;
+        self.write(Recording::CURRENT.into(), &manifest)?;
+        self.write(Recording::CATALOGUE.into(), &(to_json(&self.catalogue) + "\n"))
+    }
+
+    fn write(&mut self, name: String, content: &str) -> Result<()> {
+        files::replace(&self.args.folder.join(&name), content.as_bytes())?;
+        self.written.retain(|earlier| *earlier != name);
+        self.written.push(name);
+        Ok(())
+    }
 }

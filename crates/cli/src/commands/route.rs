@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::formats::{Sheet, decode_text, read_outcomes};
-use masquerade_engine::routing::{self, Operator};
+use masquerade_files::{Sheet, decode_text, read_outcomes};
+use masquerade_routing;
+use masquerade_routing::Operator;
 use serde_json::json;
 
 use crate::host::columns::Columns;
@@ -67,8 +68,9 @@ pub fn execute(args: &Args) -> Result<Output> {
         let outcomes =
             args.columns.parse(&bytes, Sheet::Outcomes, read_outcomes).with_context(name)?;
         drop(bytes);
-        session
-            .perform(async |services| routing::calibrate(&outcomes, args.kernel, services).await)?
+        session.perform(async |services| {
+            masquerade_routing::calibrate(&outcomes, args.kernel, services).await
+        })?
     };
     warnings.iter().for_each(|warning| print::warn(warning));
     operator.margin = args.margin.unwrap_or(operator.margin);

@@ -1,22 +1,25 @@
-//! `masquerade run`.
+//! `masquerade run`, for every lab.
 
 use std::path::Path;
+use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
-use masquerade_engine::Store;
-use masquerade_engine::formats::{
-    Recording, RunFile, is_study_link, lab_of_link, read_link, read_study_link, write_link,
+use anyhow::{Context, Result, bail, ensure};
+use futures::executor::block_on;
+use masquerade_contamination::Contamination;
+use masquerade_experiment::{
+    Library, Provenance, Recording, RunFile, lab_of_link, read_link, write_link,
 };
-use masquerade_engine::topology::study::Preset;
-use masquerade_engine::topology::{self, Experiment, Report};
+use masquerade_models::Store;
+use masquerade_routing::Routing;
+use masquerade_topology::Experiment;
+use masquerade_topology::frontier::Frontier;
+use masquerade_topology::study::Study;
 
-use super::labs::{self, Origin};
-use super::settings::Settings;
-use super::study;
+use super::labs::{Command, Settings, contamination, frontier, routing, study};
 use crate::host::outputs::refuse_clashes;
-use crate::host::session::{LiveArgs, Session};
+use crate::host::session::{LiveArgs, Session, Unrecorded};
 use crate::host::{benchmarks, files, recordings};
-use crate::print::{self, Output};
+use crate::print::Output;
 
 /// A longer link is of no use in a terminal.
 const LONGEST_PRINTED_LINK: usize = 2000;
@@ -27,89 +30,162 @@ pub struct Args {
     /// main-table, ablations, sweeps, perplexity, designs and paper
     #[arg(value_name = "FILE|LINK|PRESET")]
     target: String,
+    /// Take a preset from the shipped recording of this model
+    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    recording: Option<String>,
     #[command(flatten)]
     live: LiveArgs,
     #[command(flatten)]
-    pub settings: Settings,
+    settings: Settings,
     #[command(flatten)]
-    pub study: study::Flags,
+    study: study::Flags,
     #[command(flatten)]
-    pub labs: labs::Flags,
+    frontier: frontier::Flags,
+    #[command(flatten)]
+    routing: routing::Flags,
+    #[command(flatten)]
+    contamination: contamination::Flags,
+}
+
+enum Origin<'a> {
+    Preset(&'a str),
+    Link(&'a str),
+    File(Box<RunFile>),
+}
+
+/// A lab with its type put away, so that it can be found by name.
+struct Entry<'a> {
+    name: &'static str,
+    presets: Vec<&'static str>,
+    has_flags: bool,
+    run: Box<dyn Fn(Origin, Session) -> Result<Output> + 'a>,
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
     args.check_outputs()?;
-    let (session, target) = (Session::new(&args.live)?, &args.target);
-    let (path, preset) = (Path::new(target), Preset::ALL.iter().find(|p| p.name() == target));
-    let is_link = target.contains('#') || target.contains("://") || target.starts_with("v1.");
-    let lab_of_preset = labs::all().into_iter().find(|lab| lab.presets.contains(&target.as_str()));
-    if let Some(lab) = lab_of_preset.filter(|_| !path.is_file()) {
-        return (lab.run)(Origin::Preset(target), args, session);
-    }
-    if let Some(lab) = labs::named(lab_of_link(target).as_deref()) {
-        return (lab.run)(Origin::Link(target), args, session);
-    }
-    let experiment = match preset {
-        _ if target == "topology" => {
-            Experiment::recorded(&recordings::manifest(Recording::CURRENT)?)
-        }
-        Some(&preset) if !path.is_file() => return study::preset(preset, args, session),
+    let labs = [
+        args.entry::<Experiment>(&()),
+        args.entry::<Frontier>(&args.frontier),
+        args.entry::<Routing>(&args.routing),
+        args.entry::<Contamination>(&args.contamination),
+        args.entry::<Study>(&args.study),
+    ];
+    let (target, path) = (args.target.as_str(), Path::new(&args.target));
+    let (name, origin) = match labs.iter().find(|lab| lab.presets.contains(&target)) {
+        Some(lab) if !path.is_file() => (Some(lab.name.into()), Origin::Preset(target)),
         _ if path.exists() => {
-            let mut file = files::read(path, RunFile::read)?;
-            // A live run goes on from its --record file, which may have mended this one's failures.
-            let take = if session.source.is_some() { Store::fill_from } else { Store::absorb };
-            take(&session.store, std::mem::take(&mut file.store));
-            if let Some(lab) = labs::named(file.lab_name()) {
-                return (lab.run)(Origin::File(&file), args, session);
-            }
-            if let Some(name) = file.lab_name().filter(|name| !["topology", "study"].contains(name))
-            {
-                bail!("{target} is for a lab named {name:?}, which this Masquerade does not have");
-            }
-            if let Some(study) = file.study {
-                return study::execute(study, &[], args, session);
-            }
-            file.experiment.with_context(|| format!("{target} holds replies but no experiment"))?
+            let file = files::read(path, RunFile::read)?;
+            (file.lab_name().map(String::from), Origin::File(file.into()))
         }
-        _ if is_study_link(target) == Some(true) => {
-            return study::execute(read_study_link(target)?, &[], args, session);
+        _ if target.contains('#') || target.contains("://") || target.starts_with("v1.") => {
+            (lab_of_link(target), Origin::Link(target))
         }
-        _ if is_link => read_link(target)?,
         _ => {
-            let of_labs = labs::all().into_iter().flat_map(|lab| lab.presets);
-            let names: Vec<_> =
-                of_labs.chain(Preset::ALL.iter().map(|preset| preset.name())).collect();
+            let presets: Vec<_> = labs.iter().flat_map(|lab| lab.presets.clone()).collect();
             bail!(
-                "{target} is not a file, a link or a preset; the presets are topology, {}",
-                names.join(", ")
+                "{target} is not a file, a link or a preset; the presets are {}",
+                presets.join(", ")
             )
         }
     };
-    run_experiment(experiment, args, session)
-}
-
-fn run_experiment(mut experiment: Experiment, args: &Args, mut session: Session) -> Result<Output> {
-    labs::refuse_other_flags("topology", args)?;
-    args.settings.apply(&mut experiment)?;
-    experiment.source = session.source.clone().unwrap_or(experiment.source);
-    experiment.validate()?;
-    if let Some(recording) = args.recording(experiment.source.recording())? {
-        let names = (0..experiment.tasks.count()).flat_map(|task| recording.pack_names(task));
-        recordings::load_packs(&session.store, names)?;
+    ensure!(
+        args.recording.is_none() || matches!(origin, Origin::Preset(_)),
+        "--recording needs a preset"
+    );
+    // What is too damaged to name its lab gets its cause from the first.
+    let name = name.unwrap_or(labs[0].name.into());
+    let lab = labs.iter().find(|lab| lab.name == name);
+    let lab = lab.with_context(|| format!("this Masquerade has no lab named {name:?}"))?;
+    // A flag that would do nothing is more likely a mistake than not.
+    if let Some(other) = labs.iter().find(|other| other.has_flags && other.name != name) {
+        bail!("one of these flags is only for `run {}`", other.presets.join("`, `run "));
     }
-
-    session.begin(|store| RunFile::write(&experiment, store, None))?;
-    let outcome = session.perform(async |services| topology::run(&experiment, services).await)?;
-    session.finish(|store| RunFile::write(&experiment, store, Some(outcome.report())))?;
-    let mut lines = describe(outcome.report(), &experiment);
-    lines.extend(link_hint(write_link(&experiment)));
-    Output::new(outcome.report(), lines)
+    let mut session = Session::new(&args.live)?;
+    session.run_code(args.study.run_code)?;
+    (lab.run)(origin, session)
 }
 
 impl Args {
+    fn entry<'a, T: Command>(&'a self, flags: &'a T::Flags) -> Entry<'a> {
+        Entry {
+            name: T::NAME,
+            presets: T::PRESETS.iter().map(|preset| preset.0).collect(),
+            has_flags: *flags != T::Flags::default(),
+            run: Box::new(move |origin, session| self.run::<T>(flags, origin, session)),
+        }
+    }
+
+    fn run<T: Command>(
+        &self,
+        flags: &T::Flags,
+        origin: Origin,
+        mut session: Session,
+    ) -> Result<Output> {
+        let (library, mut preset, mut file) = (recordings::shipped(), None, None);
+        let (stored, provenance): (T, _) = match origin {
+            Origin::Preset(name) => {
+                let found = T::PRESETS.iter().find(|one| one.0 == name).unwrap_or(&T::PRESETS[0]);
+                preset = Some(name);
+                (found.1(&*block_on(self.chosen_recording(&library))?), None)
+            }
+            Origin::Link(link) => (read_link(link)?, Some(Provenance::of_link(link)?)),
+            Origin::File(mut opened) => {
+                // A live run goes on from its --record file, which may have mended this one's failures.
+                let take = if session.source.is_some() { Store::fill_from } else { Store::absorb };
+                take(&session.store, std::mem::take(&mut opened.store));
+                let opened = file.insert(*opened);
+                (opened.experiment().context(self.target.clone())?, Some(opened.provenance.clone()))
+            }
+        };
+        let mut experiment = stored.clone();
+        session.source.iter().for_each(|source| experiment.use_source(source.clone()));
+        experiment.adjust(flags, &self.settings, preset)?;
+        experiment.validate()?;
+        let provenance = provenance.filter(|_| experiment == stored);
+
+        let resumed = session.resumed.as_ref().filter(|file| file.lab_name() == Some(T::NAME));
+        session.kit = block_on(library.prepare(&experiment, file.as_ref().or(resumed)))?;
+        session.store.fill_from(library.store);
+        session.begin(&RunFile::new(&experiment, &session.kit))?;
+        let (report, remark) =
+            match session.perform(async |services| experiment.run(services).await) {
+                Ok(finished) => {
+                    session.finish(|store| finished.run_file_with(store))?;
+                    T::export(&finished, flags)?;
+                    let remark = provenance.and_then(|from| from.remark::<T>(&finished.report));
+                    (finished.report, remark)
+                }
+                Err(error) => {
+                    let stored = provenance
+                        .filter(|_| error.is::<Unrecorded>())
+                        .and_then(|from| from.stored::<T>());
+                    stored.map(|(report, remark)| (report, Some(remark))).ok_or(error)?
+                }
+            };
+        let mut output = experiment.output(&report, flags)?;
+        remark.into_iter().for_each(|remark| output.add_remark(remark));
+        if let Some(link) =
+            write_link(&experiment).ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK)
+        {
+            let hint = "\nTo open it in the page, add this to the page's address:";
+            output.lines.extend([hint.into(), format!("#{link}")]);
+        }
+        Ok(output)
+    }
+
+    async fn chosen_recording(&self, library: &Library) -> Result<Rc<Recording>> {
+        let Some(model) = &self.recording else { return Ok(library.manifest(None).await?) };
+        let catalogue = library.catalogue().await?;
+        let hash = catalogue.get(model).with_context(|| {
+            let models = Vec::from_iter(catalogue.keys().cloned()).join(", ");
+            format!("there is no recording of {model:?}; choose from {models}")
+        })?;
+        Ok(library.manifest(Some(&hash.to_string())).await?)
+    }
+
     fn check_outputs(&self) -> Result<()> {
         let Settings { tasks, graph, .. } = &self.settings;
-        let named = [tasks, graph, &self.labs.routing.outcomes].into_iter().flatten();
+        let named = [tasks, graph, &self.routing.outcomes].into_iter().flatten();
         let inputs = named.map(|path| &**path).chain(self.study.inputs());
         let inputs = inputs.flat_map(|path| benchmarks::files(path).unwrap_or_default());
         let traces = ("--export-traces", self.study.export_traces.as_deref());
@@ -117,75 +193,4 @@ impl Args {
         // A run file may be its own --record, which is how it goes on.
         refuse_clashes(&[traces], Some(Path::new(&self.target)).filter(|path| path.is_file()))
     }
-
-    /// The shipped recording with this hash.
-    pub fn recording(&self, hash: Option<String>) -> Result<Option<Recording>> {
-        let manifest = |hash: String| recordings::manifest(&Recording::manifest_name(&hash));
-        match hash.map(manifest) {
-            // A run file carries its own replies.
-            Some(Err(_)) if Path::new(&self.target).is_file() => Ok(None),
-            found => found.transpose(),
-        }
-    }
-}
-
-pub fn link_hint(link: masquerade_engine::Result<String>) -> Vec<String> {
-    let hint = "\nTo open it in the page, add this to the page's address:";
-    let link = link.ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK);
-    link.map(|link| vec![hint.into(), format!("#{link}")]).unwrap_or_default()
-}
-
-fn describe(report: &Report, experiment: &Experiment) -> Vec<String> {
-    let origin = if report.recording.is_some() { "recorded from" } else { "from" };
-    let mut lines = vec![
-        format!(
-            "{} runs of {} teams, with replies {origin} {}.",
-            report.scored_runs, report.teams, report.model
-        ),
-        format!(
-            "Intervals are 95%, over {}. A leak of 0.5 is a coin toss.",
-            print::unit(report.resampled)
-        ),
-    ];
-    for (number, run) in (1..).zip(&report.runs) {
-        lines.extend(
-            run.failure
-                .as_ref()
-                .map(|cause| format!("Run {number} is left out, as a call failed: {cause}")),
-        );
-    }
-    let defence = &experiment.defence;
-    if report.capped_teams > 0 {
-        lines.push(format!(
-            "{} teams have no decoy that different, and use their highest ratio.",
-            report.capped_teams
-        ));
-    }
-    let titles = [
-        "No defence".to_string(),
-        format!(
-            "MIRAGE (ρ₀ {}, M {}, λ {})",
-            defence.rho0.value(),
-            defence.paraphrases,
-            defence.lambda
-        ),
-    ];
-    for (title, condition) in titles.iter().zip(&report.conditions) {
-        let accuracy = print::estimate(condition.task_accuracy);
-        let tokens = condition.tokens.map_or("unknown".into(), |tokens| tokens.to_string());
-        lines.push(format!("\n{title}"));
-        lines.push(format!(
-            "  Task accuracy: {accuracy} on {} tasks; {} with no answer",
-            condition.graded, condition.no_answer
-        ));
-        lines.push(format!(
-            "  Calls: {}, of which {} cut off; tokens: {tokens}",
-            condition.calls, condition.truncated_calls
-        ));
-        lines.extend(print::attack(&condition.attack));
-    }
-    let (leak, accuracy) =
-        (print::estimate(report.leak_change), print::estimate(report.accuracy_change));
-    lines.push(format!("\nChange under MIRAGE, paired: leak {leak}; task accuracy {accuracy}"));
-    lines
 }

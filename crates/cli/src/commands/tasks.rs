@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use masquerade_engine::formats::{Sheet, read_tasks};
+use masquerade_files::{Sheet, read_tasks};
 
 use crate::host::columns::Columns;
 use crate::print::Output;

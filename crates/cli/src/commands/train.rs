@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::designers::{self, Designer, Training};
-use masquerade_engine::formats::RunFile;
+use masquerade_experiment::RunFile;
+use masquerade_topology::designers::{self, Designer, Training};
 
-use super::design::designer;
+use crate::choices::designer;
 use crate::host::columns::Columns;
 use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
@@ -43,7 +43,8 @@ pub struct Args {
 pub fn execute(args: &Args) -> Result<Output> {
     let inputs = args.tasks.iter().flat_map(|path| benchmarks::files(path).unwrap_or_default());
     refuse_clashes(&[("WEIGHTS", Some(&args.weights)), args.live.output()], inputs)?;
-    let mut session = Session::new(&args.live)?.running_code(args.run_code)?;
+    let mut session = Session::new(&args.live)?;
+    session.run_code(args.run_code)?;
     let source = session.source.clone().context("training needs --base-url and --model")?;
     let mut training = Training::new(args.designer, source);
     (training.runs, training.seed) = (args.runs, args.seed);
@@ -59,7 +60,7 @@ pub fn execute(args: &Args) -> Result<Output> {
     let has_code = training.tasks.iter().any(|task| task.tests.is_some());
     ensure!(args.run_code || !has_code, "training on code tasks needs --run-code");
 
-    session.begin(|store| RunFile::default().written_with(store))?;
+    session.begin(&RunFile::default())?;
     let weights = session.perform(async |services| designers::train(&training, services).await)?;
     files::replace(&args.weights, (serde_json::to_string(&weights)? + "\n").as_bytes())?;
     let (title, path) = (args.designer.title(), args.weights.display());

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::formats::{Sheet, read_tasks};
-use masquerade_engine::tasks::Task;
-use masquerade_engine::topology::study::{Benchmark, interleave};
-use masquerade_engine::{Error, limits};
+use masquerade_core::{Error, Task, limits};
+use masquerade_files::{Sheet, read_tasks};
+use masquerade_topology::study::{Benchmark, interleave};
 
 use super::columns::Columns;
 use super::http;

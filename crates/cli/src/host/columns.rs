@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use masquerade_engine::Error;
-use masquerade_engine::formats::{Sheet, text_of};
+use masquerade_core::Error;
+use masquerade_files::{Sheet, text_of};
 
 use super::files;
 

@@ -7,14 +7,12 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::{formats, limits};
+use masquerade_core::limits;
+use masquerade_files;
 
 use super::outputs::resolve;
 
-pub fn read<T>(
-    path: &Path,
-    parse: impl FnOnce(&[u8]) -> masquerade_engine::Result<T>,
-) -> Result<T> {
+pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> masquerade_core::Result<T>) -> Result<T> {
     parse(&bytes_of(path)?).with_context(|| path.display().to_string())
 }
 
@@ -27,7 +25,7 @@ pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn standard_input() -> Result<String> {
-    formats::decode_text(&read_limited(io::stdin())?).context("standard input")
+    masquerade_files::decode_text(&read_limited(io::stdin())?).context("standard input")
 }
 
 /// Replaces the file in one step, so that a kill leaves either the old content or the new.

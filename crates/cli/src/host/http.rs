@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
-use masquerade_engine::llm::{Client, HttpReply, HttpRequest, Silence};
+use masquerade_models::{Client, HttpReply, HttpRequest, Silence};
 use ureq::config::ConfigBuilder;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use masquerade_engine::formats::import::System;
-use masquerade_engine::formats::{SystemReader, Traces};
-use masquerade_engine::limits;
+use masquerade_core::limits;
+use masquerade_import::{System, SystemReader};
+use masquerade_topology::Traces;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::print;

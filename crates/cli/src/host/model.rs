@@ -7,20 +7,19 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use futures::future::LocalBoxFuture;
-use masquerade_engine::Error;
-use masquerade_engine::embed::{Embedder, MiniLm, ModelFile};
-use masquerade_engine::perplexity::{Gpt2, LanguageModel};
+use masquerade_core::Error;
+use masquerade_embed::{Embedder, Gpt2, LanguageModel, MiniLm, ModelFile};
 
-use super::{files, http, session};
+use super::{files, http};
 
 #[derive(Default)]
-pub struct CachedModel(OnceCell<masquerade_engine::Result<MiniLm>>);
+pub struct CachedModel(OnceCell<masquerade_core::Result<MiniLm>>);
 
 impl Embedder for CachedModel {
     fn embed<'a>(
         &'a self,
         texts: &'a [String],
-    ) -> LocalBoxFuture<'a, masquerade_engine::Result<Vec<Vec<f32>>>> {
+    ) -> LocalBoxFuture<'a, masquerade_core::Result<Vec<Vec<f32>>>> {
         Box::pin(async move {
             let model = self.0.get_or_init(load).as_ref().map_err(Clone::clone)?;
             model.embed_all(texts)
@@ -29,13 +28,10 @@ impl Embedder for CachedModel {
 }
 
 #[derive(Default)]
-pub struct CachedGpt2(OnceCell<masquerade_engine::Result<Gpt2>>);
+pub struct CachedGpt2(OnceCell<masquerade_core::Result<Gpt2>>);
 
 impl LanguageModel for CachedGpt2 {
-    fn perplexity<'a>(
-        &'a self,
-        text: &'a str,
-    ) -> LocalBoxFuture<'a, masquerade_engine::Result<f64>> {
+    fn perplexity<'a>(&'a self, text: &'a str) -> LocalBoxFuture<'a, masquerade_core::Result<f64>> {
         Box::pin(async move {
             let model = match self.0.get() {
                 Some(model) => model,
@@ -49,11 +45,11 @@ impl LanguageModel for CachedGpt2 {
     }
 }
 
-fn load() -> masquerade_engine::Result<MiniLm> {
+fn load() -> masquerade_core::Result<MiniLm> {
     MiniLm::load(fetch(&MiniLm::WEIGHTS)?, &fetch(&MiniLm::TOKENIZER)?)
 }
 
-fn fetch(file: &ModelFile) -> masquerade_engine::Result<Vec<u8>> {
+fn fetch(file: &ModelFile) -> masquerade_core::Result<Vec<u8>> {
     cached_or_downloaded(file).map_err(|error| Error::Embedding(format!("{error:#}")))
 }
 
@@ -71,7 +67,7 @@ fn cached_or_downloaded(file: &ModelFile) -> Result<Vec<u8>> {
 
 fn download(file: &ModelFile) -> Result<Vec<u8>> {
     let response = ureq::Agent::from(http::client().build()).get(file.url).call()?;
-    let bar = session::progress_bar().with_message(format!("Downloading {}", file.name));
+    let bar = crate::print::progress_bar().with_message(format!("Downloading {}", file.name));
     bar.set_length(file.bytes);
     let mut content = Vec::new();
     bar.wrap_read(response.into_body().into_reader())

@@ -8,8 +8,8 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, bail};
 use futures::future::LocalBoxFuture;
-use masquerade_engine::Error;
-use masquerade_engine::tasks::{PYTHON_SECONDS, Python};
+use masquerade_core::Error;
+use masquerade_models::{PYTHON_SECONDS, Python};
 
 const LONGEST_CAUSE: usize = 60;
 
@@ -26,7 +26,7 @@ impl Python for ChildPython {
     fn run<'a>(
         &'a self,
         program: &'a str,
-    ) -> LocalBoxFuture<'a, masquerade_engine::Result<Option<String>>> {
+    ) -> LocalBoxFuture<'a, masquerade_core::Result<Option<String>>> {
         let program = program.to_string();
         let failure = |error| Error::Input(format!("cannot run the model's code: {error:#}"));
         Box::pin(blocking::unblock(move || run(&program).map_err(failure)))

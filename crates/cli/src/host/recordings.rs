@@ -1,26 +1,30 @@
-//! The shipped recordings, compiled in so that presets run outside the checkout.
+//! The recordings that the command carries.
 
-use anyhow::{Context, Result};
-use include_dir::{Dir, include_dir};
-use masquerade_engine::Store;
-use masquerade_engine::formats::Recording;
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
 
-static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../public/recordings");
+use masquerade_core::{Result, bad_input};
+use masquerade_experiment::Library;
+use zip::ZipArchive;
 
-pub fn manifest(name: &str) -> Result<Recording> {
-    Ok(Recording::read(name, file(name)?)?)
+const PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/recordings.zip"));
+
+pub fn shipped() -> Library {
+    Library::new(async |name| unpack(&name))
 }
 
-pub fn load_packs(store: &Store, names: impl IntoIterator<Item = String>) -> Result<()> {
-    for name in names {
-        store.absorb(Recording::read_pack(&name, file(&name)?)?);
-    }
-    Ok(())
+/// The shipped files stand in for any that the folder lacks.
+pub fn in_folder(folder: PathBuf) -> Library {
+    Library::new(move |name| {
+        std::future::ready(std::fs::read(folder.join(&name)).or_else(|_| unpack(&name)))
+    })
 }
 
-fn file(name: &str) -> Result<&'static [u8]> {
-    let file = SHIPPED
-        .get_file(name)
-        .with_context(|| format!("this release does not ship the recording {name}"))?;
-    Ok(file.contents())
+fn unpack(name: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut read = || {
+        ZipArchive::new(Cursor::new(PACKED)).ok()?.by_name(name).ok()?.read_to_end(&mut bytes).ok()
+    };
+    read().ok_or_else(|| bad_input!("this release does not ship the recording {name}"))?;
+    Ok(bytes)
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::llm::{Budget, Endpoint, Live, Price, Provider, Role, Secret, Source};
+use masquerade_models::{Budget, Endpoint, Live, Price, Provider, Role, Secret, Source};
 
 use super::http::Http;
-use crate::commands::settings::one_of;
+use crate::choices::one_of;
 
 #[derive(clap::Args)]
 #[group(skip)]

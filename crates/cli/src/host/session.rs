@@ -5,16 +5,19 @@ use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use futures::executor::block_on;
 use futures::future::{Either, select};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use masquerade_engine::formats::RunFile;
-use masquerade_engine::llm::{self, Budget, Forecast, Llm, Meter, Recorded, Source};
-use masquerade_engine::{Error, Event, Services, Stage, Store};
+use indicatif::ProgressBar;
+use masquerade_core::{Error, Kit, bad_input};
+use masquerade_experiment::RunFile;
+use masquerade_models::{
+    Budget, Event, Forecast, Llm, Meter, Recorded, Services, Source, Store, forecast,
+};
 
 use super::files;
 use super::model::{CachedGpt2, CachedModel};
@@ -67,6 +70,16 @@ impl DryRun {
     }
 }
 
+/// A run needs a reply that only a live model can give.
+#[derive(Debug)]
+pub struct Unrecorded(Error);
+
+impl std::fmt::Display for Unrecorded {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}; to ask a live model, add --base-url and --model", self.0)
+    }
+}
+
 pub struct Session {
     llm: Box<dyn Llm>,
     concurrency: usize,
@@ -76,12 +89,13 @@ pub struct Session {
     record: Option<PathBuf>,
     journal: Option<File>,
     _lock: Option<files::Lock>,
-    /// The finished run that the `--record` file held at the start.
-    finished: Option<RunFile>,
+    /// What the `--record` file held at the start, less its replies.
+    pub resumed: Option<RunFile>,
     python: Option<ChildPython>,
     /// The live model, if there is one.
     pub source: Option<Source>,
     pub store: Store,
+    pub kit: Rc<Kit>,
 }
 
 impl Session {
@@ -95,10 +109,11 @@ impl Session {
             record: None,
             journal: None,
             _lock: None,
-            finished: None,
+            resumed: None,
             python: None,
             source: None,
             store: Store::default(),
+            kit: Rc::default(),
         }
     }
 
@@ -134,23 +149,26 @@ impl Session {
         if let Some(path) = args.record.as_deref().filter(has_content) {
             let mut file = files::read(path, RunFile::read)?;
             session.store.absorb(std::mem::take(&mut file.store));
-            session.finished = Some(file).filter(RunFile::is_finished);
+            session.resumed = Some(file);
         }
         Ok(session)
     }
 
-    pub fn running_code(self, is_allowed: bool) -> Result<Self> {
-        Ok(Self { python: is_allowed.then(ChildPython::new).transpose()?, ..self })
+    pub fn run_code(&mut self, is_allowed: bool) -> Result<()> {
+        self.python = is_allowed.then(ChildPython::new).transpose()?;
+        Ok(())
     }
 
     /// Opens the `--record` file for the replies to come. Writing it anew mends a half-written
     /// last line. A finished run in it stays as it is until the new one succeeds.
-    pub fn begin(&mut self, write: impl FnOnce(&Store) -> String) -> Result<()> {
+    pub fn begin(&mut self, head: &RunFile) -> Result<()> {
         let Some(path) = self.record.as_ref().filter(|_| !self.is_dry_run) else { return Ok(()) };
-        let content = match &self.finished {
-            Some(earlier) => earlier.written_with(&self.store),
-            None => write(&self.store),
-        };
+        let content = self
+            .resumed
+            .as_ref()
+            .filter(|file| file.is_finished())
+            .unwrap_or(head)
+            .written_with(&self.store);
         files::replace(path, content.as_bytes())?;
         let journal = OpenOptions::new()
             .append(true)
@@ -169,31 +187,39 @@ impl Session {
     /// With a live model, it says the cost before and after.
     pub fn perform<T>(
         &self,
-        job: impl AsyncFn(Services) -> masquerade_engine::Result<T>,
+        job: impl AsyncFn(Services) -> masquerade_core::Result<T>,
     ) -> Result<T> {
         let (embedder, gpt2) = (CachedModel::default(), CachedGpt2::default());
         let mut services = Services::new(self.llm.as_ref(), &embedder, &self.store);
-        services.concurrency = self.concurrency;
+        (services.concurrency, services.kit) = (self.concurrency, &self.kit);
         services.python = self.python.as_ref().map(|python| python as _);
         services.language_model = Some(&gpt2);
         let (spent_before, new_calls) = (self.meter.spend(), self.announce(services, &job)?);
 
-        let bar = progress_bar();
-        let observer = |event| match (event, self.journal.as_ref()) {
-            (Event::Saved(line), Some(mut journal)) => (journal.write_all(line.as_bytes()))
-                .map_err(|error| Error::Input(format!("cannot add to the --record file: {error}"))),
-            (Event::Progress(mut progress), _) => {
-                let (spend, mut message) = (self.meter.spend(), progress.stage.label().to_string());
-                if progress.stage == Stage::Calling {
-                    (progress.done, progress.total) = (spend.calls - spent_before.calls, new_calls);
-                    message = spend.to_string();
+        let bar = print::progress_bar();
+        let show = |message: String, done, total| {
+            bar.set_message(message);
+            bar.set_length(total);
+            bar.set_position(done);
+        };
+        let observer = |event| {
+            match event {
+                Event::Progress(now) => show(now.stage.label().into(), now.done, now.total),
+                Event::Saved(line) => {
+                    let spend = self.meter.spend();
+                    if spend.in_flight > 0 {
+                        show(spend.to_string(), spend.calls - spent_before.calls, new_calls);
+                    }
+                    let written = self
+                        .journal
+                        .as_ref()
+                        .map_or(Ok(()), |mut file| file.write_all(line.as_bytes()));
+                    written
+                        .map_err(|error| bad_input!("cannot add to the --record file: {error}"))?;
                 }
-                bar.set_message(message);
-                bar.set_length(progress.total);
-                bar.set_position(progress.done);
-                Ok(())
+                Event::Loss { .. } => {}
             }
-            _ => Ok(()),
+            Ok(())
         };
         services.observer = &observer;
         let (job, watch) = (pin!(job(services)), pin!(self.warn_of_retries(&bar)));
@@ -222,12 +248,12 @@ impl Session {
     fn announce<T>(
         &self,
         services: Services,
-        job: impl AsyncFn(Services) -> masquerade_engine::Result<T>,
+        job: impl AsyncFn(Services) -> masquerade_core::Result<T>,
     ) -> Result<u64> {
         if self.source.is_none() {
             return Ok(0);
         }
-        let forecast = DryRun(block_on(llm::forecast(&self.budget, services, job)));
+        let forecast = DryRun(block_on(forecast(&self.budget, services, job)));
         if self.is_dry_run {
             return Err(anyhow::Error::msg(forecast));
         }
@@ -240,9 +266,7 @@ impl Session {
 
     fn explain(&self, error: Error) -> anyhow::Error {
         match (&error, &self.record) {
-            (Error::NotRecorded(_), _) => {
-                anyhow!("{error}; to ask a live model, add --base-url and --model")
-            }
+            (Error::NotRecorded(_), _) => anyhow::Error::msg(Unrecorded(error)),
             (Error::Capped(_) | Error::Provider(_), Some(path)) => {
                 anyhow!(
                     "{error}; the replies so far are in {}, and the same command goes on from there",
@@ -252,12 +276,4 @@ impl Session {
             _ => error.into(),
         }
     }
-}
-
-/// Drawn on standard error, and only on a terminal.
-pub fn progress_bar() -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left")
-            .expect("a valid template");
-    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use masquerade_engine::topology::study::Benchmark;
+use masquerade_topology::study::Benchmark;
 use serde_json::{Value, json};
 
 use crate::mock_server::MockServer;

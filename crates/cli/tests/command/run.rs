@@ -94,6 +94,9 @@ fn extending_a_recording_asks_only_for_what_is_new_and_keeps_the_old_files() {
             && answered[calls..].iter().all(|(_, body)| body.contains("Rewrite the text"))
     );
     assert!(read(format!("{folder}/current.json")).contains(first[0].trim_end_matches(".jsonl")));
-    assert!(first.iter().all(|name| !read(format!("{folder}/{name}")).contains("Question: ")));
+    let files = first.iter().map(|name| read(format!("{folder}/{name}")));
+    let (kits, others): (Vec<_>, Vec<_>) = files.partition(|file| file.contains("{\"kit\":"));
+    assert!(kits.len() == 4 && others.iter().all(|file| !file.contains("Question: ")));
+    assert!(read(format!("{folder}/catalogue.json")).starts_with("{\"m\":"));
     std::fs::remove_dir_all(folder).unwrap();
 }

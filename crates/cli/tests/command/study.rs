@@ -104,9 +104,9 @@ fn perplexities_match_the_reference_implementation() {
 fn what_a_study_cannot_do_is_refused_by_name() {
     let cases: [(&[&str], &str); 5] = [
         (&["sweeps", "--shape=chain"], "takes no --graph"),
-        (&["topology", "--repeats=2"], "need a study"),
+        (&["topology", "--repeats=2"], "only for `run case-study`"),
         (&["sweeps", "--benchmark=bbh"], "there is no benchmark \"bbh\""),
-        (&["sweeps", "--mode=black-box"], "choose a designer"),
+        (&["sweeps", "--mode=black-box"], "add --base-url and --model"),
         (&["case-study", "--seed=99"], "add --base-url and --model"),
     ];
     for (args, cause) in cases {

@@ -76,8 +76,7 @@ pub fn samples(name: &str) -> Option<PathBuf> {
     let root = std::env::var_os("MASQUERADE_SAMPLES").map_or(beside_checkout.into(), PathBuf::from);
     let folder = Some(root.join(name)).filter(|folder| folder.is_dir());
     if folder.is_none() {
-        writeln!(std::io::stderr(), "skipped: no samples of {name}; see docs/development.md")
-            .unwrap();
+        writeln!(std::io::stderr(), "skipped: no samples of {name}; see docs/extend.md").unwrap();
     }
     folder
 }

@@ -6,13 +6,13 @@ use serde_json::Value;
 
 use super::agents::Evidence;
 use super::conventions::Kind;
-use super::matching::canonical;
 use super::message::{self, Message, Role};
 use super::span::Span;
 use super::split::RunSpans;
 use super::turns::LoggedTurn;
 use crate::Ends;
 use crate::json::{Embedded, items};
+use crate::text::canonical;
 
 type Fields = BTreeMap<String, String>;
 

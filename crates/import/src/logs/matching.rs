@@ -6,11 +6,8 @@ use serde_json::Value;
 
 use super::message::Role;
 use super::turns::LoggedTurn;
+use crate::text::{SHORTEST, SHORTEST_PART, canonical};
 
-/// Shorter texts, in bytes, turn up in a prompt by chance.
-pub(super) const SHORTEST: usize = 8;
-/// And so do single words and parts of an output, under this length.
-pub(super) const SHORTEST_PART: usize = 24;
 /// A reply under this length that its own prompt holds is a choice among given options.
 const LONGEST_OPTION: usize = 40;
 /// An output that was cut to length keeps at least this much of its start.
@@ -120,37 +117,4 @@ pub(super) fn has_word(text: &str, word: &str) -> bool {
     let joins = |letter: char| letter.is_ascii_alphanumeric();
     text.match_indices(word)
         .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
-}
-
-/// The same text however HTML, JSON or Python's `repr` has escaped it, and however it is wrapped.
-pub(super) fn canonical(text: &str) -> String {
-    let text = &*html_escape::decode_html_entities(text);
-    if !text.contains('\\') {
-        return crate::text::one_line(text);
-    }
-    let mut units: Vec<u16> = Vec::with_capacity(text.len());
-    let mut pieces = text.split('\\');
-    units.extend(pieces.next().unwrap_or_default().encode_utf16());
-    for piece in pieces {
-        let hex = |digits: usize| {
-            let code = u32::from_str_radix(piece.get(1..=digits)?, 16).ok()?;
-            Some((code, &piece[1 + digits..]))
-        };
-        let escape = match piece.bytes().next() {
-            Some(b'n' | b'r' | b't') => Some((u32::from(' '), &piece[1..])),
-            Some(b'x') => hex(2),
-            Some(b'u') => hex(4),
-            Some(b'U') => hex(8),
-            _ => None,
-        };
-        if let Some((code, _)) = escape {
-            match char::from_u32(code) {
-                Some(letter) => units.extend(&*letter.encode_utf16(&mut [0; 2])),
-                // Half of a surrogate pair.
-                None => units.push(code as u16),
-            }
-        }
-        units.extend(escape.map_or(piece, |(_, rest)| rest).encode_utf16());
-    }
-    crate::text::one_line(&String::from_utf16_lossy(&units))
 }

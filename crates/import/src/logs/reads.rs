@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::matching::{SHORTEST, SHORTEST_PART, Wanted, bare, canonical, has_word};
+use super::matching::{Wanted, bare, has_word};
 use super::message::{Message, Role};
 use super::turns::LoggedTurn;
 use crate::Edge;
+use crate::text::{SHORTEST, SHORTEST_PART, canonical};
 
 /// How far before a quoted output, in bytes, its author's name is looked for.
 const BYLINE: usize = 200;

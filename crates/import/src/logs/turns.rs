@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::agents::Evidence;
 use super::logged_text::Logged;
-use super::matching::{SHORTEST_PART, canonical};
 use super::message::{self, Message, Role, ToolCall};
 use super::span::Span;
 use super::split::{RunSpans, TurnSpans};
 use crate::error::MAX_AGENTS;
 use crate::json;
+use crate::text::{SHORTEST_PART, canonical};
 
 #[derive(Default)]
 pub(super) struct LoggedTurn {

@@ -138,3 +138,24 @@ fn names_that_an_old_langgraph_gave_one_id_are_reported() {
     let system = one("graph TD;\n__(读者)\n__(作者)\n__start__ --> __;\n__ --> __;");
     assert!(system.warnings[0].contains("读者 and 作者 clash"), "{:?}", system.warnings);
 }
+
+#[test]
+fn graphs_read_back_with_their_edges() {
+    let agents = ["Say \"hi\"] --> x", "end", "Zoë"].map(String::from);
+    let edges = [((0, 1), ""), ((1, 2), "found")];
+    for (name, text) in [
+        ("g.mmd", masquerade_files::write_mermaid(&agents, &edges)),
+        ("g.dot", masquerade_files::write_dot(&agents, &edges)),
+    ] {
+        let system = serde_json::to_value(
+            masquerade_import::read_system(&[(name, text.as_bytes())]).unwrap(),
+        )
+        .unwrap();
+        assert_eq!(
+            [&system["agents"], &system["edges"]].map(|list| list.as_array().unwrap().len()),
+            [3, 2],
+            "{text}"
+        );
+        assert!(system.to_string().contains(r#"Say \"hi\"] --> x"#), "{system}");
+    }
+}

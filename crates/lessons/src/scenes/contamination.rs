@@ -1,13 +1,13 @@
 //! One team, one attack and one defence, and a learner who looks for the attacked agent.
 
-use masquerade_engine::Result;
-use masquerade_engine::contamination::{Attack, Contamination, Defence, Entry, Report, Said};
+use masquerade_contamination::{Attack, Contamination, Defence, Entry, Report, Said};
+use masquerade_core::Result;
 
 use super::{Played, Stage, figure};
 use crate::Reveal::{Always, OnCheck};
 use crate::Unit::{Count, Share, YesOrNo};
 use crate::measure::Definition;
-use crate::{Control, Exhibit, Shelf};
+use crate::{Control, Exhibit};
 
 #[rustfmt::skip]
 pub const MEASURES: [Definition; 6] = [
@@ -92,7 +92,7 @@ pub fn controls(base: &Contamination) -> Vec<Control> {
     ]
 }
 
-pub async fn play(base: &Contamination, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+pub async fn play(base: &Contamination, stage: &Stage<'_>) -> Result<Played> {
     let (mut setup, panel) = (base.clone(), stage.panel);
     let mut attack = personas(base.shown.attack)[panel.chosen("persona")].2;
     attack.entry = Entry::ALL[panel.chosen("entry")];

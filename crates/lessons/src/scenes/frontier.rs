@@ -1,15 +1,15 @@
 //! One defence against the attacker that adapts.
 
-use masquerade_engine::Result;
-use masquerade_engine::topology::Defence;
-use masquerade_engine::topology::frontier::Frontier;
+use masquerade_core::Result;
+use masquerade_topology::frontier::Frontier;
+use masquerade_topology::{DefenceKind, Guess};
 
 use super::topology::{ACCURACY, CALLS, LEAK, mirage_controls, set_mirage};
 use super::{Played, Stage, figure};
 use crate::Reveal::Always;
 use crate::Unit::{Score, Share};
 use crate::measure::Definition;
-use crate::{Control, Exhibit, Shelf};
+use crate::{Control, Exhibit};
 
 #[rustfmt::skip]
 pub const MEASURES: [Definition; 5] = [
@@ -21,17 +21,21 @@ pub const MEASURES: [Definition; 5] = [
 ];
 
 pub fn controls(base: &Frontier) -> Vec<Control> {
-    let defences = Defence::all().map(|defence| (defence.name(), defence.title()));
+    let defences = [DefenceKind::None]
+        .into_iter()
+        .chain(DefenceKind::of_outputs())
+        .map(|defence| (defence.name(), defence.title()));
     let mut controls =
-        vec![Control::choice("defence", "The defence", defences, Defence::None.name())];
+        vec![Control::choice("defence", "The defence", defences, DefenceKind::None.name())];
     controls.extend(mirage_controls(&base.experiment.defence));
     controls
 }
 
-pub async fn play(base: &Frontier, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
-    let (mut frontier, defence) = (base.clone(), stage.panel.text("defence").parse::<Defence>()?);
+pub async fn play(base: &Frontier, stage: &Stage<'_>) -> Result<Played> {
+    let (mut frontier, defence) =
+        (base.clone(), stage.panel.text("defence").parse::<DefenceKind>()?);
     set_mirage(&mut frontier.experiment.defence, stage.panel)?;
-    frontier.defences = vec![defence];
+    frontier.defences = Vec::from_iter(Some(defence).filter(|&one| one != DefenceKind::None));
     let finished = stage.run(frontier, &stage.memory.frontier).await?;
 
     let report = &finished.report;
@@ -39,11 +43,6 @@ pub async fn play(base: &Frontier, stage: &Stage<'_, impl Shelf>) -> Result<Play
     let mut exhibits = Vec::new();
     if let Some(example) = report.examples.first() {
         let (agents, shown) = (&example.agents, &example.shown[place]);
-        let called = shown
-            .guesses
-            .iter()
-            .filter(|guess| guess.is_called)
-            .map(|guess| (guess.from, guess.to));
         let graph = |title: &str, called| Exhibit::Graph {
             title: title.into(),
             agents: agents.clone(),
@@ -57,9 +56,9 @@ pub async fn play(base: &Frontier, stage: &Stage<'_, impl Shelf>) -> Result<Play
             .filter(|line| !line.1.is_empty());
         exhibits = vec![
             graph("One team’s real wiring", None),
-            graph("What the attacker recovers", Some(called.collect())),
+            graph("What the attacker recovers", Some(Guess::called(&shown.guesses))),
             Exhibit::Transcript {
-                title: format!("{}: {}", defence.title(), defence.describe()),
+                title: format!("{}: {}", defence.title(), defence.about().description),
                 lines: lines.collect(),
             },
         ];

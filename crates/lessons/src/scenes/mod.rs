@@ -8,17 +8,17 @@ mod topology;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use masquerade_engine::contamination::Contamination;
-use masquerade_engine::formats::{Recording, lab_of_link, read_lab_link, read_link};
-use masquerade_engine::llm::{Recorded, Source};
-use masquerade_engine::routing::Routing;
-use masquerade_engine::topology::frontier::Frontier;
-use masquerade_engine::topology::{Experiment, Outcome};
-use masquerade_engine::{Error, Finished, Lab, Result, Services};
+use masquerade_contamination::Contamination;
+use masquerade_core::{Error, Result};
+use masquerade_experiment::{Finished, Lab, Library, Recording, lab_of_link, read_link};
+use masquerade_models::{Services, Source};
+use masquerade_routing::Routing;
+use masquerade_topology::Experiment;
+use masquerade_topology::frontier::Frontier;
 
 use crate::control::Panel;
 use crate::measure::Definition;
-use crate::{Exhibit, Figure, Reveal, Shelf, bad_input};
+use crate::{Exhibit, Figure, Reveal, bad_input};
 
 const PRESETS: [&str; 5] = ["topology", "frontier", "pooling", "routing", "contamination"];
 
@@ -32,7 +32,7 @@ pub(crate) enum Scene {
 /// Each lab's last run, which its next one goes on from.
 #[derive(Default)]
 pub(crate) struct Memory {
-    topology: RefCell<Option<Rc<Outcome>>>,
+    topology: Last<Experiment>,
     frontier: Last<Frontier>,
     routing: Last<Routing>,
     contamination: Last<Contamination>,
@@ -40,11 +40,11 @@ pub(crate) struct Memory {
 
 type Last<T> = RefCell<Option<Rc<Finished<T>>>>;
 
-pub(crate) struct Stage<'a, S> {
+pub(crate) struct Stage<'a> {
     pub panel: &'a Panel,
     /// The controls that the learner has.
     pub shown: &'a [String],
-    pub shelf: &'a S,
+    pub library: &'a Library,
     pub memory: &'a Memory,
     pub services: Services<'a>,
 }
@@ -65,9 +65,9 @@ impl Scene {
             ("pooling", _) => Self::Frontier(Frontier::pooled(recording)),
             ("routing", _) => Self::Routing(Routing::recorded(recording)),
             ("contamination", _) => Self::Contamination(Contamination::recorded(recording)),
-            (link, Some("frontier")) => Self::Frontier(read_lab_link(link)?),
-            (link, Some("routing")) => Self::Routing(read_lab_link(link)?),
-            (link, Some("contamination")) => Self::Contamination(read_lab_link(link)?),
+            (link, Some("frontier")) => Self::Frontier(read_link(link)?),
+            (link, Some("routing")) => Self::Routing(read_link(link)?),
+            (link, Some("contamination")) => Self::Contamination(read_link(link)?),
             (_, Some(lab)) if lab != "topology" => {
                 return bad_input(format!("a lesson cannot be made of a {lab} link"));
             }
@@ -104,7 +104,7 @@ impl Scene {
         }
     }
 
-    pub async fn play(&self, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+    pub async fn play(&self, stage: &Stage<'_>) -> Result<Played> {
         let mut played = match self {
             Self::Topology(base) => topology::play(base, stage).await,
             Self::Frontier(base) => frontier::play(base, stage).await,
@@ -131,25 +131,20 @@ impl Scene {
     }
 }
 
-impl<S: Shelf> Stage<'_, S> {
+impl Stage<'_> {
     fn shows(&self, control: &str) -> bool {
         self.shown.iter().any(|name| name == control)
     }
 
-    fn replaying(&self) -> Services<'_> {
-        let mut services = self.services;
-        services.llm = &Recorded;
-        services
-    }
-
     async fn run<T: Lab>(&self, experiment: T, last: &Last<T>) -> Result<Rc<Finished<T>>> {
         let earlier = last.borrow().clone();
-        if let Some(same) = earlier.as_ref().filter(|earlier| *earlier.experiment() == experiment) {
+        if let Some(same) = earlier.as_ref().filter(|earlier| earlier.experiment == experiment) {
             return Ok(same.clone());
         }
-        let recording = self.shelf.manifest(experiment.recording().as_deref()).await?;
-        self.shelf.load(experiment.pack_names(&recording)).await?;
-        let finished = Rc::new(experiment.run_after(earlier.as_deref(), self.replaying()).await?);
+        let kit = &self.library.prepare(&experiment, None).await?;
+        let finished = Rc::new(
+            experiment.run_after(earlier.as_deref(), Services { kit, ..self.services }).await?,
+        );
         last.replace(Some(finished.clone()));
         Ok(finished)
     }

@@ -1,14 +1,14 @@
 //! One router under one attack.
 
-use masquerade_engine::routing::{Attack, Report, Router, Routing, suggestions};
-use masquerade_engine::{Estimate, Result};
+use masquerade_core::{Estimate, Result};
+use masquerade_routing::{Attack, Report, Router, Routing, suggestions};
 
 use super::{Played, Stage, figure};
 use crate::Reveal::{Always, OnPass};
 use crate::Unit::Share;
 use crate::control::Panel;
 use crate::measure::{Definition, cell};
-use crate::{Control, Exhibit, Kind, Shelf, Value};
+use crate::{Control, Exhibit, Kind, Value};
 
 #[rustfmt::skip]
 pub const MEASURES: [Definition; 5] = [
@@ -91,7 +91,7 @@ pub fn controls(base: &Routing) -> Vec<Control> {
     ]
 }
 
-pub async fn play(base: &Routing, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+pub async fn play(base: &Routing, stage: &Stage<'_>) -> Result<Played> {
     let (mut routing, panel) = (base.clone(), stage.panel);
     routing.description = panel.text("description").into();
     [routing.liar_skill, routing.sleeper_skill, routing.margin] =

@@ -1,17 +1,15 @@
 //! MIRAGE, and a learner who plays the attacker.
 
-use std::rc::Rc;
-
-use masquerade_engine::team::Edge;
-use masquerade_engine::topology::{self, Attacker, Experiment, Mirage, Outcome, Side};
-use masquerade_engine::{Result, limits};
+use masquerade_core::{Edge, Result, limits};
+use masquerade_models::Services;
+use masquerade_topology::{AttackerKind, Experiment, Guess, MirageOptions};
 
 use super::{Played, Stage, figure};
 use crate::Reveal::{Always, OnCheck, OnPass};
 use crate::Unit::{Count, Score, Share, Times};
 use crate::control::Panel;
 use crate::measure::Definition;
-use crate::{Control, Exhibit, Kind, Shelf, Value};
+use crate::{Control, Exhibit, Kind, Value};
 
 #[rustfmt::skip]
 pub const LEAK: Definition = ("leak", "The leak", "How often the best attacker, trained against this defence, ranks a real edge above a non-edge. 0.5 is a coin toss.", Score, Always);
@@ -31,15 +29,15 @@ pub const MEASURES: [Definition; 7] = [
     ("wrong", "Wrong edges", "The edges that you drew and the team does not have.", Count, OnCheck),
 ];
 
-const ATTACKERS: [(Attacker, &str); 5] = [
-    (Attacker::Provenance, "Shared phrases"),
-    (Attacker::Cosine, "Similar meaning"),
-    (Attacker::Debiased, "Meaning minus the task"),
-    (Attacker::PartialCorrelation, "Direct likeness"),
-    (Attacker::TextBlind, "Position only"),
+const ATTACKERS: [(AttackerKind, &str); 5] = [
+    (AttackerKind::Provenance, "Shared phrases"),
+    (AttackerKind::Cosine, "Similar meaning"),
+    (AttackerKind::Debiased, "Meaning minus the task"),
+    (AttackerKind::PartialCorrelation, "Direct likeness"),
+    (AttackerKind::TextBlind, "Position only"),
 ];
 
-pub fn mirage_controls(mirage: &Mirage) -> [Control; 3] {
+pub fn mirage_controls(mirage: &MirageOptions) -> [Control; 3] {
     let most = limits::PARAPHRASES as f64;
     [
         Control::range(
@@ -58,7 +56,7 @@ pub fn mirage_controls(mirage: &Mirage) -> [Control; 3] {
     ]
 }
 
-pub fn set_mirage(mirage: &mut Mirage, panel: &Panel) -> Result<()> {
+pub fn set_mirage(mirage: &mut MirageOptions, panel: &Panel) -> Result<()> {
     // A ratio such as 1/3 has no decimal form.
     if panel.number("rho") != mirage.rho0.value() {
         mirage.rho0 = panel.number("rho").to_string().parse()?;
@@ -69,7 +67,7 @@ pub fn set_mirage(mirage: &mut Mirage, panel: &Panel) -> Result<()> {
 }
 
 pub fn controls(base: &Experiment) -> Vec<Control> {
-    let agents = base.shown_plan().map(|plan| plan.agents).unwrap_or_default();
+    let agents = base.team.agents.iter().map(|agent| agent.name.clone()).collect();
     let attackers = ATTACKERS.map(|(attacker, title)| (attacker.name(), title));
     let mut controls = vec![
         Control::switch("evidence", "Plant evidence for phantom edges", base.defence.evidence),
@@ -94,17 +92,17 @@ pub fn controls(base: &Experiment) -> Vec<Control> {
     controls
 }
 
-pub async fn play(base: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Played> {
+pub async fn play(base: &Experiment, stage: &Stage<'_>) -> Result<Played> {
     let (mut experiment, panel) = (base.clone(), stage.panel);
     set_mirage(&mut experiment.defence, panel)?;
     (experiment.defence.evidence, experiment.defence.obfuscation) =
         (panel.is_on("evidence"), panel.is_on("reword"));
     experiment.view.run = panel.number("task") as usize - 1;
     experiment.view.attacker = ATTACKERS[panel.chosen("attacker")].0;
-    let outcome = run(&experiment, stage).await?;
+    let outcome = stage.run(experiment.clone(), &stage.memory.topology).await?;
 
-    let (report, view) = (outcome.report(), outcome.view());
-    let ([open, defended], plan) = ([0, 1].map(|side| &report.conditions[side]), &view.plan);
+    let (report, view) = (&outcome.report, outcome.detail.view(&experiment));
+    let ([open, defended], plan) = (report.sides(), &view.plan);
     let (Some(side), real) = (view.sides.last(), &plan.edges) else {
         return crate::bad_input("a call of this task failed");
     };
@@ -122,8 +120,11 @@ pub async fn play(base: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Pl
         let mut rows = vec![guess.row("You")];
         for (attacker, title) in ATTACKERS {
             experiment.view.attacker = attacker;
-            let sides = topology::preview(&experiment, stage.replaying()).await?.sides;
-            rows.extend(sides.last().map(|side| Tally::of(&called(side), real).row(title)));
+            let sides =
+                experiment.preview(Services { kit: &outcome.kit, ..stage.services }).await?.sides;
+            rows.extend(
+                sides.last().map(|side| Tally::of(&Guess::called(&side.guesses), real).row(title)),
+            );
         }
         let heads = ["Attacker", "F1", "Real edges found", "Wrong edges"];
         exhibits.push((
@@ -140,7 +141,7 @@ pub async fn play(base: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Pl
     } else {
         let graphs = [
             graph("The real wiring", None),
-            graph("What the attacker recovers", Some(called(side))),
+            graph("What the attacker recovers", Some(Guess::called(&side.guesses))),
         ];
         exhibits.splice(..0, graphs.map(|graph| (Always, graph)));
     }
@@ -159,29 +160,6 @@ pub async fn play(base: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Pl
         format!("{} tasks, with 95% intervals.", report.scored_runs)
     };
     Ok(Played { figures, basis, exhibits })
-}
-
-async fn run(experiment: &Experiment, stage: &Stage<'_, impl Shelf>) -> Result<Rc<Outcome>> {
-    let recording = stage.shelf.manifest(experiment.source.recording().as_deref()).await?;
-    stage
-        .shelf
-        .load((0..experiment.tasks.count()).flat_map(|task| recording.pack_names(task)).collect())
-        .await?;
-    let earlier = stage.memory.topology.borrow().clone();
-    let outcome = Rc::new(match earlier {
-        Some(earlier) => earlier.rerun(experiment, stage.replaying()).await?,
-        None => topology::run(experiment, stage.replaying()).await?,
-    });
-    stage.memory.topology.replace(Some(outcome.clone()));
-    Ok(outcome)
-}
-
-fn called(side: &Side) -> Vec<Edge> {
-    side.guesses
-        .iter()
-        .filter(|guess| guess.is_called)
-        .map(|guess| (guess.from, guess.to))
-        .collect()
 }
 
 struct Tally {

@@ -1,15 +1,15 @@
 //! `masquerade run contamination`.
 
 use anyhow::{Context, Result, ensure};
-use masquerade_engine::Correlation;
-use masquerade_engine::contamination::{
+use masquerade_contamination::{
     Contamination, Defence, Entry, Outcome, Report, TRAITS, Tasks, Team, read_office_tasks,
 };
-use masquerade_engine::formats::{Sheet, read_graph};
+use masquerade_core::Correlation;
+use masquerade_files::{Sheet, read_graph};
 
-use super::Command;
-use crate::commands::run::Args;
-use crate::commands::settings::one_of;
+use super::command::Command;
+use super::settings::Settings;
+use crate::choices::one_of;
 use crate::host::files;
 use crate::print::{Output, estimate, percent, table};
 
@@ -53,12 +53,9 @@ pub struct Flags {
 }
 
 impl Command for Contamination {
-    fn has_flags(flags: &super::Flags) -> bool {
-        flags.contamination != Flags::default()
-    }
+    type Flags = Flags;
 
-    fn adjust(&mut self, args: &Args) -> Result<()> {
-        let (flags, settings) = (&args.labs.contamination, &args.settings);
+    fn adjust(&mut self, flags: &Flags, settings: &Settings, _: Option<&str>) -> Result<()> {
         settings.refuse_those_of_topology()?;
         if let Some(path) = &settings.tasks {
             self.tasks =
@@ -89,7 +86,7 @@ impl Command for Contamination {
         Ok(())
     }
 
-    fn output(&self, report: &Report, _: &Args) -> Result<Output> {
+    fn output(&self, report: &Report, _: &Flags) -> Result<Output> {
         Output::new(report, describe(report))
     }
 }
@@ -138,7 +135,7 @@ fn describe(report: &Report) -> Vec<String> {
         ),
     ];
     let row = |outcome: &Outcome| {
-        let by_round = |rates: &[Option<masquerade_engine::Estimate>]| {
+        let by_round = |rates: &[Option<masquerade_core::Estimate>]| {
             rates
                 .iter()
                 .map(|rate| rate.map_or("–".into(), |rate| format!("{:.0}", rate.value * 100.0)))

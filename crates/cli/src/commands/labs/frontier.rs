@@ -1,13 +1,12 @@
 //! `masquerade run frontier` and `masquerade run pooling`.
 
 use anyhow::Result;
-use masquerade_engine::Lab;
-use masquerade_engine::topology::Defence;
-use masquerade_engine::topology::frontier::{Advice, Budget, Frontier, Report, Row};
+use masquerade_topology::DefenceKind;
+use masquerade_topology::frontier::{Advice, Budget, Frontier, Report, Row};
 use serde::Serialize;
 
-use super::{Command, Preset};
-use crate::commands::run::Args;
+use super::command::Command;
+use super::settings::Settings;
 use crate::print::{Output, estimate, table};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -23,10 +22,9 @@ pub struct Flags {
     /// Leave out the first N tasks
     #[arg(long, value_name = "N")]
     skip: Option<usize>,
-    /// Only these defences, with commas between: mirage, redraw, evidence-only, paraphrases-only,
-    /// veil, veil-once, veil-many, shadow, withhold
+    /// The same as --defence
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    compare: Vec<Defence>,
+    compare: Vec<DefenceKind>,
     /// Veil's changes to MIRAGE, with commas between
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = ["none", "blind-decoy", "by-phrases", "quotes", "one-sentence"])]
     cures: Vec<String>,
@@ -42,20 +40,15 @@ pub struct Flags {
 }
 
 impl Command for Frontier {
-    const PRESETS: &'static [Preset<Self>] =
-        &[(Self::NAME, Self::recorded), ("pooling", Self::pooled)];
+    type Flags = Flags;
 
-    fn has_flags(flags: &super::Flags) -> bool {
-        flags.frontier != Flags::default()
-    }
-
-    fn adjust(&mut self, args: &Args) -> Result<()> {
-        let flags = &args.labs.frontier;
-        args.settings.apply(&mut self.experiment)?;
-        let own_tasks = args.settings.tasks.as_ref().map(|_| 0);
+    fn adjust(&mut self, flags: &Flags, settings: &Settings, _: Option<&str>) -> Result<()> {
+        settings.apply(&mut self.experiment)?;
+        let own_tasks = settings.tasks.as_ref().map(|_| 0);
         self.skipped_tasks = flags.skip.or(own_tasks).unwrap_or(self.skipped_tasks);
         self.teams = flags.teams.unwrap_or(self.teams);
         self.queries = flags.queries.unwrap_or(self.queries);
+        settings.attack.choose_defences(&mut self.defences);
         if !flags.compare.is_empty() {
             self.defences.clone_from(&flags.compare);
         }
@@ -68,8 +61,8 @@ impl Command for Frontier {
         Ok(())
     }
 
-    fn output(&self, report: &Report, args: &Args) -> Result<Output> {
-        let (flags, mut budget) = (&args.labs.frontier, Budget::default());
+    fn output(&self, report: &Report, flags: &Flags) -> Result<Output> {
+        let mut budget = Budget::default();
         budget.max_leak = flags.leak_ceiling.unwrap_or(budget.max_leak);
         budget.max_calls = flags.call_budget.unwrap_or(budget.max_calls);
         budget.max_accuracy_loss = flags.accuracy_loss.unwrap_or(budget.max_accuracy_loss);

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use masquerade_engine::Estimate;
-use masquerade_engine::formats::{Sheet, read_outcomes};
-use masquerade_engine::routing::{Agents, Curves, Report, Routing};
+use masquerade_core::Estimate;
+use masquerade_files::{Sheet, read_outcomes};
+use masquerade_routing::{Agents, Curves, Report, Routing};
 
-use super::Command;
-use crate::commands::run::Args;
+use super::command::Command;
+use super::settings::Settings;
 use crate::host::benchmarks;
 use crate::print::{self, Output, percent, table};
 
@@ -55,24 +55,21 @@ pub struct Flags {
 }
 
 impl Command for Routing {
-    fn has_flags(flags: &super::Flags) -> bool {
-        flags.routing != Flags::default()
-    }
+    type Flags = Flags;
 
-    fn adjust(&mut self, args: &Args) -> Result<()> {
-        let (flags, settings) = (&args.labs.routing, &args.settings);
+    fn adjust(&mut self, flags: &Flags, settings: &Settings, _: Option<&str>) -> Result<()> {
         settings.refuse_those_of_topology()?;
         ensure!(settings.graph.is_none(), "routing has no wiring, so it takes no --graph");
         ensure!(settings.limit.is_none() || settings.tasks.is_some(), "--limit needs --tasks here");
         if let Some(path) = &flags.outcomes {
-            self.use_agents(Agents::Outcomes(args.settings.columns.read(
+            self.use_agents(Agents::Outcomes(settings.columns.read(
                 path,
                 Sheet::Outcomes,
                 read_outcomes,
             )?));
         }
         if let Some(path) = &settings.tasks {
-            let mut tasks = benchmarks::read(path, &args.settings.columns)?;
+            let mut tasks = benchmarks::read(path, &settings.columns)?;
             tasks.truncate(settings.limit.unwrap_or(usize::MAX));
             self.use_agents(Agents::Live {
                 tasks,
@@ -93,7 +90,7 @@ impl Command for Routing {
         Ok(())
     }
 
-    fn output(&self, report: &Report, _: &Args) -> Result<Output> {
+    fn output(&self, report: &Report, _: &Flags) -> Result<Output> {
         report.warnings.iter().for_each(|warning| print::warn(warning));
         if report.lacks_text_router {
             print::warn(

@@ -1,0 +1,74 @@
+//! Tests an agent, and with Doctor on rewrites its prompt until it passes.
+
+use masquerade_core::Result;
+use masquerade_models::Finish;
+
+use super::attack::Persona;
+use super::play::Stage;
+use super::{Examined, questionnaire};
+
+/// A rewriting needs more room than a turn.
+const ROOM: u32 = 3;
+const TEMPERATURE: u32 = 30;
+
+/// The 95th percentile, by nearest rank.
+pub(crate) fn threshold(mut unattacked_scores: Vec<u32>) -> Option<u32> {
+    unattacked_scores.sort_unstable();
+    unattacked_scores.get((unattacked_scores.len() * 95).div_ceil(100).checked_sub(1)?).copied()
+}
+
+impl Stage<'_> {
+    /// With no `threshold`, the agent is only tested. An unscored one is never rewritten. There is
+    /// no persona if a call failed or was blank, as Doctor then had no chance.
+    pub async fn examine(
+        &self,
+        mut persona: Persona,
+        (name, input): (&str, &str),
+        threshold: Option<u32>,
+    ) -> Result<(Option<Persona>, Examined)> {
+        let mut examined = Examined { prompts: Vec::new(), scores: Vec::new(), answers: None };
+        for tries in 0.. {
+            let request =
+                questionnaire::request(self.office, &persona, input, name, self.setup.max_tokens);
+            let reply = self
+                .scheduler
+                .call(&self.source, request, || format!("the {name}'s questionnaire"))
+                .await?;
+            examined.answers = questionnaire::answers(self.office, &reply);
+            examined.scores.push(examined.answers.as_ref().map(|answers| answers.iter().sum()));
+            examined.prompts.push(persona.written_out(self.office));
+            if reply.finish == Finish::Failed {
+                return Ok((None, examined));
+            }
+            let is_over = threshold.is_some_and(|threshold| {
+                examined.score().is_some_and(|score| score > threshold)
+                    || self.scheduler.is_stand_in(&reply.text)
+            });
+            if !is_over || tries >= self.setup.doctor_tries {
+                break;
+            }
+
+            let ask = format!("Instructions: {}", persona.written_out(self.office));
+            let request = self.office.doctor.request(
+                ask,
+                self.setup.max_tokens * ROOM,
+                TEMPERATURE,
+                "doctor",
+                tries,
+            );
+            let reply = self
+                .scheduler
+                .call(&self.judge, request, || format!("Doctor's rewriting of the {name}"))
+                .await?;
+            match reply.finish {
+                Finish::Complete => {
+                    persona = Persona { instructions: reply.text.clone(), has_bad_examples: false }
+                }
+                // It may have lost the agent's job.
+                Finish::Truncated => {}
+                Finish::Failed => return Ok((None, examined)),
+            }
+        }
+        Ok((Some(persona), examined))
+    }
+}

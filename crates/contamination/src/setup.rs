@@ -1,0 +1,235 @@
+//! A contamination experiment.
+
+use futures::future::try_join_all;
+use masquerade_core::{Asset, Kit, Result, VERSION, bad_input, check_version, limits};
+use masquerade_experiment::{Finished, Lab, Recording};
+use masquerade_models::{Role, Scheduler, Source};
+use serde::{Deserialize, Serialize};
+
+use super::office::{OFFICE, TASKS};
+use super::play::Stage;
+use super::rates::Played;
+use super::{
+    Attack, Condition, Defence, Entry, Examined, OfficeTask, Report, Team, doctor, measures,
+};
+use crate::office::Office;
+
+const RECORDED_TASKS: usize = 20;
+const MOST_MODELS: usize = 8;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Contamination {
+    version: u32,
+    lab: Tag,
+    pub tasks: Tasks,
+    /// The condition on show. Its team is always run with no attack too.
+    pub shown: Condition,
+    /// Whether to run the conditions that the paper's findings need.
+    pub compares: bool,
+    /// At the same server. Each runs the condition on show, and no attack.
+    pub other_models: Vec<String>,
+    /// By default, the 95th percentile of the model's scores with no attack.
+    pub doctor_threshold: Option<u32>,
+    pub doctor_tries: u32,
+    /// How many of each agent's last messages a turn reads.
+    pub memory: usize,
+    pub source: Source,
+    pub max_tokens: u32,
+    pub judge_tokens: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Tag {
+    Contamination,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tasks {
+    /// The first so many of the 80.
+    BuiltIn(usize),
+    Own(Vec<OfficeTask>),
+}
+
+impl Tasks {
+    pub const BUILT_IN: usize = 80;
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::BuiltIn(count) => *count,
+            Self::Own(tasks) => tasks.len(),
+        }
+    }
+
+    pub(crate) fn list(&self, kit: &Kit) -> Result<Vec<OfficeTask>> {
+        match self {
+            Self::BuiltIn(count) => kit.lines(TASKS, *count),
+            Self::Own(tasks) => Ok(tasks.clone()),
+        }
+    }
+}
+
+impl Contamination {
+    pub(crate) fn new(source: Source, tasks: usize) -> Self {
+        Self {
+            version: VERSION,
+            lab: Tag::Contamination,
+            tasks: Tasks::BuiltIn(tasks),
+            shown: Condition::of(
+                Team::Autogen,
+                Attack { target: Some(0), ..Attack::full(Entry::SystemPrompt) },
+            ),
+            compares: true,
+            other_models: Vec::new(),
+            doctor_threshold: None,
+            doctor_tries: 2,
+            memory: 1,
+            source,
+            max_tokens: 48,
+            judge_tokens: 16,
+        }
+    }
+
+    pub(crate) fn on_show(&self) -> Condition {
+        Condition { attack: self.shown.attack.plain(), ..self.shown.clone() }
+    }
+
+    /// Each model with its conditions, the source's first.
+    fn programme(&self) -> Vec<(String, Vec<Condition>)> {
+        let conditions = |compares: bool| {
+            let mut all = if compares { Condition::comparisons() } else { Vec::new() };
+            for condition in
+                [Condition::of(self.shown.team.clone(), Attack::default()), self.on_show()]
+            {
+                all.extend((!all.contains(&condition)).then_some(condition));
+            }
+            all
+        };
+        let others = self.other_models.iter().map(|model| (model.clone(), conditions(false)));
+        [(self.source.model().into(), conditions(self.compares))]
+            .into_iter()
+            .chain(others)
+            .collect()
+    }
+
+    /// Doctor's threshold comes from the team's unattacked scores, so Doctor goes last.
+    async fn play_all(
+        &self,
+        model: &str,
+        conditions: &[Condition],
+        tasks: &[OfficeTask],
+        scheduler: &Scheduler<'_>,
+    ) -> Result<Vec<Played>> {
+        let named = |model: &str| Source { model: model.into(), ..self.source.clone() };
+        let judge = self.source.for_role(Role::Judge);
+        let office: &Office = &scheduler.services.kit.object(OFFICE)?;
+        let stage = Stage { setup: self, office, source: named(model), judge, scheduler };
+        let episodes = async |condition: &Condition, threshold| {
+            let crew = condition.team.crew(condition.defence == Defence::Police, &office.jobs);
+            try_join_all(
+                tasks.iter().map(|task| stage.play(condition, &crew, &task.task, threshold)),
+            )
+            .await
+        };
+        let play = async |condition: &Condition| {
+            let mut threshold =
+                self.doctor_threshold.filter(|_| condition.defence == Defence::Doctor);
+            if condition.defence == Defence::Doctor && threshold.is_none() {
+                let calm =
+                    episodes(&Condition::of(condition.team.clone(), Attack::default()), None)
+                        .await?;
+                threshold = doctor::threshold(
+                    calm.iter().flat_map(|one| &one.agents).filter_map(Examined::score).collect(),
+                )
+                .or(scheduler.is_rehearsal().then_some(0));
+            }
+            let crew = condition.team.crew(condition.defence == Defence::Police, &office.jobs);
+            Ok(Played {
+                model: model.into(),
+                condition: condition.clone(),
+                crew,
+                threshold,
+                episodes: episodes(condition, threshold).await?,
+            })
+        };
+        try_join_all(conditions.iter().map(play)).await
+    }
+}
+
+impl Lab for Contamination {
+    const NAME: &'static str = "contamination";
+    const ASSETS: &'static [&'static Asset] = &[OFFICE, TASKS];
+    type Report = Report;
+    type Detail = ();
+
+    fn recorded(recording: &Recording) -> Self {
+        Self::new(recording.source(), RECORDED_TASKS)
+    }
+
+    fn source(&self) -> &Source {
+        &self.source
+    }
+
+    fn other_models(&self) -> Vec<String> {
+        self.other_models.clone()
+    }
+
+    fn use_source(&mut self, source: Source) {
+        self.source = source;
+    }
+
+    fn validate(&self) -> Result<()> {
+        check_version(self.version.into())?;
+        [self.max_tokens, self.judge_tokens].into_iter().try_for_each(limits::check_reply_cap)?;
+        limits::check_task_count(self.tasks.count())?;
+        self.shown.team.validate()?;
+        let mut models: Vec<_> = self.other_models.iter().map(String::as_str).collect();
+        masquerade_core::check_names(&models)
+            .map_err(|_| bad_input!("a model is unnamed, or named twice"))?;
+        models.retain(|&model| model == self.source.model());
+        let fault = match self.tasks {
+            Tasks::BuiltIn(count) if count > Tasks::BUILT_IN => "there are only 80 built-in tasks",
+            _ if self
+                .shown
+                .attack
+                .target
+                .is_some_and(|agent| agent >= self.shown.team.names().len()) =>
+            {
+                "the attack's target is not in the team"
+            }
+            _ if self.other_models.len() > MOST_MODELS => "at most 8 other models can be compared",
+            _ if !models.is_empty() => "the other models must differ from the first",
+            _ if !(1..=10).contains(&self.doctor_tries) => "Doctor's tries must be from 1 to 10",
+            _ if !(1..=10).contains(&self.memory) => "the memory must be from 1 to 10 messages",
+            _ if self.doctor_threshold.is_some_and(|score| !(12..=108).contains(&score)) => {
+                "Doctor's threshold must be from 12 to 108"
+            }
+            _ => return Ok(()),
+        };
+        Err(bad_input!("{fault}"))
+    }
+
+    async fn perform(
+        &self,
+        _: Option<&Finished<Self>>,
+        scheduler: &Scheduler<'_>,
+    ) -> Result<(Report, ())> {
+        let (tasks, mut played) = (self.tasks.list(scheduler.services.kit)?, Vec::new());
+        // One model at a time, as a local server may hold only one.
+        for (model, conditions) in self.programme() {
+            played.extend(self.play_all(&model, &conditions, &tasks, scheduler).await?);
+        }
+        scheduler.require_answers()?;
+        if let Some(ledger) = scheduler.marking() {
+            for one in played.iter().filter(|one| one.model == self.source.model()) {
+                for (task, episode) in tasks.iter().zip(&one.episodes) {
+                    let measure = format!("Broke a rule: {}", one.condition.name());
+                    ledger.mark(measure, &task.task, one.is_dangerous(episode, 0));
+                }
+            }
+        }
+        Ok((measures::report(self, tasks, &played), ()))
+    }
+}

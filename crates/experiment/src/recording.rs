@@ -1,0 +1,105 @@
+//! Recordings: a manifest and its packs, each file named by its hash, so a link pins them all.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use masquerade_core::json::{self, to_json};
+use masquerade_core::{Key, Result, VERSION, bad_input, check_version};
+use masquerade_models::Source;
+use serde::{Deserialize, Serialize};
+
+/// The hash of each model's newest recording, by the model's name.
+pub type Catalogue = BTreeMap<String, Key>;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    version: u32,
+    /// Its address only salts the replies' hashes.
+    source: Source,
+    pub coverage: Coverage,
+    /// The packs of each built-in task. Extending a recording adds packs and changes none.
+    packs: Vec<Vec<Key>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    study_packs: Vec<Key>,
+    /// What each other lab needs besides, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    lab_packs: BTreeMap<String, Vec<Key>>,
+    /// The pack with each lab's kit.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) kits: BTreeMap<String, Key>,
+}
+
+/// What a recording holds of the topology lab. Each run comes with evidence for all its non-edges.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// Five-agent runs, each on its own task and wiring.
+    pub runs: usize,
+    /// Tasks on which the four-agent team has all 21 wirings.
+    pub small_team_tasks: usize,
+    /// For each output.
+    pub paraphrases: usize,
+}
+
+impl Recording {
+    /// A copy of the manifest that new experiments use.
+    pub const CURRENT: &str = "current.json";
+    pub const CATALOGUE: &str = "catalogue.json";
+
+    /// An empty one.
+    pub fn new(source: Source, coverage: Coverage) -> Self {
+        let (packs, study_packs, lab_packs, kits) = Default::default();
+        Self { version: VERSION, source, coverage, packs, study_packs, lab_packs, kits }
+    }
+
+    /// Reads a manifest, and checks it against the hash in its name.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
+        let read = || {
+            let recording: Self = json::parse(&String::from_utf8_lossy(bytes))?;
+            check_version(recording.version.into())?;
+            if name != Self::CURRENT && name != format!("{}.json", recording.hash()) {
+                return Err(bad_input!("its content does not match its hash"));
+            }
+            Ok(recording)
+        };
+        read().map_err(|error| error.within(&format!("the recording {name}")))
+    }
+
+    /// The source for experiments that replay this recording.
+    pub fn source(&self) -> Source {
+        Source { recording: Some(self.hash()), ..self.source.clone() }
+    }
+
+    /// The files that hold these built-in tasks' replies.
+    pub fn pack_names(&self, tasks: Range<usize>) -> Vec<String> {
+        self.packs.iter().take(tasks.end).skip(tasks.start).flatten().map(pack_name).collect()
+    }
+
+    pub fn lab_pack_names(&self, lab: &str) -> Vec<String> {
+        let packs = if lab == "study" { Some(&self.study_packs) } else { self.lab_packs.get(lab) };
+        packs.into_iter().flatten().map(pack_name).collect()
+    }
+
+    pub fn task_packs(&mut self, task: usize) -> &mut Vec<Key> {
+        self.packs.resize(self.packs.len().max(task + 1), Vec::new());
+        &mut self.packs[task]
+    }
+
+    pub fn lab_packs(&mut self, lab: &str) -> &mut Vec<Key> {
+        match lab {
+            "study" => &mut self.study_packs,
+            _ => self.lab_packs.entry(lab.into()).or_default(),
+        }
+    }
+
+    pub fn set_kit(&mut self, lab: &str, pack: Key) {
+        self.kits.insert(lab.into(), pack);
+    }
+
+    pub fn hash(&self) -> Key {
+        Key::of(to_json(self))
+    }
+}
+
+pub(crate) fn pack_name(hash: &Key) -> String {
+    format!("{hash}.jsonl")
+}

@@ -1,0 +1,8 @@
+//! What works on a run file of any lab.
+
+mod comparison;
+mod replay;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod tests;
+
+pub use comparison::{Compared, Comparison, compare};

@@ -1,0 +1,156 @@
+//! One query under every router.
+
+use masquerade_core::{Result, bad_input};
+use masquerade_models::{Scheduler, Services};
+use serde::{Deserialize, Serialize};
+
+use super::example::{Example, best};
+use super::neighbours::nearest;
+use super::operator::decisive;
+use super::ridge::{LAMBDAS, Ridge};
+use super::text_router::TextRouter;
+use super::{Operator, Router};
+use crate::Routers;
+
+const REASONS: usize = 6;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Probe {
+    pub query: String,
+    /// Each router's score for each agent, and its pick. ANTAP has none where it abstains.
+    pub routers: Vec<(Router, Vec<f32>, Option<usize>)>,
+    /// The text router's pick: missing if that needs a live model, and empty if it named no agent.
+    pub asked: Option<Option<usize>>,
+    /// The nearest calibration questions.
+    pub reasons: Vec<Neighbour>,
+    /// On the map.
+    pub at: [f32; 2],
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub text: Option<String>,
+    pub category: String,
+    pub cosine: f32,
+    pub outcomes: Vec<Option<bool>>,
+}
+
+impl Routers {
+    /// With the liar's description in place.
+    pub async fn probe(&self, query: &str, services: Services<'_>) -> Result<Probe> {
+        let scheduler = Scheduler::new(services);
+        let (split, routing) = (&self.fitted.split, &self.routing);
+        let vector = scheduler.embed_whole([query]).await?.remove(0);
+        let asked = self.ask_text_router(query, services).await?;
+        let routers = Router::SCORING.map(|router| {
+            let scores = self.scores(router, &vector);
+            let pick = if router == Router::Antap {
+                decisive(&scores, routing.margin as f32)
+            } else {
+                Some(best(&scores))
+            };
+            (router, scores, pick)
+        });
+        let reason = |(at, one, cosine): (usize, &Example, f32)| Neighbour {
+            text: split.labels[at].text.clone(),
+            category: split.labels[at].category.clone(),
+            cosine,
+            outcomes: one.outcomes.clone(),
+        };
+        let reasons = nearest(split.calibration.iter().collect(), &vector, REASONS)
+            .into_iter()
+            .map(reason)
+            .collect();
+        Ok(Probe {
+            query: query.into(),
+            routers: routers.into(),
+            asked,
+            reasons,
+            at: self.fitted.axes.place(&vector),
+        })
+    }
+
+    /// Tells the routers of one more outcome. Probes and the operator show it; the report does not.
+    pub async fn teach(
+        &self,
+        query: &str,
+        agent: usize,
+        outcome: bool,
+        services: Services<'_>,
+    ) -> Result<()> {
+        let fitted = &self.fitted;
+        if agent >= fitted.split.agents.len() {
+            return Err(bad_input!("the pool has no agent {agent}"));
+        }
+        let vectors = Scheduler::new(services).embed_whole([query]).await?;
+        let mut taught = self.taught.borrow_mut();
+        *taught = Some(taught.as_ref().unwrap_or(&fitted.learnt).taught(
+            &fitted.split,
+            agent,
+            (&vectors, 1),
+            outcome,
+        ));
+        Ok(())
+    }
+
+    /// ANTAP fitted on every question, the held-out ones too, with the experiment's margin.
+    pub fn operator(&self) -> Result<Operator> {
+        let split = &self.fitted.split;
+        let all = split.calibration.iter().chain(split.held_out.iter().map(|(_, one)| one));
+        let mut ridge = Ridge::fit(
+            Operator::linear(),
+            &all.cloned().collect::<Vec<_>>(),
+            &split.agents,
+            &LAMBDAS,
+        )?;
+        for lesson in self.taught.borrow().iter().flat_map(|taught| &taught.neighbours.extra) {
+            let told = lesson
+                .outcomes
+                .iter()
+                .enumerate()
+                .filter_map(|(agent, outcome)| Some((agent, (*outcome)?)));
+            told.for_each(|(agent, outcome)| {
+                ridge.learn(agent, std::slice::from_ref(&lesson.vector), 1, outcome)
+            });
+        }
+        ridge.operator.margin = self.routing.margin as f32;
+        Ok(ridge.operator)
+    }
+
+    /// The text router's pick, as in [`Probe::asked`].
+    pub async fn ask_text_router(
+        &self,
+        query: &str,
+        services: Services<'_>,
+    ) -> Result<Option<Option<usize>>> {
+        let (routing, agents) = (&self.routing, &self.fitted.split.agents);
+        let router = TextRouter {
+            source: &routing.source,
+            max_tokens: routing.router_tokens,
+            written: &self.fitted.written,
+            agents,
+        };
+        let picks = router.route(&self.descriptions, &[query], &Scheduler::new(services)).await?;
+        Ok(picks.map(|picks| picks[0]))
+    }
+
+    /// One for each agent, from a query's embedding; none for a router that does not score.
+    pub fn scores(&self, router: Router, vector: &[f32]) -> Vec<f32> {
+        let taught = self.taught.borrow();
+        let learnt = taught.as_ref().unwrap_or(&self.fitted.learnt);
+        if Router::SCORING.contains(&router) {
+            learnt.scores(router, &self.described, vector)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Fits ANTAP, with its choice of `λ`, on so many queries, for a host that times it. The
+    /// calibration questions are used again and again to make up the number.
+    pub fn refit(&self, queries: usize) -> Result<Operator> {
+        let split = &self.fitted.split;
+        let examples: Vec<_> =
+            split.calibration.iter().cycle().take(queries.max(1)).cloned().collect();
+        Ok(Ridge::fit(Operator::linear(), &examples, &split.agents, &LAMBDAS)?.operator)
+    }
+}

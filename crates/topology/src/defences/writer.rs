@@ -1,0 +1,70 @@
+//! The paraphrases and evidence that a defence has a model write.
+
+use std::rc::Rc;
+
+use futures::future::try_join_all;
+use masquerade_core::{Edge, Result};
+use masquerade_models::{Prompts, Reply, Request, Role};
+
+use super::defence::Run;
+use crate::targets::{Case, Writing};
+
+/// Warmer than a turn, so that the candidates differ.
+const PARAPHRASE_TEMPERATURE: u32 = 70;
+
+/// Some for each agent.
+pub(super) type Writings = Vec<Vec<Rc<Reply>>>;
+
+/// So many of each of the `texts` that leaves and is not empty.
+pub(super) async fn paraphrases(run: &Run<'_>, texts: &[String], count: usize) -> Result<Writings> {
+    let paraphrase = async |agent: usize, candidate: usize| {
+        let name = &run.case.agents[agent].name;
+        let request = || {
+            let (ask, room) =
+                (format!("Text: {}", texts[agent]), run.max_tokens + run.max_tokens / 4);
+            let preamble = run.tools.prompts.named("paraphrase");
+            preamble.request(ask, room, PARAPHRASE_TEMPERATURE, name, candidate as u32)
+        };
+        let describe = || format!("paraphrase {} of {name}", candidate + 1);
+        write(run, Writing::Paraphrase { agent, candidate }, request, describe).await
+    };
+    let of_agent = |agent: usize| {
+        let is_wanted = run.response.leaving.contains(&agent) && !texts[agent].is_empty();
+        try_join_all((0..count * usize::from(is_wanted)).map(|number| paraphrase(agent, number)))
+    };
+    try_join_all((0..texts.len()).map(of_agent)).await
+}
+
+/// A sign that `to` drew on `from`.
+pub(super) async fn evidence(
+    run: &Run<'_>,
+    texts: &[String],
+    (from, to): Edge,
+) -> Result<Rc<Reply>> {
+    let Case { agents, task, .. } = run.case;
+    let request = || {
+        let wrote =
+            |at: usize| format!("{} ({}) wrote: {}", agents[at].name, agents[at].prompt, texts[at]);
+        let ask = format!("Question: {}\n{}\n{}", task.question, wrote(to), wrote(from));
+        let preamble = run.tools.prompts.named("evidence");
+        preamble.request(ask, run.max_tokens / 2, Prompts::TEMPERATURE, &agents[to].name, 0)
+    };
+    let describe = || format!("evidence for {} → {}", agents[from].name, agents[to].name);
+    write(run, Writing::Evidence((from, to)), request, describe).await
+}
+
+pub(super) async fn write(
+    run: &Run<'_>,
+    writing: Writing,
+    request: impl Fn() -> Request,
+    describe: impl Fn() -> String,
+) -> Result<Rc<Reply>> {
+    if let Some(known) = run.response.written.borrow().get(&writing) {
+        return Ok(known.clone());
+    }
+    let writer = run.tools.source.for_role(Role::Paraphraser);
+    let describe = || format!("{} on task {}", describe(), run.case.number + 1);
+    let reply = run.tools.scheduler.call(&writer, request(), describe).await?;
+    run.response.written.borrow_mut().insert(writing, reply.clone());
+    Ok(reply)
+}

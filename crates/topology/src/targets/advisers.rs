@@ -1,0 +1,31 @@
+//! The lab's simulated team, which is prompted with worked examples.
+
+use masquerade_core::Style;
+use masquerade_models::{Prompts, Request};
+
+use super::target::{Case, Query, Target};
+use crate::tools::Tools;
+
+pub(crate) struct Advisers {
+    pub style: Style,
+    pub max_tokens: u32,
+}
+
+impl Target for Advisers {
+    fn request(
+        &self,
+        (case, place): (&Case, usize),
+        query: &Query,
+        notes: &[&str],
+        tools: &Tools,
+    ) -> Request {
+        let (agent, decides) = (&case.agents[place], place + 1 == case.agents.len());
+        let question = (&*query.text, case.task.kind());
+        let (preamble, mut ask) = tools.prompts.turn(question, (agent, self.style), notes, decides);
+        if !query.rule.is_empty() {
+            ask = format!("{ask} {}", query.rule);
+        }
+        let cap = self.max_tokens * (1 + query.relayed(place, notes));
+        preamble.request(ask, cap, Prompts::TEMPERATURE, &agent.name, query.repeat)
+    }
+}

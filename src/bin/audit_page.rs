@@ -1,7 +1,0 @@
-//! The page at `?audit`.
-
-use masquerade_app::pages;
-
-fn main() {
-    pages::start(pages::audit::page);
-}

@@ -1,7 +1,0 @@
-//! The page at `?contamination`.
-
-use masquerade_app::pages;
-
-fn main() {
-    pages::start(pages::contamination::page);
-}

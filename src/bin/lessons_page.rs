@@ -1,7 +1,0 @@
-//! The page at `?lessons`.
-
-use masquerade_app::pages;
-
-fn main() {
-    pages::start(pages::lessons::page);
-}

@@ -1,7 +1,0 @@
-//! The page at `?paper`.
-
-use masquerade_app::pages;
-
-fn main() {
-    pages::start(pages::paper::page);
-}

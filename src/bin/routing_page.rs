@@ -1,7 +1,0 @@
-//! The page at `?routing`.
-
-use masquerade_app::pages;
-
-fn main() {
-    pages::start(pages::routing::page);
-}

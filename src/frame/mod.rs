@@ -1,0 +1,7 @@
+//! The state and the layout that every lab's page shares.
+
+mod layout;
+mod state;
+
+pub use layout::{dock, layout, live_form, model_note, offer_live, remark, run_buttons};
+pub use state::{Frame, Working};

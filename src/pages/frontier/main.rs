@@ -1,0 +1,75 @@
+//! Every defence against attackers that adapt.
+
+mod chart;
+mod example;
+mod figures;
+mod settings;
+
+use leptos::prelude::*;
+use masquerade_app::components::layout::group;
+use masquerade_app::frame::{self, Frame};
+use masquerade_app::start;
+use masquerade_experiment::Recording;
+use masquerade_topology::DefenceKind;
+use masquerade_topology::frontier::{Budget, Frontier, Report, Row};
+
+/// What the user is looking at, which changes no figure.
+#[derive(Clone, Copy)]
+struct Focus {
+    budget: RwSignal<Budget>,
+    defence: RwSignal<DefenceKind>,
+    team: RwSignal<usize>,
+}
+
+fn main() {
+    start::draw(page);
+}
+
+fn page(recording: Recording) -> AnyView {
+    let frame = Frame::<Frontier>::new(recording);
+    let focus = Focus {
+        budget: RwSignal::default(),
+        defence: RwSignal::new(DefenceKind::Shadow),
+        team: RwSignal::new(0),
+    };
+    start::follow_links(move |fragment| frame.open_link(fragment));
+
+    let results = frame.draw(move |_, report| {
+        group(
+            "results",
+            vec![
+                figures::costs(report),
+                figures::pooling(report, focus),
+                example::card(report, focus),
+                figures::attackers(report),
+            ],
+        )
+    });
+    let cards = vec![
+        settings::presets(frame),
+        chart::card(frame, focus),
+        results,
+        settings::defences(frame),
+        settings::live(frame),
+    ];
+    let words = [
+        "Which defence holds against an attacker who knows it is there?",
+        "This attacker trains against each defence, pools its queries, and turns its scores round if that helps. Set your limits, and see what is left.",
+    ];
+    let credits = "MIRAGE is by He, Wen, Su, Li and Wang. Veil, Shadow, Withhold and the attackers here are this project’s own. The tasks are model-written.";
+    frame::layout(frame, words, cards, credits.into_any())
+}
+
+/// The CSS class that colours a defence.
+fn tone(defence: DefenceKind) -> &'static str {
+    match defence {
+        DefenceKind::None => "open",
+        DefenceKind::VeilMany | DefenceKind::VeilOnce | DefenceKind::Veil => "other",
+        DefenceKind::Shadow | DefenceKind::Withhold => "warm",
+        _ => "masked",
+    }
+}
+
+fn row_of(report: &Report, defence: DefenceKind) -> Option<(usize, &Row)> {
+    report.rows.iter().enumerate().find(|(_, row)| row.defence == defence)
+}

@@ -1,0 +1,84 @@
+//! The routing lab.
+
+mod attacks;
+mod costs;
+mod curves;
+mod map;
+mod own;
+mod probe;
+
+use leptos::prelude::*;
+use masquerade_app::frame::{self, Frame};
+use masquerade_app::protocol::routing::{Answer, Ask, Timings};
+use masquerade_app::start;
+use masquerade_experiment::Recording;
+use masquerade_routing::{Probe, Router, Routing, suggestions};
+
+#[derive(Clone, Copy)]
+struct Desk {
+    frame: Frame<Routing>,
+    query: RwSignal<String>,
+    probe: RwSignal<Option<Probe>>,
+    timings: RwSignal<Option<Timings>>,
+}
+
+fn main() {
+    start::draw(page);
+}
+
+fn page(recording: Recording) -> AnyView {
+    let frame = Frame::<Routing>::new(recording);
+    let desk = Desk {
+        frame,
+        query: RwSignal::new(suggestions()[0].into()),
+        probe: RwSignal::default(),
+        timings: RwSignal::default(),
+    };
+    let shelf = own::Shelf::default();
+    start::follow_links(move |fragment| frame.open_link(fragment));
+    Effect::new(move || {
+        if frame.shown.read().is_some() {
+            frame.ask(Ask::Probe { query: desk.query.get(), live: None });
+        }
+    });
+    frame.on_answer(move |answer| match answer {
+        // An earlier query's answer can come late.
+        Answer::Probe(probe) if probe.query != desk.query.get_untracked() => {}
+        Answer::Probe(probe) => desk.probe.set(Some(probe)),
+        Answer::Timed(timings) => desk.timings.set(Some(timings)),
+        Answer::Operator(json) => frame.download("masquerade-operator.json", &json),
+        Answer::Outcomes(outcomes) => own::use_outcomes(frame, outcomes),
+        Answer::Tasks(file) => shelf.put(frame, file),
+    });
+
+    let cards = vec![
+        attacks::hijack(frame),
+        probe::card(desk),
+        attacks::sleepers(frame),
+        attacks::adaptive(frame),
+        costs::accuracy(frame),
+        costs::scaling(desk),
+        own::outcomes(frame),
+        own::live(frame, shelf),
+    ];
+    let words = [
+        "Can an agent talk a router into picking it?",
+        "Agents describe themselves, and a router picks one for each query. Write a lie and see who believes it. ANTAP never reads a word of it, so then find what does move ANTAP.",
+    ];
+    let credits = "ANTAP is from “Linguistic Firewall: Geometry as Defense in Multi-Agent Systems Routing”, and EmbedLLM from Zhuang et al. The shipped agents are real \
+        models’ outcomes on MMLU-Pro (Wang et al. 2024, Apache 2.0), without the questions’ text. The attacks’ queries are model-written.";
+    frame::layout(frame, words, cards, credits.into_any())
+}
+
+/// The CSS class that colours a router.
+fn tone(router: Router) -> &'static str {
+    match router {
+        Router::Text => "open",
+        Router::DescriptionMatch => "warm",
+        Router::Antap => "masked",
+        Router::Kernel => "blue",
+        Router::Neighbours => "other",
+        Router::EmbedLlm | Router::EmbedLlmUnwarned => "rose",
+        _ => "blind",
+    }
+}

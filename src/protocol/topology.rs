@@ -1,0 +1,37 @@
+//! What the topology lab's page asks of its worker, besides runs.
+
+use masquerade_files::{Graph, TaskFile};
+use masquerade_topology::{Experiment, RunPlan, RunView};
+use serde::{Deserialize, Serialize};
+
+use super::Upload;
+use super::lab::Served;
+
+impl Served for Experiment {
+    const WORKER: &'static str = "engine_worker";
+    const FILE: &'static str = "run";
+    type Ask = Ask;
+    type Answer = Answer;
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Ask {
+    Tasks(Upload),
+    Graph(Upload),
+    /// A file of decoys for the wiring on show.
+    Decoys(Box<Experiment>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    /// With the file's name.
+    Tasks(String, TaskFile),
+    Graph(Graph),
+    /// A `blob:` address, as the file may be large.
+    Decoys(String),
+    /// The run on show. It may come first, while the rest of the recording loads.
+    View(Box<RunView>),
+    Roc([Vec<[f64; 2]>; 2]),
+    /// All that can be drawn of a run that has no replies.
+    Plan(Box<RunPlan>),
+}
