@@ -86,7 +86,9 @@ function compare(what, goal, ours, peers) {
 }
 
 const texts = await sentences();
-const written = JSON.parse(await readFile(join(ROOT, "crates/routing/assets/routing.json"), "utf8"));
+const written = JSON.parse(
+  await readFile(join(ROOT, "crates/routing/assets/routing.json"), "utf8"),
+);
 const queries = Object.values(written.queries).flat();
 const job = { texts, queries, trials: TRIALS, models: join(CACHE, "models"), folds: 3, lambdas: 5 };
 const options = { encoding: "utf8", maxBuffer: Infinity };
