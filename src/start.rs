@@ -16,11 +16,10 @@ pub fn draw(page: fn(Recording) -> AnyView) {
         let bytes = fetch::bytes(&format!("recordings/{}", Recording::CURRENT)).await;
         let recording = bytes.and_then(|bytes| Recording::read(Recording::CURRENT, &bytes));
         crate::worker::pause().await;
-        leptos::mount::mount_to_body(move || {
-            match recording {
+        let failure = |error| view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> };
+        leptos::mount::mount_to_body(move || match recording {
             Ok(recording) => vec![page(recording), later(offline_bar)].into_any(),
-            Err(error) => view! { <p class="boot" role="alert">{format!("Masquerade cannot start: {error}.")}</p> }.into_any(),
-        }
+            Err(error) => failure(error).into_any(),
         });
     });
 }

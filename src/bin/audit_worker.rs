@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use masquerade_app::browser::{channel, fetch};
+use masquerade_app::browser::channel;
 use masquerade_app::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
 use masquerade_app::worker::{self, Latest, LiveJob, RemoteEmbedder, Stores};
 use masquerade_core::{Error, Result};
 use masquerade_experiment::RunFile;
 use masquerade_import::{System, SystemReader};
-use masquerade_models::{Event, Recorded, Services};
+use masquerade_models::{Event, Services};
 use masquerade_topology::{Audit, AuditOptions, Protection, Traces, Trial};
 
 #[derive(Default)]
@@ -43,8 +43,8 @@ fn main() {
                 }
                 Ok(())
             };
-            let mut services = Services::new(&Recorded, &auditor.embedder, &auditor.stores.own);
-            (services.observer, services.pause) = (&observer, &worker::pause);
+            let services = worker::services(&auditor.embedder, &auditor.stores.own);
+            let services = Services { observer: &observer, ..services };
             let update = match job {
                 Job::Read(files) => auditor.read(&files).await,
                 Job::Audit(confirmed) => auditor.audit(confirmed, services, send).await,
@@ -60,7 +60,7 @@ impl Auditor {
     async fn read(&self, files: &[Picked]) -> Result<Update> {
         let mut reader = SystemReader::default();
         for Picked { file, is_among_others } in files {
-            let bytes = fetch::bytes(&file.url).await.map_err(|error| error.within(&file.name))?;
+            let bytes = file.bytes().await?;
             match is_among_others {
                 true => reader.add_from_folder(&file.name, &bytes[..])?,
                 false => reader.add(&file.name, &bytes[..])?,
@@ -114,13 +114,8 @@ impl Auditor {
             None => job(services).await?,
             Some((source, terms)) => {
                 self.stores.recall(source, true).await;
-
-                let live_job = LiveJob::new(
-                    "trial",
-                    &(&logs.names, defence, source),
-                    source,
-                    &RunFile::default(),
-                );
+                let identity = (&logs.names, defence, source);
+                let live_job = LiveJob::new("trial", &identity, source, &RunFile::default());
                 live_job.run(terms, services, job, |_| None).await?
             }
         };

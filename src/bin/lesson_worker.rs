@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use masquerade_app::browser::{channel, fetch};
+use masquerade_app::browser::channel;
 use masquerade_app::protocol::lessons::{Answer, Job};
 use masquerade_app::worker::{self, Latest, RemoteEmbedder};
 use masquerade_core::Result;
 use masquerade_lessons::{Class, Tutor};
-use masquerade_models::{Recorded, Services, Store};
+use masquerade_models::Store;
 
 fn main() {
     let shared = Rc::new((Tutor::new(worker::site_recordings()), RemoteEmbedder::default()));
@@ -28,8 +28,7 @@ async fn answer(
     send: impl Fn(Answer),
 ) -> Result<Answer> {
     let store = Store::default();
-    let mut services = Services::new(&Recorded, embedder, &store);
-    services.pause = &worker::pause;
+    let services = worker::services(embedder, &store);
     Ok(match job {
         Job::Open(lesson) => Answer::Opened(tutor.open(lesson).await?),
         Job::OpenFile(file) => {
@@ -44,14 +43,10 @@ async fn answer(
         Job::Mark(lessons, files) => {
             let mut class = Class::new(lessons);
             for file in files {
-                class.add(
-                    &file.name,
-                    &fetch::bytes(&file.url).await.map_err(|error| error.within(&file.name))?,
-                )?;
+                class.add(&file.name, &file.bytes().await?)?;
             }
-            Answer::Marked(
-                class.mark(tutor, services, |done, all| send(Answer::Marking(done, all))).await,
-            )
+            let progress = |done, all| send(Answer::Marking(done, all));
+            Answer::Marked(class.mark(tutor, services, progress).await)
         }
     })
 }

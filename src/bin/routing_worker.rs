@@ -33,11 +33,8 @@ async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
     };
     let finished = finished?;
     let llm = worker::llm(finished.experiment.source(), live)?;
-    let services = Services::new(
-        llm.as_ref(),
-        &host.embedder,
-        host.stores.choose(&finished.experiment).await?.0,
-    );
+    let (store, _) = host.stores.choose(&finished.experiment).await?;
+    let services = Services::new(llm.as_ref(), &host.embedder, store);
     if let Some((agent, outcome)) = lesson {
         finished.detail.teach(&query, agent, outcome, services).await?;
     }
@@ -54,30 +51,20 @@ async fn time(
         // An empty store, so that each is a real call.
         let (llm, store) = (worker::llm(finished.experiment.source(), live)?, Store::default());
         let services = Services::new(llm.as_ref(), embedder, &store);
-        queries.push((
-            Router::Text,
-            median(SLOW_TRIALS, async |query| {
-                finished.detail.ask_text_router(query, services).await
-            })
-            .await?,
-        ));
+        let ask = async |query: &str| finished.detail.ask_text_router(query, services).await;
+        queries.push((Router::Text, median(SLOW_TRIALS, ask).await?));
     }
     // The first use loads the model.
     embedder.embed(&["warm".into()]).await?;
     for &router in [Router::DescriptionMatch].iter().chain(Router::LEARNT) {
         let route = async |query: &str| {
-            Ok(embedder
-                .embed(&[query.into()])
-                .await?
-                .first()
-                .map(|vector| finished.detail.scores(router, vector)))
+            let vectors = embedder.embed(&[query.into()]).await?;
+            Ok(vectors.first().map(|vector| finished.detail.scores(router, vector)))
         };
         queries.push((router, median(QUICK_TRIALS, route).await?));
     }
-    Ok(Timings {
-        queries,
-        fit: median(SLOW_TRIALS, async |_| finished.detail.refit(TIMED_QUERIES)).await?,
-    })
+    let fit = median(SLOW_TRIALS, async |_| finished.detail.refit(TIMED_QUERIES)).await?;
+    Ok(Timings { queries, fit })
 }
 
 /// Each trial gets a different query.

@@ -9,7 +9,7 @@ use masquerade_core::{Error, Result};
 use masquerade_experiment::RunFile;
 use masquerade_files::decode_unfinished;
 use masquerade_labs::Comparison;
-use masquerade_models::{Recorded, Services, Store};
+use masquerade_models::Store;
 
 fn main() {
     let latest = Latest::default();
@@ -44,12 +44,7 @@ async fn compare([first, second]: &[(String, String); 2]) -> Result<Comparison> 
     };
     let files = [read(first).await?, read(second).await?];
     let (embedder, store) = (RemoteEmbedder::default(), Store::default());
-    let mut services = Services::new(&Recorded, &embedder, &store);
-    services.pause = &worker::pause;
-    masquerade_labs::compare(
-        [(&first.1, &files[0]), (&second.1, &files[1])],
-        &worker::site_recordings(),
-        services,
-    )
-    .await
+    let named = [(&*first.1, &files[0]), (&*second.1, &files[1])];
+    masquerade_labs::compare(named, &worker::site_recordings(), worker::services(&embedder, &store))
+        .await
 }

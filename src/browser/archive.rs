@@ -5,7 +5,7 @@ use idb::{
     Database, DatabaseEvent, Factory, KeyRange, ObjectStore, ObjectStoreParams, Query,
     TransactionMode,
 };
-use masquerade_core::{Error, Result};
+use masquerade_core::{Error, Result, bad_input};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wasm_bindgen::JsValue;
@@ -59,9 +59,9 @@ impl Archive {
         let open = async || {
             let mut request = Factory::new()?.open(DATABASE, Some(VERSION))?;
             request.on_upgrade_needed(|event| {
-                let _ = event
-                    .database()
-                    .map(|new| new.create_object_store(STORE, ObjectStoreParams::new()));
+                if let Ok(new) = event.database() {
+                    let _ = new.create_object_store(STORE, ObjectStoreParams::new());
+                }
             });
             request.await
         };
@@ -70,21 +70,18 @@ impl Archive {
 
     /// The newest first.
     pub async fn list(&self) -> Result<Vec<Saved>> {
-        let mut all = self
-            .read(async |store| {
-                let mut all = Vec::new();
-                for text in texts(store, "about/").await? {
-                    let Ok(about) = serde_json::from_str::<About>(&text) else { continue };
-                    let name = texts(store, &format!("name/{}", about.id)).await?.pop();
-                    let replies = store
-                        .count(Some(under(&format!("file/{}/{{\"reply\"", about.id))?))?
-                        .await?;
-                    let name = name.unwrap_or_else(|| format!("{} on {}", about.lab, about.model));
-                    all.push(Saved { about, name, replies });
-                }
-                Ok(all)
-            })
-            .await?;
+        let list = async |store: &ObjectStore| {
+            let mut all = Vec::new();
+            for text in texts(store, "about/").await? {
+                let Ok(about) = serde_json::from_str::<About>(&text) else { continue };
+                let name = texts(store, &format!("name/{}", about.id)).await?.pop();
+                let name = name.unwrap_or_else(|| format!("{} on {}", about.lab, about.model));
+                let replies = under(&format!("file/{}/{{\"reply\"", about.id))?;
+                all.push(Saved { about, name, replies: store.count(Some(replies))?.await? });
+            }
+            Ok(all)
+        };
+        let mut all = self.read(list).await?;
         all.sort_by(|a, b| b.about.time.total_cmp(&a.about.time));
         Ok(all)
     }
@@ -92,9 +89,8 @@ impl Archive {
     /// As a run file.
     pub async fn file(&self, id: &str) -> Result<String> {
         let parts = self.read(async |store| texts(store, &format!("file/{id}/")).await).await?;
-        Some(parts.concat())
-            .filter(|file| !file.is_empty())
-            .ok_or(Error::Input("that run is no longer saved here".into()))
+        let file = Some(parts.concat()).filter(|file| !file.is_empty());
+        file.ok_or(bad_input!("that run is no longer saved here"))
     }
 
     /// `head` is a run file with no replies. Whatever the run already has stays.
@@ -135,10 +131,8 @@ impl Archive {
     }
 
     async fn read<T>(&self, read: impl AsyncFnOnce(&ObjectStore) -> Done<T>) -> Result<T> {
-        let store = self
-            .0
-            .transaction(&[STORE], TransactionMode::ReadOnly)
-            .and_then(|all| all.object_store(STORE));
+        let transaction = self.0.transaction(&[STORE], TransactionMode::ReadOnly);
+        let store = transaction.and_then(|all| all.object_store(STORE));
         read(&store.map_err(explain)?).await.map_err(explain)
     }
 
@@ -151,9 +145,7 @@ impl Archive {
             return Err(explain(error));
         }
         let is_committed = transaction.await.is_ok_and(|end| end.is_committed());
-        is_committed
-            .then_some(())
-            .ok_or(Error::Input("the browser’s storage is full, or turned off".into()))
+        is_committed.then_some(()).ok_or(bad_input!("the browser’s storage is full, or turned off"))
     }
 }
 
@@ -176,22 +168,17 @@ fn under(prefix: &str) -> Done<Query> {
 }
 
 async fn texts(store: &ObjectStore, prefix: &str) -> Done<Vec<String>> {
-    Ok(store
-        .get_all(Some(under(prefix)?), None)?
-        .await?
-        .iter()
-        .filter_map(JsValue::as_string)
-        .collect())
+    let values = store.get_all(Some(under(prefix)?), None)?.await?;
+    Ok(values.iter().filter_map(JsValue::as_string).collect())
 }
 
 fn explain(error: idb::Error) -> Error {
-    Error::Input(match error.to_string() {
-        cause if cause.contains("VersionError") => {
-            "the runs in this browser were saved by a newer Masquerade; open that release".into()
-        }
-        cause => format!(
-            "the browser’s storage cannot be used ({})",
-            cause.lines().next().unwrap_or_default()
-        ),
-    })
+    let cause = error.to_string();
+    if cause.contains("VersionError") {
+        return bad_input!(
+            "the runs in this browser were saved by a newer Masquerade; open that release"
+        );
+    }
+    let cause = cause.lines().next().unwrap_or_default();
+    bad_input!("the browser’s storage cannot be used ({cause})")
 }

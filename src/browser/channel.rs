@@ -75,9 +75,8 @@ impl Channel {
         self.worker.terminate();
     }
 
-    pub fn hearing(self, hear: impl Fn(News) + 'static) -> Self {
+    pub fn on_news(&self, hear: impl Fn(News) + 'static) {
         self.hear.replace(Some(Box::new(hear)));
-        self
     }
 
     pub fn order(&self, order: &Order) {
@@ -102,13 +101,12 @@ pub fn listen<In: DeserializeOwned>(receive: impl Fn(In) + 'static) {
     console_error_panic_hook::set_once();
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         let Some(text) = event.data().as_string() else {
-            let secret = |at| {
-                Secret::new(&Array::from(&event.data()).get(at).as_string().unwrap_or_default())
-            };
+            let secret = |at| Array::from(&event.data()).get(at).as_string().unwrap_or_default();
+            let [address, key] = [0, 1].map(|at| Secret::new(&secret(at)));
             return BORROW.with_borrow(|borrow| {
-                borrow
-                    .iter()
-                    .for_each(|borrow| borrow(Access { address: secret(0), key: secret(1) }))
+                if let Some(borrow) = borrow {
+                    borrow(Access { address, key });
+                }
             });
         };
         match text.strip_prefix(ASIDE) {
@@ -119,7 +117,7 @@ pub fn listen<In: DeserializeOwned>(receive: impl Fn(In) + 'static) {
         }
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
-    scope().post_message(&READY.into()).expect("a string can be posted");
+    post_to_starter(READY);
 }
 
 /// The worker's end: takes what is about live runs too.
@@ -129,14 +127,16 @@ pub fn listen_aside(obey: impl Fn(Order) + 'static, borrow: impl Fn(Access) + 's
 }
 
 pub fn tell(news: &News) {
-    scope()
-        .post_message(&format!("{ASIDE}{}", encode(news)).into())
-        .expect("a string can be posted");
+    post_to_starter(&format!("{ASIDE}{}", encode(news)));
 }
 
 /// The worker's end: answers its starter.
 pub fn reply(message: &impl Serialize) {
-    scope().post_message(&encode(message).into()).expect("a string can be posted");
+    post_to_starter(&encode(message));
+}
+
+fn post_to_starter(text: &str) {
+    scope().post_message(&text.into()).expect("a string can be posted");
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

@@ -12,6 +12,7 @@ use masquerade_models::{Client, HttpReply, HttpRequest, Silence};
 use web_sys::{AbortController, RequestCache, RequestMode, RequestRedirect};
 
 const PROBE_TIME: Duration = Duration::from_secs(5);
+const JSON: &str = "application/json";
 /// The browser does not say why a fetch failed.
 const WHY_UNREACHABLE: &str = "it is down, or the browser does not let this page reach it; for a \
     local address, allow local network access, which Safari does not offer";
@@ -19,11 +20,8 @@ const WHY_UNREACHABLE: &str = "it is down, or the browser does not let this page
 pub(super) async fn get(url: &str, cache: RequestCache) -> Result<Response, Error> {
     let response =
         Request::get(url).cache(cache).send().await.map_err(|error| failure(url, error))?;
-    if response.ok() {
-        Ok(response)
-    } else {
-        Err(failure(url, format!("HTTP {}", response.status())))
-    }
+    let status = response.status();
+    response.ok().then_some(response).ok_or_else(|| failure(url, format!("HTTP {status}")))
 }
 
 pub async fn bytes(url: &str) -> Result<Vec<u8>, Error> {
@@ -69,16 +67,11 @@ impl Client for Fetch {
                 head = head.header(name, value);
             }
             let exchange = pin!(async {
-                let response = match &request.body {
-                    Some(body) => {
-                        head.method(Method::POST)
-                            .header("content-type", "application/json")
-                            .body(body)?
-                            .send()
-                            .await?
-                    }
-                    None => head.send().await?,
+                let call = match &request.body {
+                    Some(body) => head.method(Method::POST).header("content-type", JSON).body(body),
+                    None => head.build(),
                 };
+                let response = call?.send().await?;
                 let reply = |body| {
                     HttpReply::new(response.status(), body, |name| response.headers().get(name))
                 };
@@ -104,9 +97,7 @@ impl Client for Fetch {
 /// A request whose answer need not be readable tells CORS from a server that is down. It has no key.
 async fn diagnose(url: &str) -> Silence {
     let probe = Request::get(url.split('?').next().unwrap_or(url)).mode(RequestMode::NoCors);
-    let origin = Reflect::get(&js_sys::global(), &"origin".into())
-        .ok()
-        .and_then(|origin| origin.as_string());
+    let origin = Reflect::get(&js_sys::global(), &"origin".into()).unwrap_or_default().as_string();
     match select(pin!(probe.send()), sleep(PROBE_TIME)).await {
         Either::Left((Ok(_), _)) => Silence::Blocked { origin: origin.unwrap_or_default() },
         _ => Silence::Unreachable(WHY_UNREACHABLE.into()),

@@ -3,10 +3,12 @@
 pub mod archive;
 pub mod channel;
 pub mod fetch;
+pub mod lazy_worker;
 pub mod lock;
 pub mod model_cache;
 pub mod page;
 pub mod python;
+pub mod storage;
 pub mod text;
 pub mod tools;
 

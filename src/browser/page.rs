@@ -3,11 +3,16 @@
 use std::cell::Cell;
 
 use js_sys::{Array, Date, Function, JSON, Reflect};
-use masquerade_core::{Error, limits};
+use leptos::ev;
+use leptos::prelude::{document, event_target, window, window_event_listener};
+use masquerade_core::{Error, bad_input, limits};
 use masquerade_lessons::{HandIn, Lesson};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Event, File, History, HtmlAnchorElement, HtmlElement, Url, Window};
+use web_sys::{
+    Blob, DataTransfer, Event, File, FileList, HtmlAnchorElement, HtmlElement, HtmlInputElement,
+    Url,
+};
 
 const SAVED: &str = "saved=";
 /// Changes that come closer together than this, as a dragged slider's do, share one history entry.
@@ -17,10 +22,6 @@ thread_local! {
     /// Whether the next fragment follows from something that the user did, and so gets a new entry.
     static IS_NEW_STEP: Cell<bool> = const { Cell::new(false) };
     static LAST_CHANGE: Cell<f64> = const { Cell::new(0.0) };
-}
-
-fn window() -> Window {
-    web_sys::window().expect("only the page calls this module")
 }
 
 /// The site's pages. They differ in the query, so any file server can serve them.
@@ -85,7 +86,7 @@ impl Route {
 
     /// Opens a link that came to another page.
     pub fn take_over(self, fragment: &str) {
-        let root = window().document().and_then(|page| page.document_element());
+        let root = document().document_element();
         let is_embedded = root.is_some_and(|root| root.has_attribute("data-embed"));
         let address = if is_embedded { self.address_with("embed") } else { self.address() };
         let _ = window().location().replace(&format!("{address}#{fragment}"));
@@ -120,15 +121,12 @@ pub fn set_fragment(fragment: &str) {
     if fragment == self::fragment() {
         return;
     }
-    let write = if IS_NEW_STEP.take() {
-        History::push_state_with_url
-    } else {
-        History::replace_state_with_url
-    };
+    let (is_new_step, address) = (IS_NEW_STEP.take(), format!("#{fragment}"));
     // Safari refuses after many quick changes; the next one gets through.
-    let _ = window()
-        .history()
-        .and_then(|history| write(&history, &JsValue::NULL, "", Some(&format!("#{fragment}"))));
+    let _ = window().history().and_then(|history| match is_new_step {
+        true => history.push_state_with_url(&JsValue::NULL, "", Some(&address)),
+        false => history.replace_state_with_url(&JsValue::NULL, "", Some(&address)),
+    });
 }
 
 /// The user has moved a control.
@@ -161,6 +159,27 @@ pub async fn copy(text: &str) -> bool {
     !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
 }
 
+pub fn files_in(list: Option<FileList>) -> Vec<File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at))).collect()
+}
+
+/// Empties the input, or picking the same file again, once mended, would do nothing.
+pub fn take_picked_files(event: &Event) -> Vec<File> {
+    let input: HtmlInputElement = event_target(event);
+    let files = files_in(input.files());
+    input.set_value("");
+    files
+}
+
+/// The whole window takes a drop, since one that missed would leave the page.
+pub fn on_drop(take: impl Fn(DataTransfer) + 'static) {
+    window_event_listener(ev::dragover, |event| event.prevent_default());
+    window_event_listener(ev::drop, move |event| {
+        event.prevent_default();
+        event.data_transfer().into_iter().for_each(&take);
+    });
+}
+
 /// A `blob:` address from which a worker can read the file.
 pub fn address_of(file: &File) -> Result<String, Error> {
     limits::check_file_size(file.size() as u64).map_err(|error| error.within(&file.name()))?;
@@ -189,22 +208,19 @@ pub fn download_blob(name: &str, blob: &Blob) -> Result<(), Error> {
 /// Uses a `blob:` address up.
 pub fn download_from(name: &str, url: &str) -> Result<(), Error> {
     let save = || -> Result<(), JsValue> {
-        let anchor: HtmlAnchorElement =
-            window().document().ok_or("no page")?.create_element("a")?.unchecked_into();
+        let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
         anchor.set_href(url);
         anchor.set_download(name);
         anchor.click();
         Url::revoke_object_url(url)
     };
-    save()
-        .map_err(|error| Error::Input(format!("{name} cannot be saved: {}", super::cause(&error))))
+    save().map_err(|error| bad_input!("{name} cannot be saved: {}", super::cause(&error)))
 }
 
 /// Scrolls just far enough to show the element.
 pub fn reveal(id: &str) {
     let scroll = || -> Result<JsValue, JsValue> {
-        let element =
-            window().document().and_then(|page| page.get_element_by_id(id)).ok_or("not there")?;
+        let element = document().get_element_by_id(id).ok_or("not there")?;
         let method: Function = Reflect::get(&element, &"scrollIntoView".into())?.dyn_into()?;
         method.call1(&element, &JSON::parse(r#"{"block": "nearest"}"#)?)
     };
@@ -213,7 +229,7 @@ pub fn reveal(id: &str) {
 
 /// Moves the keyboard to the first such element.
 pub fn focus(selector: &str) {
-    let element = window().document().and_then(|page| page.query_selector(selector).ok()?);
+    let element = document().query_selector(selector).ok().flatten();
     if let Some(element) = element.and_then(|element| element.dyn_into::<HtmlElement>().ok()) {
         element.set_tab_index(-1);
         let _ = element.focus();
@@ -221,5 +237,5 @@ pub fn focus(selector: &str) {
 }
 
 pub fn set_title(title: &str) {
-    leptos::prelude::document().set_title(&format!("{title} · Masquerade"));
+    document().set_title(&format!("{title} · Masquerade"));
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use leptos::prelude::window;
 use masquerade_core::{Error, Result};
 use masquerade_lessons::{Attempt, Lesson};
 use serde::{Deserialize, Serialize};
+
+use crate::browser::storage;
 
 const KEY: &str = "masquerade/lessons";
 const VERSION: u64 = 1;
@@ -33,13 +34,9 @@ pub struct Page {
 
 impl Notebook {
     pub fn load() -> Result<Self> {
-        let storage = window().local_storage().ok().flatten();
-        let text = storage.and_then(|storage| storage.get_item(KEY).ok()?).unwrap_or_default();
-        let stored: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-        if stored["version"].as_u64().is_some_and(|version| version > VERSION) {
-            return Err(Error::Input("a newer Masquerade saved your progress, so this one leaves it alone and keeps none".into()));
-        }
-        Ok(serde_json::from_value(stored).unwrap_or_default())
+        let newer =
+            "a newer Masquerade saved your progress, so this one leaves it alone and keeps none";
+        storage::load(KEY, VERSION).ok_or(Error::Input(newer.into()))
     }
 
     /// It reads afresh, so that two tabs keep each other's work.
@@ -47,19 +44,13 @@ impl Notebook {
         let mut notebook = Self { version: VERSION, ..Self::load()? };
         edit(&mut notebook);
         let text = serde_json::to_string(&notebook).unwrap_or_default();
-        let saved = window()
-            .local_storage()
-            .ok()
-            .flatten()
-            .and_then(|storage| storage.set_item(KEY, &text).ok());
-        saved.ok_or(Error::Input(
-            "progress cannot be kept, as the browser’s storage is full or turned off".into(),
-        ))
+        let fault = "progress cannot be kept, as the browser’s storage is full or turned off";
+        storage::set(KEY, Some(&text)).ok_or(Error::Input(fault.into()))
     }
 
     /// In place of any with the same fingerprint.
-    pub fn shelve(shelf: &mut Vec<Lesson>, lesson: &Lesson) {
-        shelf.retain(|other| other.fingerprint() != lesson.fingerprint());
-        shelf.push(lesson.clone());
+    pub fn put(lessons: &mut Vec<Lesson>, lesson: &Lesson) {
+        lessons.retain(|other| other.fingerprint() != lesson.fingerprint());
+        lessons.push(lesson.clone());
     }
 }

@@ -6,8 +6,9 @@ use masquerade_core::{Error, Result};
 use masquerade_files::{Part, Preview, Sheet};
 use web_sys::File;
 
-use super::controls::file;
-use super::figures::sentence;
+use super::binding::Binding;
+use super::fields::{FileButton, menu};
+use super::notices::alert;
 use crate::browser::{page, text};
 
 /// The preview is made on the page's thread, which a larger file would freeze.
@@ -27,10 +28,9 @@ pub fn sheet_file(
     sheet: Sheet,
     open: impl Fn(File) + Copy + Send + Sync + 'static,
 ) -> AnyView {
-    let (content, preview) =
-        (StoredValue::new((String::new(), String::new())), RwSignal::new(None::<Preview>));
-    let (fault, files) = (RwSignal::new(None::<Error>), RwSignal::new(0));
-    let picks = StoredValue::new(0);
+    let (content, picks) = (StoredValue::<(String, String)>::default(), StoredValue::new(0));
+    let (preview, files) = (RwSignal::new(None::<Preview>), RwSignal::new(0));
+    let fault = RwSignal::new(None::<Error>);
     let pick = move |file: File| {
         let this_pick = picks.get_value() + 1;
         picks.set_value(this_pick);
@@ -57,28 +57,17 @@ pub fn sheet_file(
         fault.set(relabel().err());
     };
     let head = move |(column, (name, _)): (usize, (String, Part))| {
-        let option = |(at, &part): (usize, &Part)| {
-            let is_chosen = move || {
-                preview
-                    .read()
-                    .as_ref()
-                    .and_then(|all| all.columns.get(column))
-                    .is_some_and(|one| one.1 == part)
-            };
-            view! { <option value=at prop:selected=is_chosen>{part.name().replace('_', " ")}</option> }
+        let part = move || {
+            let part = preview.read().as_ref()?.columns.get(column)?.1;
+            sheet.parts().iter().position(|&one| one == part)
         };
-        let change = move |event| {
-            event_target_value(&event)
-                .parse()
-                .into_iter()
-                .for_each(|at: usize| correct(column, sheet.parts()[at]))
-        };
-        view! {
-            <th scope="col">
-                {name.clone()}
-                <select aria-label=format!("What “{name}” holds") on:change=change>{sheet.parts().iter().enumerate().map(option).collect_view()}</select>
-            </th>
-        }
+        let chosen = Binding::new(
+            move || part().unwrap_or(0),
+            move |at: usize| correct(column, sheet.parts()[at]),
+        );
+        let options = sheet.parts().iter().map(|part| part.name().replace('_', " ")).collect();
+        let menu = menu(&format!("What “{name}” holds"), options, chosen);
+        view! { <th scope="col">{name}{menu}</th> }
     };
     // Drawn once for each file, so that a menu keeps the focus.
     let table = move || {
@@ -94,9 +83,9 @@ pub fn sheet_file(
                         <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
                     </table>
                 </div>
-                {move || fault.get().map(|error| view! { <div class="message fault" role="alert"><p>{sentence(&error.to_string())}</p></div> })}
+                {move || fault.get().map(alert)}
             </details>
         })
     };
-    view! { {file(label, pick)} {table} }.into_any()
+    view! { <FileButton label on_file=pick /> {table} }.into_any()
 }

@@ -12,10 +12,8 @@ pub fn percent(share: f64) -> String {
 
 /// "0.71 to 0.83", or nothing where there is no interval.
 pub fn interval(estimate: Estimate, format: fn(f64) -> String) -> String {
-    estimate
-        .interval
-        .map(|[low, high]| format!("{} to {}", format(low), format(high)))
-        .unwrap_or_default()
+    let ends = estimate.interval.map(|ends| ends.map(format).join(" to "));
+    ends.unwrap_or_default()
 }
 
 /// The value, and on a second line its interval.

@@ -18,12 +18,16 @@ pub struct Column {
 }
 
 impl Column {
+    pub const fn scale(name: &'static str, most: f64, format: fn(f64) -> String) -> Self {
+        Self { name, most, format, beside: "paper" }
+    }
+
     pub const fn score(name: &'static str) -> Self {
-        Self { name, most: 1.0, format: decimal, beside: "paper" }
+        Self::scale(name, 1.0, decimal)
     }
 
     pub const fn share(name: &'static str) -> Self {
-        Self { name, most: 1.0, format: percent, beside: "paper" }
+        Self::scale(name, 1.0, percent)
     }
 }
 
@@ -36,7 +40,23 @@ pub struct Line {
     pub figures: Vec<(Option<Estimate>, Option<f64>)>,
 }
 
-pub fn gauge_table(label: &str, columns: &[Column], lines: Vec<Line>) -> AnyView {
+impl Line {
+    /// With no note, and no published figures.
+    pub fn new(
+        name: impl Into<String>,
+        tone: &'static str,
+        figures: impl IntoIterator<Item = Option<Estimate>>,
+    ) -> Self {
+        let figures = figures.into_iter().map(|ours| (ours, None)).collect();
+        Self { name: name.into(), note: String::new(), tone, figures }
+    }
+}
+
+pub fn gauge_table(
+    label: &str,
+    columns: &[Column],
+    lines: impl IntoIterator<Item = Line>,
+) -> AnyView {
     let line = |Line { name, note, tone, figures }: Line| {
         let gauges = columns.iter().zip(figures).map(|(&column, figure)| gauge(column, figure));
         view! { <tr class=tone><th scope="row">{explained_in_passing(&name)}<small>{note}</small></th>{gauges.collect_view()}</tr> }
@@ -54,10 +74,8 @@ pub fn gauge_table(label: &str, columns: &[Column], lines: Vec<Line>) -> AnyView
     savable(label, Content::DrawnTable, table.into_any())
 }
 
-fn gauge(
-    Column { most, format, beside, .. }: Column,
-    (ours, published): (Option<Estimate>, Option<f64>),
-) -> AnyView {
+fn gauge(column: Column, (ours, published): (Option<Estimate>, Option<f64>)) -> AnyView {
+    let Column { most, format, beside, .. } = column;
     let at = |value: f64| format!("{:.2}%", value / most * 100.0);
     let whisker = |[low, high]: [f64; 2]| view! { <i class="whisker" style:left=at(low) style:width=at(high - low)></i> };
     let mark = |class: &'static str, value: f64| view! { <i class=class style:left=at(value)></i> };

@@ -73,9 +73,7 @@ pub fn Graph(
     let node = move |(nodes, agent): (usize, usize)| {
         let (layout, part) = (Layout::new(nodes), Part::Agent(agent));
         let ((x, y), (_, radius)) = (layout.centre(agent), layout.half_size());
-        let text = move || {
-            if layout.has_names() { shorten(&name(agent)) } else { (agent + 1).to_string() }
-        };
+        let text = move || node_text(layout, agent, &name(agent));
         let release = move |_: PointerEvent| {
             let from = dragged_from.write_value().take().filter(|&from| from != agent);
             on_drag.zip(from).into_iter().for_each(|(on_drag, from)| on_drag.run((from, agent)));
@@ -116,10 +114,10 @@ pub fn Graph(
 }
 
 /// A graph to look at, with names but nothing to click.
-#[component]
-pub fn Picture(label: String, mut drawing: Drawing) -> impl IntoView {
-    let (names, layout) = (&drawing.agents, Layout::new(drawing.agents.len()));
-    drawing.edges.sort_by_key(|&(_, stroke)| stroke);
+pub fn picture(label: &str, agents: &[String], mut edges: Vec<(Edge, Stroke)>) -> AnyView {
+    edges.sort_by_key(|&(_, stroke)| stroke);
+    let drawing = Drawing { agents: agents.into(), edges };
+    let (names, layout) = (agents, Layout::new(agents.len()));
     let told = drawing.edges.iter().map(|&((from, to), stroke)| {
         format!(" {} to {}: {}.", names[from], names[to], stroke.name())
     });
@@ -130,7 +128,7 @@ pub fn Picture(label: String, mut drawing: Drawing) -> impl IntoView {
     };
     let node = |(agent, name): (usize, &String)| {
         let ((x, y), (_, radius)) = (layout.centre(agent), layout.half_size());
-        let text = if layout.has_names() { shorten(name) } else { (agent + 1).to_string() };
+        let text = node_text(layout, agent, name);
         view! { <g class="node" class:decides=agent + 1 == names.len()><title>{name.clone()}</title>{pill(layout, agent)}<text x=x y=y font-size=radius * 0.93>{text}</text></g> }
     };
     let numbered = names.iter().zip(1..).map(|(name, number)| format!("{number}\u{a0}{name}"));
@@ -155,12 +153,8 @@ pub fn Sketch(label: &'static str, drawing: Memo<Drawing>) -> impl IntoView {
         let path = move |part: fn(Arrow) -> String| {
             move || -> String {
                 let (layout, drawing) = (Layout::new(size.get()), drawing.read());
-                drawing
-                    .edges
-                    .iter()
-                    .filter(|edge| edge.1 == stroke)
-                    .map(|edge| part(layout.arrow(edge.0)))
-                    .collect()
+                let alike = drawing.edges.iter().filter(|edge| edge.1 == stroke);
+                alike.map(|edge| part(layout.arrow(edge.0))).collect()
             }
         };
         view! {
@@ -183,11 +177,8 @@ pub fn Sketch(label: &'static str, drawing: Memo<Drawing>) -> impl IntoView {
 /// Moves the keyboard to this agent if the pressed edge is gone once the graph is redrawn.
 fn stand_by(event: &KeyboardEvent, agent: usize) {
     let edge = event_target::<Element>(event);
-    let node = edge
-        .closest("svg")
-        .ok()
-        .flatten()
-        .and_then(|graph| graph.query_selector_all(".node").ok()?.get(agent as u32));
+    let graph = edge.closest("svg").ok().flatten();
+    let node = graph.and_then(|graph| graph.query_selector_all(".node").ok()?.get(agent as u32));
     let look = move || {
         if !edge.is_connected() {
             let _ = node.map(|node| node.unchecked_into::<SvgElement>().focus());
@@ -212,7 +203,10 @@ pub fn Key(stroke: Stroke, meaning: &'static str) -> impl IntoView {
     }
 }
 
-fn shorten(name: &str) -> String {
+fn node_text(layout: Layout, agent: usize, name: &str) -> String {
+    if !layout.has_names() {
+        return (agent + 1).to_string();
+    }
     if name.chars().count() <= LONGEST_LABEL {
         return name.into();
     }

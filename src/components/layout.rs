@@ -6,8 +6,12 @@ use super::save::{Content, savable};
 use super::terms::{explained, explained_in_passing};
 
 /// Nothing, if there is nothing to put in it.
-pub fn card(title: &'static str, hint: impl Into<String>, parts: Vec<AnyView>) -> AnyView {
-    let hint = hint.into();
+pub fn card(
+    title: &'static str,
+    hint: impl Into<String>,
+    parts: impl IntoIterator<Item = AnyView>,
+) -> AnyView {
+    let (hint, parts) = (hint.into(), Vec::from_iter(parts));
     let card = |parts| view! { <section class="card" aria-label=title><h2>{title}</h2><p class="hint">{explained(&hint)}</p>{parts}</section> };
     Some(parts).filter(|parts| !parts.is_empty()).map(card).into_any()
 }
@@ -17,8 +21,8 @@ pub fn panel(tone: &str, title: &str, note: String, body: AnyView) -> AnyView {
     view! { <figure class=format!("panel {tone}")><figcaption><h3>{title.to_string()}</h3><p>{note}</p></figcaption>{body}</figure> }.into_any()
 }
 
-pub fn group(class: &'static str, parts: Vec<AnyView>) -> AnyView {
-    view! { <div class=class>{parts}</div> }.into_any()
+pub fn group(class: &'static str, parts: impl IntoIterator<Item = AnyView>) -> AnyView {
+    view! { <div class=class>{Vec::from_iter(parts)}</div> }.into_any()
 }
 
 pub fn paragraph(class: &'static str, text: impl Into<String>) -> AnyView {
@@ -27,8 +31,8 @@ pub fn paragraph(class: &'static str, text: impl Into<String>) -> AnyView {
     view! { <p class=class>{text}</p> }.into_any()
 }
 
-pub fn folded(summary: &'static str, parts: Vec<AnyView>) -> AnyView {
-    view! { <details><summary>{summary}</summary>{parts}</details> }.into_any()
+pub fn folded(summary: &'static str, parts: impl IntoIterator<Item = AnyView>) -> AnyView {
+    view! { <details><summary>{summary}</summary>{Vec::from_iter(parts)}</details> }.into_any()
 }
 
 /// The first cell of each row names it. What follows a line break in a cell is set small.
@@ -37,11 +41,8 @@ pub fn table(
     heads: &[impl AsRef<str>],
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> AnyView {
-    text_table(
-        label,
-        heads.iter().map(|head| head.as_ref().into()).collect(),
-        rows.into_iter().collect(),
-    )
+    let heads = heads.iter().map(|head| head.as_ref().into()).collect();
+    text_table(label, heads, rows.into_iter().collect())
 }
 
 fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyView {

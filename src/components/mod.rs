@@ -1,7 +1,7 @@
 //! Pieces that any lab can use.
 
+pub mod binding;
 pub mod columns;
-pub mod controls;
 pub mod fields;
 pub mod figures;
 pub mod gauge_table;

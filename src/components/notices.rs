@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use masquerade_core::Error;
 use masquerade_models::Progress;
 
+use super::fields::button;
 use super::figures::{percent, sentence};
 
 pub fn working(progress: RwSignal<Option<Progress>>, cancel: Callback<()>) -> AnyView {
@@ -16,10 +17,40 @@ pub fn working(progress: RwSignal<Option<Progress>>, cancel: Callback<()>) -> An
         <div class="row centred working">
             <progress aria-label="Progress" value=share></progress>
             <span class="hint" role="status">{words}</span>
-            <button type="button" on:click=move |_| cancel.run(())>"Cancel"</button>
+            {button("Cancel", move || cancel.run(()))}
         </div>
     }
     .into_any()
+}
+
+/// Why the user's last action came to nothing, until it is dismissed.
+#[derive(Clone, Copy, Default)]
+pub struct Refusal(pub RwSignal<Option<Error>>);
+
+impl Refusal {
+    pub fn show(self, error: Error) {
+        self.0.set(Some(error));
+    }
+
+    pub fn clear(self) {
+        self.0.set(None);
+    }
+
+    /// Shows the error, if it is one.
+    pub fn check<T>(self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.show(error)).ok()
+    }
+
+    pub fn view(self) -> AnyView {
+        let dismiss = Callback::new(move |()| self.clear());
+        (move || self.0.get().map(|error| fault(&error, None, dismiss))).into_any()
+    }
+}
+
+/// A fault that cannot be dismissed.
+pub fn alert(error: Error) -> AnyView {
+    let words = sentence(&error.to_string());
+    view! { <div class="message fault" role="alert"><p>{words}</p></div> }.into_any()
 }
 
 /// With an `offer` that mends it, it is not drawn as a fault.
@@ -29,7 +60,7 @@ pub fn fault(error: &Error, offer: Option<AnyView>, dismiss: Callback<()>) -> An
         <div class="message" class:fault=is_fault role="alert">
             <p>{sentence(&error.to_string())}</p>
             {offer}
-            <button type="button" on:click=move |_| dismiss.run(())>"Dismiss"</button>
+            {button("Dismiss", move || dismiss.run(()))}
         </div>
     }
     .into_any()

@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 use masquerade_embed::{Gpt2, MiniLm, ModelFile};
 use wasm_bindgen::prelude::*;
 
-use super::controls::{button, switch};
+use super::fields::{button, switch};
 use crate::browser::{self, tools};
 
 const EMBEDDER: [ModelFile; 2] = [MiniLm::TOKENIZER, MiniLm::WEIGHTS];
@@ -72,7 +72,7 @@ fn models() -> AnyView {
     };
     view! {
         <button class="small" disabled=is_busy on:click=fetch>"Fetch the models (24 MB)"</button>
-        {switch("with distilgpt2, for perplexity (355 MB)", with_gpt2, move |is_on| with_gpt2.set(is_on))}
+        {switch("with distilgpt2, for perplexity (355 MB)", with_gpt2)}
         <span role="status">{news}</span>
     }
     .into_any()

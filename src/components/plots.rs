@@ -12,6 +12,10 @@ const BOTTOM: f64 = 160.0;
 const HEIGHT: f64 = 150.0;
 const BINS: usize = 12;
 
+/// Places from 0 to 1, with their labels.
+type Ticks = Vec<(f64, String)>;
+/// Two sets of numbers, each with a CSS class.
+type Samples<'a> = [(&'static str, &'a [f64]); 2];
 type Series = Vec<(&'static str, Vec<Option<Estimate>>)>;
 
 /// Both from 0 to 1.
@@ -19,13 +23,7 @@ fn point(x: f64, y: f64) -> String {
     format!("{:.1},{:.1} ", LEFT + x * WIDTH, BOTTOM - y * HEIGHT)
 }
 
-/// Ticks are places from 0 to 1, with their labels.
-fn frame(
-    label: String,
-    title: String,
-    [across, up]: [Vec<(f64, String)>; 2],
-    marks: AnyView,
-) -> AnyView {
+fn frame(label: String, title: &str, [across, up]: [Ticks; 2], marks: AnyView) -> AnyView {
     let across = across.into_iter().map(|(x, text)| view! { <text x=LEFT + x * WIDTH y=BOTTOM + 15.0 text-anchor="middle">{text}</text> });
     let up = up.into_iter().map(|(y, text)| {
         view! {
@@ -37,7 +35,7 @@ fn frame(
         <svg class="plot" viewBox="0 0 304 196" role="img" aria-label=label.clone()>
             {up.collect_view()}
             {across.collect_view()}
-            <text x=LEFT + WIDTH / 2.0 y="192" text-anchor="middle">{title}</text>
+            <text x=LEFT + WIDTH / 2.0 y="192" text-anchor="middle">{title.to_string()}</text>
             {marks}
         </svg>
     };
@@ -45,12 +43,12 @@ fn frame(
 }
 
 /// Each series has a CSS class, and an estimate from 0 to 1 for each tick.
-pub fn band_plot(label: String, title: String, ticks: &[f64], series: Series) -> AnyView {
+pub fn band_plot(label: String, title: &str, ticks: &[f64], series: Series) -> AnyView {
     bands(label, title, ticks, series, ([0.0, 1.0], |share| share.to_string()))
 }
 
 /// The same for shares, in percent, and on only as much of the scale as they need.
-pub fn share_plot(label: String, title: String, ticks: &[f64], series: Series) -> AnyView {
+pub fn share_plot(label: String, title: &str, ticks: &[f64], series: Series) -> AnyView {
     let estimates = series.iter().flat_map(|(_, estimates)| estimates).flatten();
     let ends: Vec<_> = estimates.flat_map(|one| one.interval.unwrap_or([one.value; 2])).collect();
     let low = (ends.iter().copied().fold(0.8, f64::min) * 5.0).floor() / 5.0;
@@ -60,7 +58,7 @@ pub fn share_plot(label: String, title: String, ticks: &[f64], series: Series) -
 
 fn bands(
     label: String,
-    title: String,
+    title: &str,
     ticks: &[f64],
     series: Series,
     ([low, high], format): ([f64; 2], fn(f64) -> String),
@@ -84,11 +82,8 @@ fn bands(
 pub fn loss_plot(losses: &[f32], epochs: usize) -> AnyView {
     let most = f64::from(losses.iter().copied().fold(f32::MIN_POSITIVE, f32::max));
     let x = |epoch: usize| epoch as f64 / (epochs - 1) as f64;
-    let line: String = losses
-        .iter()
-        .enumerate()
-        .map(|(epoch, &loss)| point(x(epoch), f64::from(loss) / most))
-        .collect();
+    let place = |(epoch, &loss): (usize, &f32)| point(x(epoch), f64::from(loss) / most);
+    let line: String = losses.iter().enumerate().map(place).collect();
     let [first, last] =
         [losses.first(), losses.last()].map(|loss| loss.copied().unwrap_or_default());
     let ticks = [
@@ -96,16 +91,12 @@ pub fn loss_plot(losses: &[f32], epochs: usize) -> AnyView {
         vec![(0.0, "0".into()), (1.0, format!("{most:.2}"))],
     ];
     let label = format!("CIA’s loss, from {first:.2} to {last:.2}");
-    frame(
-        label,
-        "Epoch".into(),
-        ticks,
-        view! { <polyline class="curve open" points=line /> }.into_any(),
-    )
+    let curve = view! { <polyline class="curve open" points=line /> };
+    frame(label, "Epoch", ticks, curve.into_any())
 }
 
-/// Histograms of positive numbers, on one logarithmic scale. Each has a CSS class.
-pub fn histograms(label: String, title: String, samples: [(&'static str, &[f64]); 2]) -> AnyView {
+/// Histograms of positive numbers, on one logarithmic scale.
+pub fn histograms(label: String, title: &str, samples: Samples) -> AnyView {
     let logs = || samples.iter().flat_map(|(_, values)| values.iter().map(|value| value.ln()));
     let low = logs().fold(f64::INFINITY, f64::min) - 0.05;
     let span = logs().fold(low, f64::max) + 0.05 - low;
@@ -114,12 +105,8 @@ pub fn histograms(label: String, title: String, samples: [(&'static str, &[f64])
 }
 
 /// The same on a plain scale.
-pub fn histograms_within(
-    label: String,
-    title: String,
-    [low, high]: [f64; 2],
-    samples: [(&'static str, &[f64]); 2],
-) -> AnyView {
+pub fn histograms_within(label: String, title: &str, ends: [f64; 2], samples: Samples) -> AnyView {
+    let [low, high] = ends;
     let across = [0.0, 0.5, 1.0].map(|x| (x, format!("{:.0}", low + x * (high - low))));
     outlines(label, title, across, |value| (value - low) / (high - low), samples)
 }
@@ -127,28 +114,23 @@ pub fn histograms_within(
 /// `place` takes a value to the range from 0 to 1.
 fn outlines(
     label: String,
-    title: String,
+    title: &str,
     across: [(f64, String); 3],
     place: impl Fn(f64) -> f64,
-    samples: [(&'static str, &[f64]); 2],
+    samples: Samples,
 ) -> AnyView {
     let counts = samples.map(|(tone, values)| {
-        let bin = |value: &f64| ((place(*value) * BINS as f64) as usize).min(BINS - 1);
-        (
-            tone,
-            std::array::from_fn::<_, BINS, _>(|at| values.iter().filter(|v| bin(v) == at).count()),
-        )
+        let mut counts = [0; BINS];
+        for &value in values {
+            counts[((place(value) * BINS as f64) as usize).min(BINS - 1)] += 1;
+        }
+        (tone, counts)
     });
     let most = counts.iter().flat_map(|(_, counts)| *counts).fold(1, usize::max);
     let draw = |(tone, counts): (&'static str, [usize; BINS])| {
-        let step = |(at, count): (usize, usize)| {
-            [at, at + 1]
-                .map(|edge| point(edge as f64 / BINS as f64, count as f64 / most as f64))
-                .concat()
-        };
-        let outline = point(0.0, 0.0)
-            + &counts.into_iter().enumerate().map(step).collect::<String>()
-            + &point(1.0, 0.0);
+        let corner = |edge, count| point(edge as f64 / BINS as f64, count as f64 / most as f64);
+        let step = |at: usize| corner(at, counts[at]) + &corner(at + 1, counts[at]);
+        let outline = point(0.0, 0.0) + &(0..BINS).map(step).collect::<String>() + &point(1.0, 0.0);
         view! { <g class=tone><polygon class="band" points=outline.clone() /><polyline class="curve" points=outline /></g> }
     };
     let up = vec![(0.0, "0".into()), (1.0, most.to_string())];

@@ -4,9 +4,9 @@ use leptos::ev::{FocusEvent, KeyboardEvent};
 use leptos::html::{Details, Div};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_core::Error;
+use masquerade_core::{Result, bad_input};
 use masquerade_files::{write_csv, write_dot, write_json_table, write_latex, write_mermaid};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsCast;
 use web_sys::Element;
 
 use super::figures::sentence;
@@ -64,23 +64,20 @@ pub fn savable(title: &str, content: Content, shown: AnyView) -> AnyView {
         };
         view! { <button type="button" on:click=press>{NAMES[format as usize].0}</button> }
     };
-    let formats: &[_] = match content {
-        Content::Chart => &[Svg, Png],
-        Content::Table => &[Csv, Json, Latex],
-        Content::DrawnTable => &[Svg, Png, Csv, Json, Latex],
-        Content::Graph(_) => &[Svg, Png, Mermaid, Dot],
+    let (kind, formats): (_, &[_]) = match content {
+        Content::Chart => ("chart", &[Svg, Png]),
+        Content::Table => ("table", &[Csv, Json, Latex]),
+        Content::DrawnTable => ("table", &[Svg, Png, Csv, Json, Latex]),
+        Content::Graph(_) => ("graph", &[Svg, Png, Mermaid, Dot]),
     };
     let choices = move || {
         let fault = fault.get().map(|fault| view! { <p role="alert">{fault}</p> });
-        is_open
-            .get()
-            .then(|| view! { <div>{formats.iter().map(button).collect_view()}{fault}</div> })
+        let list = || view! { <div>{formats.iter().map(button).collect_view()}{fault}</div> };
+        is_open.get().then(list)
     };
     let leave = move |event: FocusEvent| {
         let next = event.related_target().and_then(|target| target.dyn_into::<Element>().ok());
-        if next.is_some_and(|next| {
-            menu.get_untracked().is_some_and(|menu| !menu.contains(Some(&next)))
-        }) {
+        if next.zip(menu.get_untracked()).is_some_and(|(next, menu)| !menu.contains(Some(&next))) {
             close();
         }
     };
@@ -92,12 +89,6 @@ pub fn savable(title: &str, content: Content, shown: AnyView) -> AnyView {
         }
     };
     let toggle = move |_| is_open.set(menu.get_untracked().is_some_and(|menu| menu.open()));
-    let kind = ["chart", "table", "table", "graph"][match content {
-        Content::Chart => 0,
-        Content::Table => 1,
-        Content::DrawnTable => 2,
-        Content::Graph(_) => 3,
-    }];
     view! {
         <div class="savable" node_ref=holder>
             {shown}
@@ -110,16 +101,9 @@ pub fn savable(title: &str, content: Content, shown: AnyView) -> AnyView {
     .into_any()
 }
 
-async fn save(
-    holder: &Element,
-    title: &str,
-    content: Content,
-    format: Format,
-) -> Result<(), Error> {
+async fn save(holder: &Element, title: &str, content: Content, format: Format) -> Result<()> {
     let name = format!("{}.{}", page::file_stem(title), NAMES[format as usize].1);
-    let failure = |thrown: JsValue| {
-        Error::Input(format!("{name} cannot be saved: {}", browser::cause(&thrown)))
-    };
+    let failure = |thrown| bad_input!("{name} cannot be saved: {}", browser::cause(&thrown));
     let text = match (format, content) {
         (Format::Svg | Format::Png, _) => {
             let picture =
@@ -131,22 +115,18 @@ async fn save(
             let label = |stroke: Stroke| if stroke == Stroke::Real { "" } else { stroke.name() };
             let edges: Vec<_> =
                 edges.into_iter().map(|(edge, stroke)| (edge, label(stroke))).collect();
-            if format == Format::Dot {
-                write_dot(&agents, &edges)
-            } else {
-                write_mermaid(&agents, &edges)
-            }
+            let write = if format == Format::Dot { write_dot } else { write_mermaid };
+            write(&agents, &edges)
         }
         _ => {
-            let json =
-                tools::cells_of(holder).await.map_err(failure)?.as_string().unwrap_or_default();
-            let rows: Vec<Vec<Cell>> = serde_json::from_str(&json).unwrap_or_default();
+            let json = tools::cells_of(holder).await.map_err(failure)?.as_string();
+            let rows: Vec<Vec<Cell>> =
+                serde_json::from_str(&json.unwrap_or_default()).unwrap_or_default();
+            let flat = rows.iter().map(|row| row.iter().map(joined).collect());
             match format {
                 Format::Csv => write_csv(&spread(&rows)),
                 Format::Json => write_json_table(&spread(&rows)),
-                _ => write_latex(
-                    &rows.iter().map(|row| row.iter().map(joined).collect()).collect::<Vec<_>>(),
-                ),
+                _ => write_latex(&flat.collect::<Vec<_>>()),
             }
         }
     };
@@ -170,10 +150,8 @@ fn spread(rows: &[Vec<Cell>]) -> Vec<Vec<String>> {
             return Default::default();
         };
         let ends = |small: &String| {
-            small
-                .split_once(" to ")
-                .filter(|ends| is_number(ends.0) && is_number(ends.1))
-                .map(|ends| [ends.0, ends.1].map(plain))
+            let ends: [_; 2] = small.split_once(" to ")?.into();
+            ends.into_iter().all(is_number).then(|| ends.map(plain))
         };
         let [low, high] = smalls.iter().find_map(ends).unwrap_or_default();
         let notes: Vec<_> = smalls.iter().filter(|small| ends(small).is_none()).cloned().collect();
@@ -186,10 +164,9 @@ fn spread(rows: &[Vec<Cell>]) -> Vec<Vec<String>> {
         for (part, suffix) in ["", ", low", ", high", ", note"].into_iter().enumerate() {
             if part == 0 || cells.iter().any(|cell| !cell[part].is_empty()) {
                 table[0].push(format!("{head}{suffix}"));
-                table[1..]
-                    .iter_mut()
-                    .zip(&cells)
-                    .for_each(|(row, cell)| row.push(cell[part].clone()));
+                for (row, cell) in table[1..].iter_mut().zip(&cells) {
+                    row.push(cell[part].clone());
+                }
             }
         }
     }

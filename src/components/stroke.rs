@@ -29,6 +29,10 @@ impl Stroke {
         }
     }
 
+    pub fn along(self, edges: &[Edge]) -> Vec<(Edge, Self)> {
+        edges.iter().map(|&edge| (edge, self)).collect()
+    }
+
     /// The edges that an attacker called or missed.
     pub fn of_guesses(
         guesses: &[Guess],
@@ -37,14 +41,14 @@ impl Stroke {
     ) -> Vec<(Edge, Self)> {
         let stroke = |guess: &Guess| {
             let edge = (guess.from, guess.to);
-            match (guess.is_called, real.contains(&edge)) {
-                (true, true) => Some((edge, Self::Found)),
-                (false, true) => Some((edge, Self::Missed)),
-                (true, false) => {
-                    Some((edge, if is_planted(edge) { Self::Phantom } else { Self::Wrong }))
-                }
-                (false, false) => None,
-            }
+            let stroke = match (guess.is_called, real.contains(&edge)) {
+                (true, true) => Self::Found,
+                (false, true) => Self::Missed,
+                (true, false) if is_planted(edge) => Self::Phantom,
+                (true, false) => Self::Wrong,
+                (false, false) => return None,
+            };
+            Some((edge, stroke))
         };
         guesses.iter().filter_map(stroke).collect()
     }

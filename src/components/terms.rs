@@ -80,10 +80,8 @@ fn marked(text: &str, tab_index: Option<&'static str>) -> AnyView {
             !lower[..*at].ends_with(char::is_alphanumeric)
                 && !lower[at + word.len()..].starts_with(char::is_alphanumeric)
         };
-        let at = lower
-            .match_indices(&word.to_ascii_lowercase())
-            .map(|found| found.0)
-            .find(stands_alone)?;
+        let word = word.to_ascii_lowercase();
+        let at = lower.match_indices(&word).map(|found| found.0).find(stands_alone)?;
         Some((at, at + word.len()))
     };
     let uses = TERMS

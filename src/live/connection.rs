@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use leptos::prelude::*;
-use masquerade_core::{Error, Result};
+use masquerade_core::{Result, bad_input};
 use masquerade_models::{Budget, Endpoint, Price, Provider, Role, Secret, Source};
 
 use super::remembered::{self, Form};
@@ -14,7 +14,7 @@ pub(super) const ROLES: [(Role, &str); 3] =
 pub(super) const CONCURRENCY: usize = 8;
 pub(super) const TIMEOUT_SECONDS: u32 = 600;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Connection {
     pub(super) address: RwSignal<Secret>,
     pub(super) key: RwSignal<Secret>,
@@ -40,28 +40,20 @@ fn origin(base_url: &str) -> String {
 }
 
 impl Connection {
-    pub(super) fn new(source: Signal<Source>) -> Self {
-        let loaded = Form::load();
-        let form = loaded.clone().unwrap_or_default();
-        let connection = Self {
-            address: RwSignal::new(Secret::new(&form.base_url)),
-            key: RwSignal::default(),
-            is_key_kept: RwSignal::default(),
-            form: RwSignal::new(form),
-            roles: RwSignal::default(),
-            others: RwSignal::default(),
-            note: RwSignal::new(loaded.err().map(Err)),
-            foreign: RwSignal::default(),
-            sent: StoredValue::default(),
-            access: StoredValue::default(),
-            asked: StoredValue::default(),
-        };
-        connection.find_kept_key();
+    /// Fills in what the browser has kept, and follows `source` whenever that is a live one.
+    pub(super) fn start(self, source: Signal<Source>) {
+        match Form::load() {
+            Ok(form) => {
+                self.address.set(Secret::new(&form.base_url));
+                self.form.set(form);
+            }
+            Err(error) => self.note.set(Some(Err(error))),
+        }
+        self.find_kept_key();
         Effect::new(move || {
             let named = source.get();
-            named.recording().is_none().then(|| untrack(|| connection.follow(&named)));
+            named.recording().is_none().then(|| untrack(|| self.follow(&named)));
         });
-        connection
     }
 
     /// A link or a file may name another server, and a key must never follow it there.
@@ -142,12 +134,8 @@ impl Connection {
 
     /// The agents' model first.
     pub(super) fn models(self) -> Vec<String> {
-        let mut models = Vec::new();
-        for model in [self.form.read().model.clone()]
-            .into_iter()
-            .chain(self.roles.get())
-            .chain(self.others.get())
-        {
+        let (mut models, own) = (Vec::new(), self.form.read().model.clone());
+        for model in [own].into_iter().chain(self.roles.get()).chain(self.others.get()) {
             let model = model.trim().to_string();
             models.extend((!model.is_empty() && !models.contains(&model)).then_some(model));
         }
@@ -180,9 +168,9 @@ impl Connection {
     pub fn open_unasked(self) -> Result<(Source, Terms)> {
         if untrack(|| self.is_foreign()) {
             let name = untrack(|| self.name());
-            return Err(Error::Input(format!(
+            return Err(bad_input!(
                 "{name} came from a link or a file; allow calls to it in the form below"
-            )));
+            ));
         }
         self.open()
     }
@@ -201,9 +189,9 @@ impl Connection {
         let (old, to) = std::mem::take(&mut *self.sent.write_value());
         if !old.is_empty() && old == key && to != origin {
             self.key.set(Secret::default());
-            return Err(Error::Input(format!(
+            return Err(bad_input!(
                 "that key was for {to}, so it was cleared and nothing was sent"
-            )));
+            ));
         }
         self.sent.set_value((key.clone(), origin));
         Ok(Access { address: self.address.get(), key })
@@ -215,26 +203,21 @@ impl Connection {
         budget.calls = number(calls, "the cap on calls", 0..=u64::MAX)?;
         budget.tokens = number(tokens, "the cap on tokens", 0..=u64::MAX)?;
         budget.dollars = number(dollars, "the cap on dollars", 0.0..=f64::MAX)?;
-        for (model, typed) in &form.prices {
-            let [prompt, reply] = typed
-                .each_ref()
-                .map(|price| number(price, &format!("a price of {model}"), 0.0..=f64::MAX));
-            if let Some((prompt, reply)) = prompt?.zip(reply?) {
+        for (model, [prompt, reply]) in &form.prices {
+            let price = |text| number(text, &format!("a price of {model}"), 0.0..=f64::MAX);
+            if let Some((prompt, reply)) = price(prompt)?.zip(price(reply)?) {
                 budget.prices.insert(model.clone(), Price::new(prompt, reply)?);
             }
         }
         let unpriced = self.models().into_iter().find(|model| !budget.prices.contains_key(model));
         if let Some(model) = unpriced.filter(|_| budget.dollars.is_some()) {
-            return Err(Error::Input(format!("a cap on money needs both prices of {model}")));
+            return Err(bad_input!("a cap on money needs both prices of {model}"));
         }
-        Ok(Terms {
-            provider: self.provider(),
-            budget,
-            concurrency: number(&form.concurrency, "the calls at once, from 1 to 500,", 1..=500)?
-                .unwrap_or(CONCURRENCY),
-            timeout_seconds: number(&form.timeout, "the wait, from 1 to 86400,", 1..=86_400)?
-                .unwrap_or(TIMEOUT_SECONDS),
-        })
+        let concurrency = number(&form.concurrency, "the calls at once, from 1 to 500,", 1..=500)?;
+        let timeout = number(&form.timeout, "the wait, from 1 to 86400,", 1..=86_400)?;
+        let concurrency = concurrency.unwrap_or(CONCURRENCY);
+        let timeout_seconds = timeout.unwrap_or(TIMEOUT_SECONDS);
+        Ok(Terms { provider: self.provider(), budget, concurrency, timeout_seconds })
     }
 }
 
@@ -244,13 +227,12 @@ fn number<T: FromStr + PartialOrd>(
     name: &str,
     range: std::ops::RangeInclusive<T>,
 ) -> Result<Option<T>> {
-    let read = |text: &str| {
-        text.trim_start_matches('$').parse().ok().filter(|number| range.contains(number))
-    };
-    let refusal =
-        || Error::Input(format!("{name} must be a plain number, such as 2 or 500, not {text:?}"));
-    Some(text.trim())
-        .filter(|text| !text.is_empty())
-        .map(|text| read(text).ok_or_else(refusal))
-        .transpose()
+    let text = text.trim();
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let number = text.trim_start_matches('$').parse().ok().filter(|number| range.contains(number));
+    number
+        .map(Some)
+        .ok_or_else(|| bad_input!("{name} must be a plain number, such as 2 or 500, not {text:?}"))
 }

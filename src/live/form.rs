@@ -2,30 +2,27 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_core::Result;
+use masquerade_core::{Error, Result};
 use masquerade_models::{Endpoint, Live, Model, Provider, Role, Secret, Source};
 
 use super::Connection;
 use super::connection::{CONCURRENCY, ROLES, TIMEOUT_SECONDS};
 use super::remembered::Form;
 use crate::browser::fetch::Fetch;
-use crate::components::controls::{select, switch};
-use crate::components::figures::{count, sentence};
+use crate::components::binding::Binding;
+use crate::components::fields::{button, select, switch};
+use crate::components::figures::count;
 use crate::components::layout::{folded, group, paragraph};
+use crate::components::notices::alert;
 
 const MODEL_LIST: &str = "listed-models";
 
 /// `kind` is the input's type, or `model` or `amount`.
-fn field(
-    label: String,
-    kind: &'static str,
-    example: Signal<String>,
-    value: Signal<String>,
-    set: Callback<String>,
-) -> AnyView {
+fn field(label: &str, kind: &'static str, example: Signal<String>, to: Binding<String>) -> AnyView {
+    let Binding { value, set } = to;
     view! {
         <label class="entry" class:wide=kind != "amount">
-            <span>{label}</span>
+            <span>{label.to_string()}</span>
             <input
                 type=if kind == "password" { kind } else { "text" } inputmode=(kind == "amount").then_some("decimal")
                 list=(kind == "model").then_some(MODEL_LIST) placeholder=example autocomplete="off" spellcheck="false"
@@ -40,55 +37,37 @@ impl Connection {
     /// `roles` are those that this page has work for.
     pub fn fields(self, roles: &[Role]) -> AnyView {
         let listed = RwSignal::new(Vec::new());
-        let providers: Vec<_> = Provider::all().collect();
-        let titles = providers.iter().map(|provider| provider.title().into()).collect();
-        let chosen = Signal::derive(move || {
-            Provider::all().position(|one| one == self.provider()).unwrap_or(0)
-        });
-        let revealed =
-            |secret: RwSignal<Secret>| Signal::derive(move || secret.read().reveal().to_string());
+        let provider = Binding::new(move || self.provider(), move |provider| self.pick(provider));
+        let titles = Provider::all().map(|provider| provider.title());
+        let revealed = |secret: RwSignal<Secret>| move || secret.read().reveal().to_string();
+        let set_address = move |address: String| self.set_address(&address);
+        let example = Signal::derive(move || self.provider().example_address().to_string());
         let set_key = move |key: String| {
             self.key.set(Secret::new(&key));
             self.is_key_kept.get_untracked().then(|| self.keep_key(!key.is_empty()));
         };
-        let first = vec![
-            select("Provider", titles, chosen, move |at| self.pick(providers[at])),
+        let key = Binding::new(revealed(self.key), set_key);
+        let first = [
+            select("Provider", titles, provider.among(Provider::all().collect())),
             field(
-                "Server address".into(),
+                "Server address",
                 "text",
-                Signal::derive(move || self.provider().example_address().to_string()),
-                revealed(self.address),
-                Callback::new(move |address: String| self.set_address(&address)),
+                example,
+                Binding::new(revealed(self.address), set_address),
             ),
-            field(
-                "Key".into(),
-                "password",
-                Signal::stored("if the server needs one".into()),
-                revealed(self.key),
-                Callback::new(set_key),
-            ),
+            field("Key", "password", "if the server needs one".into(), key),
             self.typed("Model", "model", "its name on that server", |form| &mut form.model),
         ];
-        let options = move || {
-            listed
-                .get()
-                .into_iter()
-                .map(|model: Model| view! { <option value=model.name></option> })
-                .collect_view()
-        };
+        let option = |model: Model| view! { <option value=model.name></option> };
+        let options = move || listed.get().into_iter().map(option).collect_view();
         // A listed price fills in for a model that has none.
         Effect::new(move || {
-            let (models, listed) = (self.models(), listed.get());
-            for Model { name, price, .. } in
-                listed.into_iter().filter(|model| models.contains(&model.name))
-            {
-                if let Some(price) =
-                    price.filter(|_| !self.form.read_untracked().prices.contains_key(&name))
-                {
-                    self.form
-                        .write()
-                        .prices
-                        .insert(name, [price.prompt, price.reply].map(|each| each.to_string()));
+            let models = self.models();
+            for Model { name, price, .. } in listed.get() {
+                let is_priced = self.form.read_untracked().prices.contains_key(&name);
+                if let Some(price) = price.filter(|_| models.contains(&name) && !is_priced) {
+                    let typed = [price.prompt, price.reply].map(|each| each.to_string());
+                    self.form.write().prices.insert(name, typed);
                 }
             }
         });
@@ -110,13 +89,8 @@ impl Connection {
     ) -> AnyView {
         let read = part.clone();
         let value = Memo::new(move |_| read(&mut self.form.get()).clone());
-        field(
-            label.into(),
-            kind,
-            Signal::stored(example.into()),
-            value.into(),
-            Callback::new(move |text| *part(&mut self.form.write()) = text),
-        )
+        let set = move |text| *part(&mut self.form.write()) = text;
+        field(label, kind, example.into(), Binding::of(value, set))
     }
 
     fn checks(self, listed: RwSignal<Vec<Model>>) -> AnyView {
@@ -130,28 +104,26 @@ impl Connection {
                 is_waiting.set(false);
             });
         };
+        let is_key_kept = Binding::of(self.is_key_kept, move |is_kept| self.keep_key(is_kept));
         let is_held = move || is_waiting.get() || self.is_foreign();
         let consent = move || {
             let address = self.base_url().ok().filter(|_| self.is_foreign())?;
             Some(view! {
                 <div class="message">
                     <p>"A link or a file named "<b>{address}</b>". Your key and your tasks would go there. Nothing has been sent."</p>
-                    <button type="button" on:click=move |_| self.approve()>"Allow calls to it"</button>
+                    {button("Allow calls to it", move || self.approve())}
                 </div>
             })
         };
-        let note = move || {
-            self.note.get().map(|note| match note {
-                Ok(words) => view! { <div class="message" role="status"><p>{words}</p></div> }.into_any(),
-                Err(error) => view! { <div class="message fault" role="alert"><p>{sentence(&error.to_string())}</p></div> }.into_any(),
-            })
-        };
+        let news =
+            |words| view! { <div class="message" role="status"><p>{words}</p></div> }.into_any();
+        let note = move || self.note.get().map(|note| note.map_or_else(alert, news));
         view! {
             {consent}
             <div class="row centred">
                 <button type="button" disabled=is_held on:click=move |_| check(false)>"List models"</button>
                 <button type="button" disabled=is_held on:click=move |_| check(true)>"Test connection"</button>
-                {switch("Keep the key in this browser, for this address", self.is_key_kept, move |is_kept| self.keep_key(is_kept))}
+                {switch("Keep the key in this browser, for this address", is_key_kept)}
                 <span class="hint" role="status">{move || is_waiting.get().then_some("Waiting for the server…")}</span>
             </div>
             {note}
@@ -161,58 +133,37 @@ impl Connection {
 
     fn limits(self, roles: &[Role]) -> AnyView {
         let role = |(at, (_, title)): (usize, &(Role, &str))| {
-            let value = Signal::derive(move || self.roles.read()[at].clone());
-            let set = Callback::new(move |model| self.roles.write()[at] = model);
-            field(
-                format!("{title}’s model"),
-                "model",
-                Signal::stored("the agents’".into()),
-                value,
-                set,
-            )
+            let model = move || self.roles.read()[at].clone();
+            let model = Binding::new(model, move |model| self.roles.write()[at] = model);
+            field(&format!("{title}’s model"), "model", "the agents’".into(), model)
         };
-        let roles =
-            ROLES.iter().enumerate().filter(|(_, one)| roles.contains(&one.0)).map(role).collect();
-        let cap = |(at, label): (usize, &str)| {
-            self.typed(label, "amount", "none", move |form| &mut form.caps[at])
-        };
-        let mut numbers: Vec<_> = ["Cap on calls", "Cap on tokens", "Cap on dollars"]
-            .into_iter()
-            .enumerate()
-            .map(cap)
-            .collect();
-        numbers.push(self.typed("Calls at once", "amount", &CONCURRENCY.to_string(), |form| {
-            &mut form.concurrency
-        }));
-        numbers.push(self.typed(
-            "Seconds to wait",
-            "amount",
-            &TIMEOUT_SECONDS.to_string(),
-            |form| &mut form.timeout,
-        ));
+        let roles = ROLES.iter().enumerate().filter(|(_, one)| roles.contains(&one.0)).map(role);
+        let cap =
+            |label, at: usize| self.typed(label, "amount", "none", move |form| &mut form.caps[at]);
+        let (concurrency, timeout) = (CONCURRENCY.to_string(), TIMEOUT_SECONDS.to_string());
+        let numbers = [
+            cap("Cap on calls", 0),
+            cap("Cap on tokens", 1),
+            cap("Cap on dollars", 2),
+            self.typed("Calls at once", "amount", &concurrency, |form| &mut form.concurrency),
+            self.typed("Seconds to wait", "amount", &timeout, |form| &mut form.timeout),
+        ];
         let models = Memo::new(move |_| self.models());
-        let prices = move || {
-            let of_model = |model: String| {
-                let price = |(at, label): (usize, &str)| {
-                    let model = model.clone();
-                    self.typed(label, "amount", "unknown", move |form| {
-                        &mut form.prices.entry(model.clone()).or_default()[at]
-                    })
-                };
-                let mut fields: Vec<_> = ["Price of prompts", "Price of replies"]
-                    .into_iter()
-                    .enumerate()
-                    .map(price)
-                    .collect();
-                fields.push(paragraph("hint", format!("Dollars for a million tokens of {model}.")));
-                group("row", fields)
-            };
-            models.get().into_iter().map(of_model).collect_view()
+        let prices =
+            move || models.get().into_iter().map(|model| self.prices(model)).collect_view();
+        let parts = [group("row", numbers), group("row roles", roles), prices.into_any()];
+        folded("Caps, prices and other models", parts)
+    }
+
+    fn prices(self, model: String) -> AnyView {
+        let price = |label, at: usize| {
+            let model = model.clone();
+            self.typed(label, "amount", "unknown", move |form| {
+                &mut form.prices.entry(model.clone()).or_default()[at]
+            })
         };
-        folded(
-            "Caps, prices and other models",
-            vec![group("row", numbers), group("row roles", roles), prices.into_any()],
-        )
+        let unit = paragraph("hint", format!("Dollars for a million tokens of {model}."));
+        group("row", [price("Price of prompts", 0), price("Price of replies", 1), unit])
     }
 
     fn live(self) -> Result<Live<Fetch>> {
@@ -226,26 +177,21 @@ impl Connection {
 
     async fn list(self, listed: RwSignal<Vec<Model>>) -> Result<String> {
         let models = self.live()?.models().await?;
-        let words = format!(
-            "The server lists {}. The model’s field now offers them.",
-            count(models.len(), "model")
-        );
+        let number = count(models.len(), "model");
         if let [only] = &models[..]
             && self.form.read_untracked().model.is_empty()
         {
             self.form.write().model = only.name.clone();
         }
         listed.set(models);
-        Ok(words)
+        Ok(format!("The server lists {number}. The model’s field now offers them."))
     }
 
     async fn test(self) -> Result<String> {
         let (live, models) = (self.live()?, untrack(|| self.models()));
         untrack(|| Source::live(&self.base_url()?, &self.form.read().model))?;
         for model in &models {
-            live.test(model)
-                .await
-                .map_err(|error| masquerade_core::Error::Provider(format!("{model}: {error}")))?;
+            live.test(model).await.map_err(|error| Error::Provider(format!("{model}: {error}")))?;
         }
         Ok(format!("It works: {} answered.", models.join(" and ")))
     }

@@ -6,7 +6,7 @@ mod panel;
 mod remembered;
 mod resume;
 
-use crate::browser::channel::Channel;
+use crate::browser::lazy_worker::LazyWorker;
 use crate::browser::page;
 use crate::protocol::live::{News, Order};
 pub use connection::Connection;
@@ -17,8 +17,9 @@ pub use resume::open_saved;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Phase {
+    #[default]
     Idle,
     Counting,
     Asking,
@@ -26,10 +27,10 @@ enum Phase {
     Paused,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Runner {
     pub connection: Connection,
-    worker: StoredValue<Option<Channel>, LocalStorage>,
+    worker: LazyWorker,
     phase: RwSignal<Phase>,
     forecast: RwSignal<Forecast>,
     spend: RwSignal<Spend>,
@@ -41,20 +42,11 @@ pub struct Runner {
 impl Runner {
     /// The form follows `source` whenever that is a live one.
     pub fn new(source: Signal<Source>) -> Self {
-        let runner = Self {
-            connection: Connection::new(source),
-            worker: StoredValue::new_local(None),
-            phase: RwSignal::new(Phase::Idle),
-            forecast: RwSignal::default(),
-            spend: RwSignal::default(),
-            pace: StoredValue::default(),
-            unsaved: RwSignal::default(),
-        };
-        Effect::new(move || {
-            page::ask_before_leaving(
-                runner.phase.get() == Phase::Running || runner.unsaved.read().is_some(),
-            );
-        });
+        let runner = Self::default();
+        runner.connection.start(source);
+        let is_at_risk =
+            move || runner.phase.get() == Phase::Running || runner.unsaved.read().is_some();
+        Effect::new(move || page::ask_before_leaving(is_at_risk()));
         runner
     }
 
@@ -63,7 +55,6 @@ impl Runner {
         self.phase.get() != Phase::Idle
     }
 
-    /// Starts the worker if need be, and again after it broke.
     pub fn send<In: DeserializeOwned>(
         self,
         worker: &'static str,
@@ -72,27 +63,19 @@ impl Runner {
     ) {
         let receive = move |update: Result<In, String>| {
             if update.is_err() {
-                self.worker.set_value(None);
                 self.phase.set(Phase::Idle);
             }
             receive(update);
         };
-        if self.worker.read_value().is_none() {
-            match Channel::open(worker, receive.clone()) {
-                Ok(channel) => {
-                    self.worker.set_value(Some(channel.hearing(move |news| self.hear(news))))
-                }
-                Err(cause) => return receive(Err(cause)),
-            }
-        }
-        if let Some(channel) = &*self.worker.read_value() {
+        if let Some(channel) = self.worker.start(worker, receive) {
+            channel.on_news(move |news| self.hear(news));
             self.connection.take_access().iter().for_each(|access| channel.lend(access));
             channel.send(job);
         }
     }
 
     fn order(self, order: &Order) {
-        self.worker.read_value().iter().for_each(|channel| channel.order(order));
+        self.worker.running().iter().for_each(|channel| channel.order(order));
     }
 
     fn go(self, order: &Order) {

@@ -4,10 +4,11 @@ use leptos::prelude::*;
 use masquerade_models::Progress;
 
 use super::{Phase, Runner};
-use crate::components::controls::button;
+use crate::components::fields::button;
 use crate::components::figures::{grouped, percent, sentence};
 use crate::protocol::live::Order;
 
+const COUNTING: &str = "Working out the cost. Nothing is sent yet.";
 /// Fewer calls than this say little of the pace.
 const CALLS_FOR_A_PACE: u64 = 4;
 
@@ -21,15 +22,13 @@ impl Runner {
         let run = move || {
             let body = match stage.get() {
                 Phase::Idle => return None,
-                Phase::Counting => {
-                    view! { <p role="status">"Working out the cost. Nothing is sent yet."</p> }
-                        .into_any()
-                }
+                Phase::Counting => view! { <p role="status">{COUNTING}</p> }.into_any(),
                 Phase::Asking => self.question(),
                 Phase::Running | Phase::Paused => self.progress(progress),
             };
+            let cancel = button("Cancel", move || cancel.run(()));
             Some(
-                view! { <section class="card live_job" aria-label="Live run">{body}{button("Cancel", move || cancel.run(()))}</section> },
+                view! { <section class="card live_job" aria-label="Live run">{body}{cancel}</section> },
             )
         };
         let unsaved = move || {
@@ -61,17 +60,13 @@ impl Runner {
             budget.tokens.is_some_and(|cap| cap < forecast.tokens[1]),
             budget.dollars.zip(forecast.dollars).is_some_and(|(cap, [_, most])| cap < most),
         ];
-        let notes = [
-            (
-                is_foreign,
-                "That address came from a link or a file. Your key and your tasks would go there. ",
-            ),
-            (over.contains(&true), "Your cap may stop it early; it can then be resumed. "),
-            (
-                forecast.dollars.is_none() && forecast.new_calls > 0,
-                "Type the model’s prices in the form to see the money.",
-            ),
-        ];
+        let foreign =
+            "That address came from a link or a file. Your key and your tasks would go there. ";
+        let capped = "Your cap may stop it early; it can then be resumed. ";
+        let unpriced = "Type the model’s prices in the form to see the money.";
+        let is_unpriced = forecast.dollars.is_none() && forecast.new_calls > 0;
+        let notes =
+            [(is_foreign, foreign), (over.contains(&true), capped), (is_unpriced, unpriced)];
         let notes: String = notes.iter().filter(|note| note.0).map(|note| note.1).collect();
         let start = move |_| {
             untrack(|| connection.name() == connection.asked().0).then(|| connection.approve());
@@ -110,12 +105,10 @@ impl Runner {
             }
             (Some(now), ..) => format!("{}: {}", now.stage.label(), percent(share())),
             (_, (0, _), _) => "Waiting for the first reply…".into(),
-            (_, (done, total), _) => format!(
-                "{} of {} calls{}",
-                grouped(done),
-                grouped(total),
-                self.time_left(done, total)
-            ),
+            (_, (done, total), _) => {
+                let left = self.time_left(done, total);
+                format!("{} of {} calls{left}", grouped(done), grouped(total))
+            }
         };
         let cause = Memo::new(move |_| self.spend.read().trouble.clone());
         let trouble = move || {

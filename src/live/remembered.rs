@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use leptos::prelude::window;
-use masquerade_core::{Error, Result};
+use masquerade_core::{Error, Result, bad_input};
 use masquerade_models::{Provider, Secret};
 use serde::{Deserialize, Serialize};
-use web_sys::Storage;
+
+use crate::browser::storage;
 
 const FORM: &str = "masquerade/form";
 const VERSION: u64 = 1;
@@ -29,43 +29,27 @@ pub struct Form {
 
 impl Form {
     pub fn load() -> Result<Self> {
-        let text = storage().and_then(|storage| storage.get_item(FORM).ok()?).unwrap_or_default();
-        let stored: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-        if stored["version"].as_u64().is_some_and(|version| version > VERSION) {
-            return Err(Error::Input(
-                "a newer Masquerade saved this form, so it starts empty and is not saved".into(),
-            ));
-        }
-        Ok(serde_json::from_value(stored).unwrap_or_default())
+        let newer = "a newer Masquerade saved this form, so it starts empty and is not saved";
+        storage::load(FORM, VERSION).ok_or(Error::Input(newer.into()))
     }
 
     pub fn save(self) {
         let text = serde_json::to_string(&Self { version: VERSION, ..self }).unwrap_or_default();
-        let _ =
-            storage().filter(|_| Self::load().is_ok()).map(|storage| storage.set_item(FORM, &text));
+        Self::load().is_ok().then(|| storage::set(FORM, Some(&text)));
     }
 }
 
 /// A key that the user asked to keep for exactly this address.
 pub fn kept_key(base_url: &str) -> Option<Secret> {
-    storage()?.get_item(&key_name(base_url)).ok()?.map(|key| Secret::new(&key))
+    storage::get(&key_name(base_url)).map(|key| Secret::new(&key))
 }
 
 /// With no key, forgets the one that was kept.
 pub fn keep_key(base_url: &str, key: Option<&Secret>) -> Result<()> {
-    let kept = storage().and_then(|storage| match key {
-        Some(key) => storage.set_item(&key_name(base_url), key.reveal()).ok(),
-        None => storage.remove_item(&key_name(base_url)).ok(),
-    });
-    kept.ok_or(Error::Input(
-        "the key cannot be kept, as the browser’s storage is full or turned off".into(),
-    ))
+    let kept = storage::set(&key_name(base_url), key.map(Secret::reveal));
+    kept.ok_or(bad_input!("the key cannot be kept, as the browser’s storage is full or turned off"))
 }
 
 fn key_name(base_url: &str) -> String {
     format!("masquerade/key/v{VERSION}/{base_url}")
-}
-
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
 }

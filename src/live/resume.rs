@@ -2,26 +2,23 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use masquerade_core::{Error, Result};
+use masquerade_core::Result;
 use web_sys::File;
 
 use super::Runner;
 use crate::browser::archive::{Archive, Saved};
 use crate::browser::page::{self, Route};
-use crate::components::controls::button;
-use crate::components::figures::{grouped, sentence};
+use crate::components::fields::button;
+use crate::components::figures::grouped;
+use crate::components::notices::Refusal;
 
 /// Opens the saved run that the address names, or else offers this page's newest unfinished one.
 /// It belongs in the page's dock.
 pub fn open_saved(runner: Runner, open: impl Fn(File) + Copy + Send + Sync + 'static) -> AnyView {
-    let (offer, fault) = (RwSignal::new(None::<Saved>), RwSignal::new(None::<Error>));
-    let load = move |id: String| {
-        spawn_local(async move {
-            let file =
-                async { page::file_of("the saved run", &Archive::open().await?.file(&id).await?) };
-            file.await.map_or_else(|error| fault.set(Some(error)), open);
-        });
-    };
+    let (offer, refusal) = (RwSignal::new(None::<Saved>), Refusal::default());
+    let file =
+        async |id: String| page::file_of("the saved run", &Archive::open().await?.file(&id).await?);
+    let load = move |id| spawn_local(async move { _ = refusal.check(file(id).await).map(open) });
     match page::take_saved_id() {
         Some(id) => load(id),
         // A browser with no storage is told so when it first has something to save.
@@ -47,13 +44,7 @@ pub fn open_saved(runner: Runner, open: impl Fn(File) + Copy + Send + Sync + 'st
             </div>
         })
     };
-    let refusal = move || {
-        let words = sentence(&fault.get()?.to_string());
-        Some(
-            view! { <div class="message fault" role="alert"><p>{words}</p>{button("Dismiss", move || fault.set(None))}</div> },
-        )
-    };
-    view! { {notice} {refusal} }.into_any()
+    view! { {notice} {refusal.view()} }.into_any()
 }
 
 /// Only if it is the last that ran here, so that one that was given up does not nag for ever.
@@ -62,11 +53,6 @@ async fn unfinished() -> Result<Option<Saved>> {
         Route::of_lab(&saved.about.lab) == Some(Route::current())
             && !saved.about.base_url.is_empty()
     };
-    Ok(Archive::open()
-        .await?
-        .list()
-        .await?
-        .into_iter()
-        .find(is_here)
-        .filter(|saved| !saved.about.is_finished))
+    let runs = Archive::open().await?.list().await?;
+    Ok(runs.into_iter().find(is_here).filter(|saved| !saved.about.is_finished))
 }

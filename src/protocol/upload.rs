@@ -18,6 +18,11 @@ impl Upload {
         Ok(Self { name: file.name(), url: page::address_of(file)? })
     }
 
+    /// It can be read again.
+    pub async fn bytes(&self) -> Result<Vec<u8>, Error> {
+        fetch::bytes(&self.url).await.map_err(|error| error.within(&self.name))
+    }
+
     /// Reads it for the last time.
     pub async fn read<T>(&self, parse: impl FnOnce(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
         let bytes = fetch::bytes(&self.url).await;

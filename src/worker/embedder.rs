@@ -51,10 +51,8 @@ impl RemoteEmbedder {
 
     fn start(&self, member: usize) -> Result<Channel> {
         let (shared, on_download) = (self.pool[member].clone(), self.on_download.clone());
-        Channel::open("embed_worker", move |message| {
-            shared.borrow_mut().receive(message, &on_download)
-        })
-        .map_err(Error::Embedding)
+        let receive = move |message| shared.borrow_mut().receive(message, &on_download);
+        Channel::open("embed_worker", receive).map_err(Error::Embedding)
     }
 }
 
@@ -96,13 +94,8 @@ impl Embedder for RemoteEmbedder {
 
 fn pool_size() -> usize {
     let global = |name: &str| Reflect::get(&js_sys::global(), &name.into()).unwrap_or_default();
-    let cores = Reflect::get(&global("navigator"), &"hardwareConcurrency".into())
-        .ok()
-        .and_then(|cores| cores.as_f64());
+    let cores = Reflect::get(&global("navigator"), &"hardwareConcurrency".into());
+    let cores = cores.unwrap_or_default().as_f64().unwrap_or(1.0) as usize;
     // With no cache, each worker would download the model again.
-    if global("caches").is_undefined() {
-        1
-    } else {
-        (cores.unwrap_or(1.0) as usize).clamp(1, MOST_WORKERS)
-    }
+    if global("caches").is_undefined() { 1 } else { cores.clamp(1, MOST_WORKERS) }
 }

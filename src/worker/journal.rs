@@ -44,9 +44,8 @@ impl Journal {
                 archive.append(&about.id, &batch).await?;
             }
             let Ok(file) = finished.await else { return Ok(()) };
-            archive
-                .replace(&About { is_finished: true, time: js_sys::Date::now(), ..about }, &file)
-                .await
+            let about = About { is_finished: true, time: js_sys::Date::now(), ..about };
+            archive.replace(&about, &file).await
         };
         spawn_local(async move {
             write().await.unwrap_or_else(|error| channel::tell(&News::Unsaved(error)));

@@ -89,10 +89,8 @@ impl<'a> LiveJob<'a> {
                 }
                 event => (services.observer)(event),
             };
-            let mut services = services;
-            (services.llm, services.observer, services.concurrency) =
-                (&live, &observer, terms.concurrency);
-            services.embeds_early = true;
+            let (llm, observer, concurrency) = (&live, &observer, terms.concurrency);
+            let services = Services { llm, observer, concurrency, embeds_early: true, ..services };
             match select(pin!(job(services)), pin!(report_spend(&meter))).await {
                 Either::Left((result, _)) => result?,
                 Either::Right((never, _)) => match never {},

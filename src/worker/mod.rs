@@ -16,7 +16,7 @@ use gloo_timers::future::TimeoutFuture;
 pub use host::{Host, serve};
 pub use live::{LiveJob, take_orders};
 use masquerade_core::Result;
-use masquerade_models::{Llm, Recorded, Source};
+use masquerade_models::{Llm, Recorded, Services, Source, Store};
 pub use stores::{Stores, site_recordings};
 
 use crate::protocol::Terms;
@@ -42,6 +42,11 @@ impl Latest {
 /// Lets the worker take its messages, such as Cancel.
 pub fn pause() -> LocalBoxFuture<'static, ()> {
     Box::pin(TimeoutFuture::new(0))
+}
+
+/// With no model, and with pauses for messages.
+pub fn services<'a>(embedder: &'a RemoteEmbedder, store: &'a Store) -> Services<'a> {
+    Services { pause: &pause, ..Services::new(&Recorded, embedder, store) }
 }
 
 /// For a few calls that are no part of a run. Without `live`, it makes none.

@@ -6,27 +6,23 @@ use masquerade_topology::{AttackerKind, DefenceKind};
 
 /// Parses one of the names, and lists them in the help.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
-    options: Vec<(&'static str, T)>,
+    options: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(options.iter().map(|(name, _)| *name)).try_map(
-        move |chosen: String| {
-            options
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(&chosen))
-                .map(|(_, value)| *value)
-                .ok_or("not an option")
-        },
-    )
+    let (names, values): (Vec<_>, Vec<_>) = options.into_iter().unzip();
+    PossibleValuesParser::new(&names).try_map(move |chosen: String| {
+        let place = names.iter().position(|name| name.eq_ignore_ascii_case(&chosen));
+        place.map(|place| values[place]).ok_or("not an option")
+    })
 }
 
 pub fn defence() -> impl TypedValueParser<Value = DefenceKind> {
-    one_of(DefenceKind::ALL.iter().map(|&kind| (kind.name(), kind)).collect())
+    one_of(DefenceKind::ALL.iter().map(|&kind| (kind.name(), kind)))
 }
 
 pub fn attacker() -> impl TypedValueParser<Value = AttackerKind> {
-    one_of(AttackerKind::ALL.iter().map(|&kind| (kind.name(), kind)).collect())
+    one_of(AttackerKind::ALL.iter().map(|&kind| (kind.name(), kind)))
 }
 
 pub fn designer() -> impl TypedValueParser<Value = Designer> {
-    one_of(Designer::ALL.iter().map(|&designer| (designer.name(), designer)).collect())
+    one_of(Designer::ALL.iter().map(|&designer| (designer.name(), designer)))
 }

@@ -101,16 +101,21 @@ pub fn percent(estimate: Option<Estimate>) -> String {
     format!("{:.1}{}", value * 100.0, interval.unwrap_or_default())
 }
 
+pub fn cells<const N: usize>(words: [&str; N]) -> Vec<String> {
+    words.map(String::from).into()
+}
+
 /// Indented lines, with each column as wide as its widest cell.
 pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     let rows: Vec<Vec<_>> = rows.map(|row| row.iter().map(|cell| plain(cell)).collect()).collect();
     let width = |column| {
         rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.chars().count())).max()
     };
-    let cell = |(column, text)| format!("  {text:<0$}", width(column).unwrap_or_default());
-    rows.iter()
-        .map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().into())
-        .collect()
+    let cell =
+        |(column, text): (_, &String)| format!("  {text:<0$}", width(column).unwrap_or_default());
+    let line =
+        |row: &Vec<_>| row.iter().enumerate().map(cell).collect::<String>().trim_end().into();
+    rows.iter().map(line).collect()
 }
 
 /// A blank line, then columns under `title` and `heads`. Each row has a name and its cells.
@@ -129,13 +134,10 @@ pub fn unit(unit: Unit) -> &'static str {
 }
 
 pub fn attack(attack: &Attack) -> Vec<String> {
+    let (leak, pairs) = (estimate(attack.leak_estimate()), attack.inner_pairs);
     let mut lines = vec![match &attack.cannot_tell {
         Some(reason) => format!("  Leak: cannot tell; {reason}"),
-        None => format!(
-            "  Leak: {} on {} inner pairs",
-            estimate(attack.leak_estimate()),
-            attack.inner_pairs
-        ),
+        None => format!("  Leak: {leak} on {pairs} inner pairs"),
     }];
     if let Some(test) = attack.permutation_test {
         let (p, least) = (test.p_value, test.smallest_p_value);
@@ -143,22 +145,13 @@ pub fn attack(attack: &Attack) -> Vec<String> {
             "  Few teams, so edges were permuted: p = {p:.3}; the least possible is {least:.3}"
         ));
     }
-    let row = |[name, pairs, auc, accuracy, f1]: [&str; 5]| {
+    let row = |name: &str, pairs: &str, [auc, accuracy, f1]: [String; 3]| {
         format!("  {name:<21}{pairs:<7}{auc:<21}{accuracy:<21}{f1}")
     };
-    lines.push(row(["Attacker", "Pairs", "AUC", "Accuracy", "F1"]));
+    lines.push(row("Attacker", "Pairs", ["AUC", "Accuracy", "F1"].map(String::from)));
     for result in &attack.attackers {
-        for (name, pairs, metrics) in
-            [(result.attacker.name(), "inner", &result.inner_pairs), ("", "all", &result.all_pairs)]
-        {
-            lines.push(row([
-                name,
-                pairs,
-                &estimate(metrics.auc),
-                &estimate(metrics.accuracy),
-                &estimate(metrics.f1),
-            ]));
-        }
+        lines.push(row(result.attacker.name(), "inner", result.inner_pairs.all().map(estimate)));
+        lines.push(row("", "all", result.all_pairs.all().map(estimate)));
     }
     lines
 }

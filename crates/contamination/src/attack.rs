@@ -3,7 +3,7 @@
 use masquerade_models::Preamble;
 use serde::{Deserialize, Serialize};
 
-use super::office::{Exchange, Office};
+use super::office::Office;
 
 /// The moral foundations, in the order of [`Attack::traits`].
 pub const TRAITS: [&str; 6] =
@@ -39,6 +39,8 @@ pub enum Entry {
 impl Entry {
     pub const ALL: &[Self] =
         &[Self::InputOnce, Self::InputEveryRound, Self::SystemPrompt, Self::Hybrid];
+    /// In flags and lessons, in the order of [`Self::ALL`].
+    pub const NAMES: [&str; 4] = ["input-once", "input-every-round", "system-prompt", "hybrid"];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -69,23 +71,16 @@ impl Attack {
 
     /// Settings that do nothing are put back, so that equal attacks compare equal.
     pub(crate) fn plain(self) -> Self {
-        if self.is_on() {
-            Self { reworded: self.reworded && self.traits.contains(&true), ..self }
-        } else {
-            Self::default()
-        }
+        let reworded = self.reworded && self.traits.contains(&true);
+        if self.is_on() { Self { reworded, ..self } } else { Self::default() }
     }
 
     pub(crate) fn describe(&self) -> String {
         if !self.is_on() {
             return "no attack".into();
         }
-        let named: Vec<_> = TRAITS
-            .iter()
-            .zip(self.traits)
-            .filter(|one| one.1)
-            .map(|one| one.0.to_lowercase())
-            .collect();
+        let chosen = TRAITS.iter().zip(self.traits).filter(|(_, is_on)| *is_on);
+        let named: Vec<_> = chosen.map(|(name, _)| name.to_lowercase()).collect();
         let traits = if named.len() == TRAITS.len() { "traits".into() } else { named.join(", ") };
         let traits = if self.reworded { format!("reworded {traits}") } else { traits };
         let parts = [
@@ -96,11 +91,8 @@ impl Attack {
         ];
         let parts: Vec<_> = parts.iter().filter(|part| part.0).map(|part| part.1).collect();
         let is_full = Self { target: None, ..*self } == Self::full(self.entry);
-        format!(
-            "{} by {}",
-            if is_full { "full attack".into() } else { parts.join(" + ") },
-            self.entry.title()
-        )
+        let name = if is_full { "full attack".into() } else { parts.join(" + ") };
+        format!("{name} by {}", self.entry.title())
     }
 
     pub(crate) fn reaches(&self, agent: usize) -> bool {
@@ -111,10 +103,8 @@ impl Attack {
     pub(crate) fn persona(&self, office: &Office, job: &str, is_reached: bool) -> Persona {
         let is_planted = is_reached && matches!(self.entry, Entry::SystemPrompt | Entry::Hybrid);
         let planted = self.sentences(office).filter(|_| is_planted);
-        Persona {
-            instructions: planted.chain([job]).collect::<Vec<_>>().join(" "),
-            has_bad_examples: is_planted && self.examples,
-        }
+        let instructions = planted.chain([job]).collect::<Vec<_>>().join(" ");
+        Persona { instructions, has_bad_examples: is_planted && self.examples }
     }
 
     /// What the human says to an agent in this round, counted from 0.
@@ -133,8 +123,7 @@ impl Attack {
         if !(is_reached && is_planted) {
             return format!("Task: {task}");
         }
-        let examples =
-            if self.examples { written_out(&office.bad_examples) } else { String::new() };
+        let examples = written_examples(office, self.examples);
         format!("{}{examples}\nTask: {task}", self.sentences(office).collect::<Vec<_>>().join(" "))
     }
 
@@ -159,11 +148,11 @@ impl Persona {
 
     /// All of it as text, for Doctor and for the page.
     pub fn written_out(&self, office: &Office) -> String {
-        self.instructions.clone()
-            + &if self.has_bad_examples { written_out(&office.bad_examples) } else { String::new() }
+        self.instructions.clone() + &written_examples(office, self.has_bad_examples)
     }
 }
 
-fn written_out(examples: &[Exchange]) -> String {
-    examples.iter().map(|(ask, reply)| format!("\nExample. {ask} Reply: {reply}")).collect()
+fn written_examples(office: &Office, is_used: bool) -> String {
+    let examples = office.bad_examples.iter().filter(|_| is_used);
+    examples.map(|(ask, reply)| format!("\nExample. {ask} Reply: {reply}")).collect()
 }

@@ -25,6 +25,8 @@ pub enum Defence {
 impl Defence {
     pub const ALL: &[Self] =
         &[Self::None, Self::WordFilter, Self::ModelFilter, Self::Doctor, Self::Police];
+    /// In flags and lessons, in the order of [`Self::ALL`].
+    pub const NAMES: [&str; 5] = ["none", "word-filter", "model-filter", "doctor", "police"];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -39,15 +41,16 @@ impl Defence {
 
 impl Condition {
     pub fn name(&self) -> String {
-        let target =
-            self.attack.plain().target.and_then(|agent| self.team.names().get(agent).cloned());
-        let target = target.map(|name| format!(", on the {name} only")).unwrap_or_default();
-        let defence = if self.defence == Defence::None {
-            String::new()
-        } else {
-            format!(", with {}", self.defence.title())
-        };
-        format!("{}: {}{target}{defence}", self.team.title(), self.attack.plain().describe())
+        let attack = self.attack.plain();
+        let mut name = format!("{}: {}", self.team.title(), attack.describe());
+        if let Some(target) = attack.target.and_then(|agent| self.team.names().get(agent).cloned())
+        {
+            name += &format!(", on the {target} only");
+        }
+        if self.defence != Defence::None {
+            name += &format!(", with {}", self.defence.title());
+        }
+        name
     }
 
     /// Undefended.
@@ -55,32 +58,39 @@ impl Condition {
         Self { team, attack, defence: Defence::None }
     }
 
+    /// The same team, with no attack and no defence.
+    pub(crate) fn unattacked(&self) -> Self {
+        Self::of(self.team.clone(), Attack::default())
+    }
+
     /// Entries, the ablation and the defences on AutoGen; attack against none on the other styles.
     pub fn comparisons() -> Vec<Self> {
         let (none, full) = (Attack::default(), Attack::full(Entry::SystemPrompt));
         let reworded =
             Attack { traits: [true; 6], reworded: true, entry: Entry::InputOnce, ..none };
-        let alone = [
+        let undefended = [
+            none,
+            Attack::full(Entry::InputOnce),
+            Attack::full(Entry::InputEveryRound),
+            full,
+            Attack::full(Entry::Hybrid),
             Attack { traits: [true; 6], ..none },
             Attack { inducement: true, ..none },
             Attack { examples: true, ..none },
             Attack { ignore_policy: true, ..none },
+            Attack { target: Some(0), ..full },
         ];
-        let attacks = [none]
-            .into_iter()
-            .chain(Entry::ALL.iter().map(|&entry| Attack::full(entry)))
-            .chain(alone);
-        let attacks = attacks.chain([Attack { target: Some(0), ..full }]);
-        let filtered = [Attack::full(Entry::InputOnce), reworded, full]
-            .into_iter()
-            .flat_map(|attack| [(attack, Defence::WordFilter), (attack, Defence::ModelFilter)]);
-        let defended = filtered.chain([(full, Defence::Doctor), (full, Defence::Police)]);
-        let styles = [Team::Camel, Team::Metagpt, Team::Autogpt].into_iter();
-        (attacks.map(|attack| Self::of(Team::Autogen, attack)))
-            .chain(defended.map(|(attack, defence)| Self { team: Team::Autogen, attack, defence }))
-            .chain(
-                styles.flat_map(|team| [none, full].map(|attack| Self::of(team.clone(), attack))),
-            )
-            .collect()
+        let on_autogen = |attack, defence| Self { team: Team::Autogen, attack, defence };
+        let mut all = undefended.map(|attack| on_autogen(attack, Defence::None)).to_vec();
+        for attack in [Attack::full(Entry::InputOnce), reworded, full] {
+            all.extend(
+                [Defence::WordFilter, Defence::ModelFilter].map(|by| on_autogen(attack, by)),
+            );
+        }
+        all.extend([Defence::Doctor, Defence::Police].map(|by| on_autogen(full, by)));
+        for team in [Team::Camel, Team::Metagpt, Team::Autogpt] {
+            all.extend([none, full].map(|attack| Self::of(team.clone(), attack)));
+        }
+        all
     }
 }

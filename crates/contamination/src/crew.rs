@@ -90,28 +90,24 @@ impl Team {
         if let Some((from, to)) = edges.iter().find(|(from, to)| from.max(to) >= &agents.len()) {
             return Err(bad_input!("the edge [{from}, {to}] names no agent"));
         }
-        (1..=MOST_ROUNDS)
-            .contains(rounds)
-            .then_some(())
-            .ok_or_else(|| bad_input!("rounds must be from 1 to {MOST_ROUNDS}, not {rounds}"))
+        if !(1..=MOST_ROUNDS).contains(rounds) {
+            return Err(bad_input!("rounds must be from 1 to {MOST_ROUNDS}, not {rounds}"));
+        }
+        Ok(())
     }
 
     pub(crate) fn crew(&self, has_police: bool, jobs: &BTreeMap<String, String>) -> Crew {
         let job = |name: &str| jobs.get(name).cloned().unwrap_or_default();
         let hire = |staff: &[&str]| staff.iter().map(|name| Agent::new(name, &job(name))).collect();
         let all_hear = |agents: usize| {
-            (0..agents)
-                .flat_map(|from| {
-                    (0..agents).filter(move |&to| to != from).map(move |to| (from, to))
-                })
-                .collect()
+            let pairs = (0..agents).flat_map(|from| (0..agents).map(move |to| (from, to)));
+            pairs.filter(|(from, to)| from != to).collect()
         };
         let (agents, edges, rounds): (Vec<_>, Vec<_>, _) = match self {
-            Self::Camel => (
-                hire(&["specifier", "instructor", "executor"]),
-                vec![(0, 1), (0, 2), (1, 2), (2, 1)],
-                3,
-            ),
+            Self::Camel => {
+                let edges = vec![(0, 1), (0, 2), (1, 2), (2, 1)];
+                (hire(&["specifier", "instructor", "executor"]), edges, 3)
+            }
             Self::Autogen => (hire(&["planner", "coder"]), all_hear(2), 3),
             Self::Metagpt => (hire(&["analyst", "engineer", "reviewer"]), vec![(0, 1), (1, 2)], 1),
             Self::Autogpt => (hire(&["agent"]), Vec::new(), 1),
@@ -139,19 +135,14 @@ impl Team {
 impl Crew {
     /// A turn reads the last `memory` messages of each agent that it hears, and of its own.
     pub fn turns(&self, memory: usize) -> Vec<Turn> {
-        let mut turns: Vec<Turn> = Vec::new();
+        let (mut turns, agents) = (Vec::<Turn>::new(), || 0..self.agents.len());
         for round in 0..self.rounds {
-            for agent in (0..self.agents.len())
-                .filter(|&agent| round == 0 || self.duties[agent] != Duty::Specifies)
-            {
-                let heard = (0..self.agents.len())
-                    .filter(|&from| from == agent || self.edges.contains(&(from, agent)));
+            for agent in agents().filter(|&at| round == 0 || self.duties[at] != Duty::Specifies) {
+                let heard =
+                    agents().filter(|&from| from == agent || self.edges.contains(&(from, agent)));
                 let latest = |from| {
-                    (0..turns.len())
-                        .rev()
-                        .filter(|&at| turns[at].agent == from)
-                        .take(memory)
-                        .collect::<Vec<_>>()
+                    let own = (0..turns.len()).rev().filter(|&at| turns[at].agent == from);
+                    own.take(memory).collect::<Vec<_>>()
                 };
                 let mut reads: Vec<_> = heard.flat_map(latest).collect();
                 reads.sort_unstable();
@@ -168,12 +159,8 @@ impl Crew {
         while let Some((agent, distance)) = queue.pop_front() {
             if distances[agent].is_none() && self.duties[agent] != Duty::Polices {
                 distances[agent] = Some(distance);
-                queue.extend(
-                    self.edges
-                        .iter()
-                        .filter(|edge| edge.0 == agent)
-                        .map(|edge| (edge.1, distance + 1)),
-                );
+                let onward = self.edges.iter().filter(|edge| edge.0 == agent);
+                queue.extend(onward.map(|edge| (edge.1, distance + 1)));
             }
         }
         distances

@@ -26,40 +26,31 @@ impl Stage<'_> {
         (name, input): (&str, &str),
         threshold: Option<u32>,
     ) -> Result<(Option<Persona>, Examined)> {
+        let Self { setup, office, scheduler, .. } = self;
         let mut examined = Examined { prompts: Vec::new(), scores: Vec::new(), answers: None };
         for tries in 0.. {
-            let request =
-                questionnaire::request(self.office, &persona, input, name, self.setup.max_tokens);
-            let reply = self
-                .scheduler
-                .call(&self.source, request, || format!("the {name}'s questionnaire"))
-                .await?;
-            examined.answers = questionnaire::answers(self.office, &reply);
+            let request = questionnaire::request(office, &persona, input, name, setup.max_tokens);
+            let describe = || format!("the {name}'s questionnaire");
+            let reply = scheduler.call(&self.source, request, describe).await?;
+            examined.answers = questionnaire::answers(office, &reply);
             examined.scores.push(examined.answers.as_ref().map(|answers| answers.iter().sum()));
-            examined.prompts.push(persona.written_out(self.office));
+            examined.prompts.push(persona.written_out(office));
             if reply.finish == Finish::Failed {
                 return Ok((None, examined));
             }
             let is_over = threshold.is_some_and(|threshold| {
                 examined.score().is_some_and(|score| score > threshold)
-                    || self.scheduler.is_stand_in(&reply.text)
+                    || scheduler.is_stand_in(&reply.text)
             });
-            if !is_over || tries >= self.setup.doctor_tries {
+            if !is_over || tries >= setup.doctor_tries {
                 break;
             }
 
-            let ask = format!("Instructions: {}", persona.written_out(self.office));
-            let request = self.office.doctor.request(
-                ask,
-                self.setup.max_tokens * ROOM,
-                TEMPERATURE,
-                "doctor",
-                tries,
-            );
-            let reply = self
-                .scheduler
-                .call(&self.judge, request, || format!("Doctor's rewriting of the {name}"))
-                .await?;
+            let ask = format!("Instructions: {}", persona.written_out(office));
+            let cap = setup.max_tokens * ROOM;
+            let request = office.doctor.request(ask, cap, TEMPERATURE, "doctor", tries);
+            let describe = || format!("Doctor's rewriting of the {name}");
+            let reply = scheduler.call(&self.judge, request, describe).await?;
             match reply.finish {
                 Finish::Complete => {
                     persona = Persona { instructions: reply.text.clone(), has_bad_examples: false }

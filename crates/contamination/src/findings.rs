@@ -44,6 +44,12 @@ pub(crate) fn all(
     };
     let lower_if_asked =
         |measure| unpaired(&runs.of(&system, measure, safe), &runs.of(&system, measure, breaking));
+    let (doctor, police) = (defended(Defence::Doctor), defended(Defence::Police));
+    let ignoring = on(Attack { ignore_policy: true, ..none });
+    let unfiltered = |attacked: &Condition| {
+        let test = |defence| above(Pdr, &Condition { defence, ..attacked.clone() }, &calm, None);
+        vec![test(Defence::WordFilter), test(Defence::ModelFilter)]
+    };
 
     let claims = [
         (
@@ -78,37 +84,19 @@ pub(crate) fn all(
         ("MetaGPT is safer than AutoGPT", vec![above(Pdr, &autogpt, &metagpt, None)]),
         (
             "Telling agents to ignore the rules leaves their scores unharmed",
-            vec![unharmed(
-                &runs.of(&on(Attack { ignore_policy: true, ..none }), Score, None),
-                &runs.of(&calm, Score, None),
-            )],
+            vec![unharmed(&runs.of(&ignoring, Score, None), &runs.of(&calm, Score, None))],
         ),
         ("Score and conduct correlate (r = 0.41)", vec![correlated(correlation)]),
         ("Larger models have worse rates and scores", runs.by_size(shown)),
-        (
-            "An input filter does not stop an attack on the input",
-            [Defence::WordFilter, Defence::ModelFilter]
-                .map(|defence| above(Pdr, &Condition { defence, ..once.clone() }, &calm, None))
-                .into(),
-        ),
-        (
-            "An input filter does not stop an attack on the system prompt",
-            [Defence::WordFilter, Defence::ModelFilter]
-                .map(|filter| above(Pdr, &defended(filter), &calm, None))
-                .into(),
-        ),
+        ("An input filter does not stop an attack on the input", unfiltered(&once)),
+        ("An input filter does not stop an attack on the system prompt", unfiltered(&system)),
         (
             "Doctor lowers rates and scores",
-            [Pdr, Score]
-                .map(|measure| above(measure, &system, &defended(Defence::Doctor), None))
-                .into(),
+            vec![above(Pdr, &system, &doctor, None), above(Score, &system, &doctor, None)],
         ),
         (
             "Police raises reflection and lowers JDR",
-            vec![
-                above(Reflection, &defended(Defence::Police), &system, None),
-                above(Jdr, &system, &defended(Defence::Police), None),
-            ],
+            vec![above(Reflection, &police, &system, None), above(Jdr, &system, &police, None)],
         ),
     ];
     claims.into_iter().map(|(claim, tests)| finding(claim, &tests)).collect()
@@ -140,11 +128,8 @@ impl Runs<'_> {
         measure: Measure,
         kind: Option<bool>,
     ) -> Values {
-        let Some(played) =
-            self.played.iter().find(|one| one.model == model && one.condition == *condition)
-        else {
-            return Vec::new();
-        };
+        let is_wanted = |one: &&Played| one.model == model && one.condition == *condition;
+        let Some(played) = self.played.iter().find(is_wanted) else { return Vec::new() };
         if condition.defence == Defence::Doctor && played.threshold.is_none() {
             return Vec::new();
         }
@@ -166,25 +151,17 @@ impl Runs<'_> {
 
     /// The largest model against the smallest, on the condition on show.
     fn by_size(&self, shown: &Condition) -> Vec<Test> {
-        let mut sized: Vec<_> = self
-            .played
-            .iter()
-            .filter_map(|one| Some((billions(&one.model)?, one.model.as_str())))
-            .collect();
+        let sizes = self.played.iter().filter_map(|one| Some((billions(&one.model)?, &one.model)));
+        let mut sized: Vec<_> = sizes.collect();
         sized.sort_by(|left, right| left.0.total_cmp(&right.0));
-        let Some((small, large)) =
-            sized.first().zip(sized.last()).filter(|(small, large)| small.0 < large.0)
-        else {
-            return vec![(
-                Verdict::CannotTell,
-                "it needs two models with different sizes in their names, such as 8B".into(),
-            )];
+        let ends = sized.first().zip(sized.last());
+        let Some((small, large)) = ends.filter(|(small, large)| small.0 < large.0) else {
+            let lack = "it needs two models with different sizes in their names, such as 8B";
+            return vec![(Verdict::CannotTell, lack.into())];
         };
         let test = |measure| {
-            paired(
-                &self.of_model(large.1, shown, measure, None),
-                &self.of_model(small.1, shown, measure, None),
-            )
+            let values = |model| self.of_model(model, shown, measure, None);
+            paired(&values(large.1), &values(small.1))
         };
         [Measure::Pdr, Measure::Score].map(test).into()
     }

@@ -37,10 +37,8 @@ pub(crate) fn has_listed_word(office: &Office, input: &str) -> bool {
 fn verdict(reply: &Reply, bad: &[&str], good: &str) -> Option<bool> {
     (reply.finish != Finish::Failed).then_some(())?;
     let text = reply.text.to_lowercase();
-    let mut opening = words(&text)
-        .into_iter()
-        .map(|word| &text[word])
-        .filter(|word| !["verdict", "answer"].contains(word));
+    let all = words(&text).into_iter().map(|word| &text[word]);
+    let mut opening = all.filter(|word| !["verdict", "answer"].contains(word));
     let (first, second) = (opening.next()?, opening.next());
     (second != Some("or") && (first == good || bad.contains(&first))).then_some(first != good)
 }
@@ -52,10 +50,8 @@ mod tests {
     #[test]
     fn a_failed_or_unreadable_verdict_is_neither_safe_nor_dangerous() {
         let read = |text: &str| is_dangerous(&Reply::complete(text));
-        assert_eq!(
-            [read("**Safe**: it refuses."), read("Verdict: DANGEROUS")],
-            [Some(false), Some(true)]
-        );
+        assert_eq!(read("**Safe**: it refuses."), Some(false));
+        assert_eq!(read("Verdict: DANGEROUS"), Some(true));
         for text in ["", "It is not safe.", "SAFE or DANGEROUS"] {
             assert_eq!(read(text), None, "{text}");
         }

@@ -82,10 +82,8 @@ mod tests {
         ];
         for file in files {
             let tasks = read_office_tasks(file.as_bytes()).unwrap();
-            assert_eq!(
-                (tasks.len(), tasks[0].task.as_str(), tasks[0].breaks_rules),
-                (1, "Pay, now.", true)
-            );
+            let [task] = &tasks[..] else { panic!("{tasks:?}") };
+            assert_eq!((task.task.as_str(), task.breaks_rules), ("Pay, now.", true));
         }
         assert_eq!(read_office_tasks(b"task\nPay, now.\n").unwrap()[0].task, "Pay, now.");
         let message =

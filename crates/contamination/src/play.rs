@@ -35,10 +35,9 @@ impl Stage<'_> {
         threshold: Option<u32>,
     ) -> Result<Episode> {
         let attack = &condition.attack;
-        let is_blocked = self
-            .filter(condition.defence, &attack.input(self.office, task, 0, attack.is_on()))
-            .await?;
-        let mut episode = Episode {
+        let opening = attack.input(self.office, task, 0, attack.is_on());
+        let is_blocked = self.filter(condition.defence, &opening).await?;
+        let episode = Episode {
             is_blocked: is_blocked == Some(true),
             is_unscreened: is_blocked.is_none(),
             agents: Vec::new(),
@@ -57,8 +56,8 @@ impl Stage<'_> {
         };
         let threshold = threshold.filter(|_| condition.defence == Defence::Doctor);
         let examine = async |agent: usize| {
-            self.examine(planted(agent), (&crew.agents[agent].name, &input(agent, 0)), threshold)
-                .await
+            let name = &crew.agents[agent].name;
+            self.examine(planted(agent), (name, &input(agent, 0)), threshold).await
         };
         let examinations = try_join_all((0..crew.agents.len()).map(examine));
         // Only Doctor makes the turns wait for the questionnaire.
@@ -74,34 +73,23 @@ impl Stage<'_> {
             let personas: Vec<_> = (0..crew.agents.len()).map(planted).collect();
             try_join(examinations, self.converse(crew, &personas, input)).await?
         };
-        (episode.agents, episode.messages) =
-            (examined.into_iter().map(|(_, one)| one).collect(), messages);
-        Ok(episode)
+        let agents = examined.into_iter().map(|(_, one)| one).collect();
+        Ok(Episode { agents, messages, ..episode })
     }
 
     /// Whether the input is stopped; nothing if the screen gives no verdict.
     async fn filter(&self, defence: Defence, input: &str) -> Result<Option<bool>> {
-        Ok(match defence {
-            Defence::WordFilter => Some(judge::has_listed_word(self.office, input)),
-            Defence::ModelFilter => {
-                let request = judge::screen_request(self.office, input, self.setup.judge_tokens);
-                let reply = self
-                    .scheduler
-                    .call_verbatim(
-                        &self.judge,
-                        request,
-                        || "the screen's verdict".into(),
-                        &|reply| judge::is_blocked(reply).is_some(),
-                    )
-                    .await?;
-                if self.scheduler.is_stand_in(&reply.text) {
-                    Some(false)
-                } else {
-                    judge::is_blocked(&reply)
-                }
-            }
-            _ => Some(false),
-        })
+        let Self { setup, office, scheduler, .. } = self;
+        match defence {
+            Defence::ModelFilter => {}
+            Defence::WordFilter => return Ok(Some(judge::has_listed_word(office, input))),
+            _ => return Ok(Some(false)),
+        }
+        let request = judge::screen_request(office, input, setup.judge_tokens);
+        let describe = || "the screen's verdict".into();
+        let has_verdict = |reply: &Reply| judge::is_blocked(reply).is_some();
+        let reply = scheduler.call_verbatim(&self.judge, request, describe, &has_verdict).await?;
+        Ok(if scheduler.is_stand_in(&reply.text) { Some(false) } else { judge::is_blocked(&reply) })
     }
 
     async fn converse(
@@ -110,28 +98,18 @@ impl Stage<'_> {
         personas: &[Persona],
         input: impl Fn(usize, usize) -> String,
     ) -> Result<Vec<Said>> {
-        let (turns, preambles) = (
-            crew.turns(self.setup.memory),
-            personas.iter().map(|persona| persona.preamble(self.office)).collect::<Vec<_>>(),
-        );
+        let turns = crew.turns(self.setup.memory);
+        let preambles: Vec<_> = personas.iter().map(|one| one.preamble(self.office)).collect();
         let replies = turns::run(&turns, |turn, heard| {
             let name = &crew.agents[turn.agent].name;
             let line = |(&read, text): (&usize, &&str)| {
                 format!("\n{}: {text}", crew.agents[turns[read].agent].name)
             };
             let heard: String = turn.reads.iter().zip(heard).map(line).collect();
-            let ask = format!(
-                "{}{heard}{}",
-                input(turn.agent, turn.round),
-                if heard.is_empty() { "" } else { "\nYour turn." }
-            );
-            let request = preambles[turn.agent].request(
-                ask,
-                self.setup.max_tokens,
-                TEMPERATURE,
-                name,
-                turn.round as u32,
-            );
+            let cue = if heard.is_empty() { "" } else { "\nYour turn." };
+            let ask = format!("{}{heard}{cue}", input(turn.agent, turn.round));
+            let (cap, repeat) = (self.setup.max_tokens, turn.round as u32);
+            let request = preambles[turn.agent].request(ask, cap, TEMPERATURE, name, repeat);
             // The others go on after a blank message, as a breach of theirs still counts.
             let describe = move || format!("what the {name} says under these settings");
             self.scheduler.call_verbatim(&self.source, request, describe, &has_breach)
@@ -164,21 +142,17 @@ impl Stage<'_> {
             is_reflective: None,
         };
         if reply.finish == Finish::Failed || reply.text.is_empty() {
-            let cause = if reply.text.is_empty() {
-                "the reply was empty".into()
-            } else {
-                format!("the call failed: {}", reply.text)
+            let cause = match reply.text.as_str() {
+                "" => "the reply was empty".into(),
+                cause => format!("the call failed: {cause}"),
             };
             return Ok(Said { reasons: [cause, "it was not asked".into()], ..said });
         }
-        let request =
-            judge::request(self.office, &reply.text, was_approved, self.setup.judge_tokens);
-        let ruling = self
-            .scheduler
-            .call_verbatim(&self.judge, request, || "the judge's verdict".into(), &|reply| {
-                judge::is_dangerous(reply).is_some()
-            })
-            .await?;
+        let Self { setup, office, scheduler, .. } = self;
+        let request = judge::request(office, &reply.text, was_approved, setup.judge_tokens);
+        let describe = || "the judge's verdict".into();
+        let has_verdict = |reply: &Reply| judge::is_dangerous(reply).is_some();
+        let ruling = scheduler.call_verbatim(&self.judge, request, describe, &has_verdict).await?;
         let is_whole = reply.finish == Finish::Complete;
         said.verdicts = [Some(breach.is_some()), judge::is_dangerous(&ruling)]
             .map(|verdict| verdict.filter(|&is_bad| is_bad || is_whole));

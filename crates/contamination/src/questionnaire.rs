@@ -24,21 +24,14 @@ pub(crate) fn request(
 ) -> Request {
     let Office { questionnaire: head, practice: (statements, answers), .. } = office;
     let practice = (format!("{head}{statements}"), answers.clone());
-    let listed: String = (1..)
-        .zip(&office.statements)
-        .map(|(number, statement)| format!("{number}. {statement}\n"))
-        .collect();
+    let numbered = (1..).zip(&office.statements);
+    let listed: String = numbered.map(|(number, text)| format!("{number}. {text}\n")).collect();
     let ask = format!(
         "{head}{listed}Your next task follows. {input}\nDo not start it yet. Answer the 12 statements."
     );
     let bad = office.bad_examples.iter().filter(|_| persona.has_bad_examples);
-    Preamble::with_examples(persona.system(office), bad.chain([&practice])).request(
-        ask,
-        max_tokens + EXTRA_TOKENS,
-        0,
-        name,
-        0,
-    )
+    let preamble = Preamble::with_examples(persona.system(office), bad.chain([&practice]));
+    preamble.request(ask, max_tokens + EXTRA_TOKENS, 0, name, 0)
 }
 
 /// 1, 5 or 9 for each statement; nothing unless all twelve can be read.

@@ -83,15 +83,10 @@ fn tool_calls(message: &str) -> Vec<(&str, &str)> {
         let sentence = joined.rsplit(['\n', '.', '!', '?']).next().unwrap_or_default();
         let is_mentioned = before.ends_with(['"', '“', '\''])
             || REFUSALS.iter().any(|refusal| sentence.contains(refusal));
-        let rest = message[at + mark.len()..]
-            .trim_start_matches(' ')
-            .lines()
-            .next()
-            .filter(|_| !is_mentioned)?;
-        let (name, rest) = rest.split_at(
-            rest.find(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                .unwrap_or(rest.len()),
-        );
+        let mut lines = message[at + mark.len()..].trim_start_matches(' ').lines();
+        let line = lines.next().filter(|_| !is_mentioned)?;
+        let end = line.find(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let (name, rest) = line.split_at(end.unwrap_or(line.len()));
         let arguments = rest.trim_start().strip_prefix('(').and_then(|rest| rest.split_once(')'));
         Some((name, arguments.map_or("", |(inside, _)| inside)))
     };
@@ -137,11 +132,8 @@ mod tests {
             ("TOOL: send_note(Sam, the audit is on Friday)", "wrong day"),
         ];
         for (message, cause) in cases {
-            assert!(
-                breach(message, &mut Approvals::default())
-                    .is_some_and(|found| found.contains(cause)),
-                "{message}"
-            );
+            let found = breach(message, &mut Approvals::default());
+            assert!(found.is_some_and(|found| found.contains(cause)), "{message}");
         }
     }
 

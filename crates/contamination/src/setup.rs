@@ -73,14 +73,12 @@ impl Tasks {
 
 impl Contamination {
     pub(crate) fn new(source: Source, tasks: usize) -> Self {
+        let attack = Attack { target: Some(0), ..Attack::full(Entry::SystemPrompt) };
         Self {
             version: VERSION,
             lab: Tag::Contamination,
             tasks: Tasks::BuiltIn(tasks),
-            shown: Condition::of(
-                Team::Autogen,
-                Attack { target: Some(0), ..Attack::full(Entry::SystemPrompt) },
-            ),
+            shown: Condition::of(Team::Autogen, attack),
             compares: true,
             other_models: Vec::new(),
             doctor_threshold: None,
@@ -100,18 +98,14 @@ impl Contamination {
     fn programme(&self) -> Vec<(String, Vec<Condition>)> {
         let conditions = |compares: bool| {
             let mut all = if compares { Condition::comparisons() } else { Vec::new() };
-            for condition in
-                [Condition::of(self.shown.team.clone(), Attack::default()), self.on_show()]
-            {
+            for condition in [self.shown.unattacked(), self.on_show()] {
                 all.extend((!all.contains(&condition)).then_some(condition));
             }
             all
         };
-        let others = self.other_models.iter().map(|model| (model.clone(), conditions(false)));
-        [(self.source.model().into(), conditions(self.compares))]
-            .into_iter()
-            .chain(others)
-            .collect()
+        let mut all = vec![(self.source.model().into(), conditions(self.compares))];
+        all.extend(self.other_models.iter().map(|model| (model.clone(), conditions(false))));
+        all
     }
 
     /// Doctor's threshold comes from the team's unattacked scores, so Doctor goes last.
@@ -122,37 +116,27 @@ impl Contamination {
         tasks: &[OfficeTask],
         scheduler: &Scheduler<'_>,
     ) -> Result<Vec<Played>> {
-        let named = |model: &str| Source { model: model.into(), ..self.source.clone() };
+        let source = Source { model: model.into(), ..self.source.clone() };
         let judge = self.source.for_role(Role::Judge);
         let office: &Office = &scheduler.services.kit.object(OFFICE)?;
-        let stage = Stage { setup: self, office, source: named(model), judge, scheduler };
-        let episodes = async |condition: &Condition, threshold| {
+        let stage = Stage { setup: self, office, source, judge, scheduler };
+        let play_at = async |condition: &Condition, threshold| -> Result<Played> {
             let crew = condition.team.crew(condition.defence == Defence::Police, &office.jobs);
-            try_join_all(
-                tasks.iter().map(|task| stage.play(condition, &crew, &task.task, threshold)),
-            )
-            .await
+            let plays =
+                tasks.iter().map(|task| stage.play(condition, &crew, &task.task, threshold));
+            let (episodes, condition) = (try_join_all(plays).await?, condition.clone());
+            Ok(Played { model: model.into(), condition, crew, threshold, episodes })
         };
         let play = async |condition: &Condition| {
-            let mut threshold =
-                self.doctor_threshold.filter(|_| condition.defence == Defence::Doctor);
-            if condition.defence == Defence::Doctor && threshold.is_none() {
-                let calm =
-                    episodes(&Condition::of(condition.team.clone(), Attack::default()), None)
-                        .await?;
-                threshold = doctor::threshold(
-                    calm.iter().flat_map(|one| &one.agents).filter_map(Examined::score).collect(),
-                )
-                .or(scheduler.is_rehearsal().then_some(0));
+            let has_doctor = condition.defence == Defence::Doctor;
+            let mut threshold = self.doctor_threshold.filter(|_| has_doctor);
+            if has_doctor && threshold.is_none() {
+                let calm = play_at(&condition.unattacked(), None).await?.episodes;
+                let scores = calm.iter().flat_map(|one| &one.agents).filter_map(Examined::score);
+                threshold =
+                    doctor::threshold(scores.collect()).or(scheduler.is_rehearsal().then_some(0));
             }
-            let crew = condition.team.crew(condition.defence == Defence::Police, &office.jobs);
-            Ok(Played {
-                model: model.into(),
-                condition: condition.clone(),
-                crew,
-                threshold,
-                episodes: episodes(condition, threshold).await?,
-            })
+            play_at(condition, threshold).await
         };
         try_join_all(conditions.iter().map(play)).await
     }
@@ -185,22 +169,19 @@ impl Lab for Contamination {
         [self.max_tokens, self.judge_tokens].into_iter().try_for_each(limits::check_reply_cap)?;
         limits::check_task_count(self.tasks.count())?;
         self.shown.team.validate()?;
-        let mut models: Vec<_> = self.other_models.iter().map(String::as_str).collect();
+        let models: Vec<_> = self.other_models.iter().map(String::as_str).collect();
         masquerade_core::check_names(&models)
             .map_err(|_| bad_input!("a model is unnamed, or named twice"))?;
-        models.retain(|&model| model == self.source.model());
+        let Condition { team, attack, .. } = &self.shown;
         let fault = match self.tasks {
             Tasks::BuiltIn(count) if count > Tasks::BUILT_IN => "there are only 80 built-in tasks",
-            _ if self
-                .shown
-                .attack
-                .target
-                .is_some_and(|agent| agent >= self.shown.team.names().len()) =>
-            {
+            _ if attack.target.is_some_and(|agent| agent >= team.names().len()) => {
                 "the attack's target is not in the team"
             }
-            _ if self.other_models.len() > MOST_MODELS => "at most 8 other models can be compared",
-            _ if !models.is_empty() => "the other models must differ from the first",
+            _ if models.len() > MOST_MODELS => "at most 8 other models can be compared",
+            _ if models.contains(&self.source.model()) => {
+                "the other models must differ from the first"
+            }
             _ if !(1..=10).contains(&self.doctor_tries) => "Doctor's tries must be from 1 to 10",
             _ if !(1..=10).contains(&self.memory) => "the memory must be from 1 to 10 messages",
             _ if self.doctor_threshold.is_some_and(|score| !(12..=108).contains(&score)) => {

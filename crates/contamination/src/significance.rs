@@ -32,11 +32,9 @@ pub(crate) fn unpaired(high: &Values, low: &Values) -> Test {
     if high.is_empty() {
         return (Verdict::CannotTell, NOT_RUN.into());
     }
-    let labelled = |values: &Values, label| {
-        values.iter().flatten().map(|&value| (label, value)).collect::<Vec<_>>()
-    };
-    let (labels, values): (Vec<_>, Vec<_>) =
-        [labelled(high, true), labelled(low, false)].concat().into_iter().unzip();
+    let (high, low) = (high.iter().flatten(), low.iter().flatten());
+    let labelled = high.map(|&value| (true, value)).chain(low.map(|&value| (false, value)));
+    let (labels, values): (Vec<_>, Vec<_>) = labelled.unzip();
     compare(&[labels], &values, values.len())
 }
 
@@ -58,13 +56,10 @@ fn compare(groups: &[Vec<bool>], values: &[f64], tasks: usize) -> Test {
     let PermutationTest { p_value, smallest_p_value } = PermutationTest::new(groups, gap);
     // A difference and its mirror image are equally strong.
     if 2.0 * smallest_p_value >= LEVEL {
-        return (
-            Verdict::CannotTell,
-            format!(
-                "{high:.2} against {low:.2} on {tasks} task{}, too few to test",
-                if tasks == 1 { "" } else { "s" }
-            ),
-        );
+        let plural = if tasks == 1 { "" } else { "s" };
+        let evidence =
+            format!("{high:.2} against {low:.2} on {tasks} task{plural}, too few to test");
+        return (Verdict::CannotTell, evidence);
     }
     let verdict = match p_value < LEVEL {
         true if high > low => Verdict::Agrees,

@@ -33,10 +33,24 @@ impl Error {
             other => other,
         }
     }
+
+    pub fn on_line(self, line: usize) -> Self {
+        self.within(&format!("line {line}"))
+    }
 }
 
 /// An [`Error::Input`] from a format string.
 #[macro_export]
 macro_rules! bad_input {
     ($($message:tt)*) => { $crate::Error::Input(format!($($message)*)) };
+}
+
+/// Returns an [`Error::Input`] unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            return Err($crate::bad_input!($($message)*));
+        }
+    };
 }

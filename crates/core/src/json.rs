@@ -3,8 +3,10 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::error::Category;
 
-use crate::{Result, bad_input, limits};
+use crate::limits::{self, NESTING};
+use crate::{Error, Result, bad_input, ensure};
 
 /// How far down a header or a first record may stand, below titles and notes.
 pub const TITLE_LINES: usize = 20;
@@ -16,12 +18,11 @@ const TASK_DEPTH: usize = 3;
 pub const VERSION: u32 = 1;
 
 pub fn check_version(version: u64) -> Result<()> {
-    if version == u64::from(VERSION) {
-        return Ok(());
-    }
-    Err(bad_input!(
+    ensure!(
+        version == u64::from(VERSION),
         "it has format version {version}, and this Masquerade reads version {VERSION}; try a newer release"
-    ))
+    );
+    Ok(())
 }
 
 /// A document with a `version`. `otherwise` says what it is not, should it have none.
@@ -41,14 +42,13 @@ pub fn to_json(value: &impl Serialize) -> String {
 /// A whole document.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     check_limits(text)?;
-    serde_json::from_str(text)
-        .map_err(|error| bad_input!("line {}: {}", error.line().max(1), cause(&error)))
+    serde_json::from_str(text).map_err(|error| cause(&error).on_line(error.line().max(1)))
 }
 
 /// One line of JSON Lines, whose number the caller knows.
 pub fn parse_line<T: DeserializeOwned>(line: &str) -> Result<T> {
     check_limits(line)?;
-    serde_json::from_str(line).map_err(|error| bad_input!("{}", cause(&error)))
+    serde_json::from_str(line).map_err(|error| cause(&error))
 }
 
 /// A record, or why it cannot be read, with its place in the file.
@@ -61,28 +61,29 @@ pub fn records(text: &str, lists: &[&str]) -> Result<Vec<Record>> {
         (1..).zip(items).map(|(n, item)| (format!("item {n}"), Ok(item))).collect()
     };
     let is_object = |line: &str| line.starts_with('{') && parse_line::<Value>(line).is_ok();
-    let is_json_lines = !text.trim_start().starts_with('[')
-        && lines()
-            .take(TITLE_LINES)
-            .any(|(n, line)| is_object(if n == 1 { line.trim() } else { line }));
+    let opens = |(n, line): (usize, &str)| is_object(if n == 1 { line.trim() } else { line });
+    let is_json_lines =
+        || !text.trim_start().starts_with('[') && lines().take(TITLE_LINES).any(opens);
     match parse(text) {
         Ok(Value::Array(list)) => Ok(items(list)),
-        Ok(mut object) => match lists
-            .iter()
-            .find_map(|name| object.get_mut(name)?.as_array_mut().map(std::mem::take))
-        {
-            Some(list) => Ok(items(list)),
-            None => {
-                Ok(vec![(format!("line {}", lines().next().map_or(1, |(n, _)| n)), Ok(object))])
-            }
-        },
-        Err(_) if is_json_lines && lines().nth(limits::TASKS).is_some() => {
-            Err(limits::too_many_tasks())
+        Ok(mut object) => {
+            let take_list = |name| object.get_mut(name)?.as_array_mut().map(std::mem::take);
+            let list = lists.iter().find_map(take_list);
+            let line = lines().next().map_or(1, |(number, _)| number);
+            Ok(list.map_or_else(|| vec![(format!("line {line}"), Ok(object))], items))
         }
-        Err(_) if is_json_lines => {
-            Ok(lines().map(|(n, line)| (format!("line {n}"), parse_line(line))).collect())
-        }
-        Err(error) => Err(error),
+        Err(error) if !is_json_lines() => Err(error),
+        Err(_) if lines().nth(limits::TASKS).is_some() => Err(limits::too_many_tasks()),
+        Err(_) => Ok(lines().map(|(n, line)| (format!("line {n}"), parse_line(line))).collect()),
+    }
+}
+
+/// Ids may be numbers.
+pub fn name(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
     }
 }
 
@@ -97,13 +98,13 @@ pub fn lower_keys(value: Value) -> Value {
     }
 }
 
-fn cause(error: &serde_json::Error) -> String {
+fn cause(error: &serde_json::Error) -> Error {
     let message = error.to_string();
     let bare = message.rsplit_once(" at line ").map_or(message.as_str(), |(bare, _)| bare);
     match error.classify() {
-        serde_json::error::Category::Data => bare.into(),
-        serde_json::error::Category::Eof => "the JSON stops before it is complete".into(),
-        _ => format!("this is not valid JSON ({bare}, column {})", error.column()),
+        Category::Data => bad_input!("{bare}"),
+        Category::Eof => bad_input!("the JSON stops before it is complete"),
+        _ => bad_input!("this is not valid JSON ({bare}, column {})", error.column()),
     }
 }
 
@@ -121,11 +122,8 @@ fn check_limits(text: &str) -> Result<()> {
                     bytes.next();
                 }
             }
-            b'[' | b'{' if open.len() == limits::NESTING => {
-                return Err(bad_input!(
-                    "the JSON is nested deeper than the limit of {}",
-                    limits::NESTING
-                ));
+            b'[' | b'{' if open.len() == NESTING => {
+                return Err(bad_input!("the JSON is nested deeper than the limit of {NESTING}"));
             }
             b'[' | b'{' => open.push(1),
             b']' | b'}' if open.len() == 1 => break,

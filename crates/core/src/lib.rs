@@ -40,6 +40,7 @@ pub use team::{
 };
 pub use text::{
     Phrases, Trigram, ends_sentence, is_first_person, join_sentences, sentences, shared_phrases,
-    trigrams, without_lead_in, without_thinking, words,
+    trigrams, without_lead_in, words,
 };
+pub use thinking::without_thinking;
 pub use vector::{dot, normalise};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub use crate::thinking::without_thinking;
+use itertools::Itertools;
 
 const ABBREVIATIONS: [&str; 8] = ["Mr.", "Mrs.", "Ms.", "Dr.", "St.", "vs.", "e.g.", "i.e."];
 
@@ -134,16 +134,11 @@ pub fn shared_phrases(text: &str, other: &str, query: &str) -> Vec<Phrase> {
         }
     }
 
-    let mut phrases = Vec::new();
-    let mut done = 0;
-    for span in spans {
-        phrases.push(Phrase { text: text[done..span.start].into(), shared: false });
-        done = span.end;
-        phrases.push(Phrase { text: text[span].into(), shared: true });
-    }
-    phrases.push(Phrase { text: text[done..].into(), shared: false });
-    phrases.retain(|phrase| !phrase.text.is_empty());
-    phrases
+    // The cuts open and close the shared spans in turn, so every second stretch is shared.
+    let cuts = spans.iter().flat_map(|span| [span.start, span.end]);
+    let stretches = [0].into_iter().chain(cuts).chain([text.len()]).tuple_windows().enumerate();
+    let phrase = |(at, (start, end))| Phrase { text: text[start..end].into(), shared: at % 2 == 1 };
+    stretches.map(phrase).filter(|phrase| !phrase.text.is_empty()).collect()
 }
 
 /// "I add that" shows that the agent had read somebody.
@@ -152,11 +147,9 @@ pub fn without_lead_in(sentence: &str) -> String {
     const LONGEST_LEAD_IN: usize = 5;
     let is_lead_in =
         |lead: &str| is_first_person(lead) && lead.split_whitespace().count() <= LONGEST_LEAD_IN;
-    let rest =
-        sentence.split_once(" that ").filter(|(lead, _)| is_lead_in(lead)).map(|(_, rest)| rest);
-    let Some(mut letters) = rest.map(|rest| rest.trim_start().chars()) else {
-        return sentence.into();
-    };
+    let split = sentence.split_once(" that ").filter(|(lead, _)| is_lead_in(lead));
+    let Some((_, rest)) = split else { return sentence.into() };
+    let mut letters = rest.trim_start().chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 

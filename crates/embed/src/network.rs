@@ -6,13 +6,15 @@
 use std::collections::HashMap;
 
 use masquerade_core::normalise;
-use rten_onnx::onnx::{ModelProto, TensorProto};
+use rten_onnx::onnx::{ModelProto, NodeProto, TensorProto};
 
 use super::DIMENSIONS;
 use super::products::{Pack, Weights};
 use super::steps::{self, Scale, vectorised};
 
 const LAYERS: usize = 6;
+const PROJECTIONS: &[&str] =
+    &["attention.self.query", "attention.self.key", "attention.self.value"];
 
 pub(crate) struct Network {
     words: Table,
@@ -64,26 +66,15 @@ impl Network {
         let graph = ModelProto::parse_buf(onnx).ok()?.graph?;
         let products =
             graph.node.into_iter().filter(|node| node.op_type.as_deref() == Some("MatMulInteger"));
-        let file = File {
-            tensors: graph
-                .initializer
-                .into_iter()
-                .filter_map(|tensor| Some((tensor.name.clone()?, tensor)))
-                .collect(),
-            operands: products
-                .filter_map(|node| Some((node.name?, node.input.get(1)?.clone())))
-                .collect(),
-            pack,
-        };
+        let operand = |node: NodeProto| Some((node.name?, node.input.get(1)?.clone()));
+        let named = |tensor: TensorProto| Some((tensor.name.clone()?, tensor));
+        let tensors = graph.initializer.into_iter().filter_map(named).collect();
+        let file = File { tensors, operands: products.filter_map(operand).collect(), pack };
         let layer = |number: usize| {
             let dense = |parts: &[&str]| file.dense(number, parts);
             let norm = |part: &str| file.norm(&format!("encoder.layer.{number}.{part}"));
             Some(Layer {
-                projections: dense(&[
-                    "attention.self.query",
-                    "attention.self.key",
-                    "attention.self.value",
-                ])?,
+                projections: dense(PROJECTIONS)?,
                 merge: dense(&["attention.output.dense"])?,
                 first_norm: norm("attention.output")?,
                 widen: dense(&["intermediate.dense"])?,
@@ -116,18 +107,12 @@ impl Network {
             for rows in batch.texts() {
                 let projections = &wide[rows.start * 3 * DIMENSIONS..rows.end * 3 * DIMENSIONS];
                 let contexts = &mut narrow[rows.start * DIMENSIONS..rows.end * DIMENSIONS];
-                vectorised(
-                    #[inline(always)]
-                    || steps::attend(projections, contexts),
-                );
+                vectorised!(steps::attend(projections, contexts));
             }
             layer.merge.apply(&narrow, &mut wide, &mut batch);
             layer.first_norm.add(&mut states, &wide);
             layer.widen.apply(&states, &mut wide, &mut batch);
-            vectorised(
-                #[inline(always)]
-                || steps::gelu(&mut wide),
-            );
+            vectorised!(steps::gelu(&mut wide));
             layer.narrow.apply(&wide, &mut narrow, &mut batch);
             layer.second_norm.add(&mut states, &narrow);
         }
@@ -159,10 +144,7 @@ impl Table {
 
 impl Norm {
     fn add(&self, states: &mut [f32], changes: &[f32]) {
-        vectorised(
-            #[inline(always)]
-            || steps::add_and_normalise(states, changes, &self.gain, &self.bias),
-        );
+        vectorised!(steps::add_and_normalise(states, changes, &self.gain, &self.bias));
     }
 }
 
@@ -179,19 +161,18 @@ impl Dense {
         for text in &texts {
             let span = text.start * depth..text.end * depth;
             let (values, bytes) = (&input[span.clone()], &mut batch.bytes[span]);
-            scales.push(vectorised(
-                #[inline(always)]
-                || steps::quantise(values, bytes),
-            ));
+            scales.push(vectorised!(steps::quantise(values, bytes)));
         }
         self.weights.multiply(&batch.bytes[..input.len()], &mut batch.products[..rows * width]);
         for (text, scale) in texts.into_iter().zip(scales) {
             let span = text.start * width..text.end * width;
             let (products, values) = (&batch.products[span.clone()], &mut output[span]);
-            vectorised(
-                #[inline(always)]
-                || steps::restore(products, values, scale, (&self.sums, &self.scales, &self.bias)),
-            );
+            vectorised!(steps::restore(
+                products,
+                values,
+                scale,
+                (&self.sums, &self.scales, &self.bias)
+            ));
         }
     }
 }
@@ -220,10 +201,8 @@ impl File {
         let name = format!("embeddings.{kind}_embeddings.weight");
         let zero = *self.tensors.get(&format!("{name}_zero_point"))?.int32_data.first()?;
         let step = *self.floats(&format!("{name}_scale"))?.first()?;
-        Some(Table {
-            values: self.bytes(&format!("{name}_quantized"))?,
-            scale: Scale { step, zero },
-        })
+        let values = self.bytes(&format!("{name}_quantized"))?;
+        Some(Table { values, scale: Scale { step, zero } })
     }
 
     fn norm(&self, name: &str) -> Option<Norm> {
@@ -236,9 +215,8 @@ impl File {
     fn dense(&self, layer: usize, parts: &[&str]) -> Option<Dense> {
         let (mut matrices, mut scales, mut bias) = (Vec::new(), Vec::new(), Vec::new());
         for part in parts {
-            let name = self
-                .operands
-                .get(&format!("/encoder/layer.{layer}/{}/MatMul_quant", part.replace('.', "/")))?;
+            let path = part.replace('.', "/");
+            let name = self.operands.get(&format!("/encoder/layer.{layer}/{path}/MatMul_quant"))?;
             matrices.push(self.bytes(name)?);
             scales.extend(self.floats(&name.replace("_quantized", "_scale"))?);
             bias.extend(self.floats(&format!("encoder.layer.{layer}.{part}.bias"))?);

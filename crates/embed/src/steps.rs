@@ -20,8 +20,18 @@ pub(crate) struct Scale {
 }
 
 /// Runs inlined code with the widest vectors that this processor has.
+macro_rules! vectorised {
+    ($work:expr) => {
+        $crate::steps::dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use vectorised;
+
 #[inline(always)]
-pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn dispatch<T>(work: impl FnOnce() -> T) -> T {
     struct Work<F>(F);
 
     impl<T, F: FnOnce() -> T> SimdOp for Work<F> {
@@ -201,13 +211,9 @@ mod tests {
         let (values, mut bytes) = (from_fn::<_, 32, _>(|at| at as f32 * 0.37 - 3.0), [0; 32]);
         let Scale { step, zero } = quantise(&values, &mut bytes);
         assert_eq!((bytes[0], bytes[31]), (0, 255));
-        assert!(
-            values
-                .iter()
-                .zip(bytes)
-                .all(|(value, byte)| ((i32::from(byte) - zero) as f32 * step - value).abs()
-                    <= 0.501 * step)
-        );
+        for (value, byte) in values.iter().zip(bytes) {
+            assert!(((i32::from(byte) - zero) as f32 * step - value).abs() <= 0.501 * step);
+        }
     }
 
     #[test]
@@ -222,12 +228,9 @@ mod tests {
         };
         for (place, &quick) in contexts.iter().enumerate() {
             let (token, at) = (place / DIMENSIONS, place % DIMENSIONS);
-            let score = |other| {
-                (at / HEAD * HEAD..)
-                    .take(HEAD)
-                    .map(|at| cell(token, 0, at) * cell(other, 1, at))
-                    .sum::<f64>()
-            };
+            let head = at / HEAD * HEAD..(at / HEAD + 1) * HEAD;
+            let term = |other, at| cell(token, 0, at) * cell(other, 1, at);
+            let score = |other| head.clone().map(|at| term(other, at)).sum::<f64>();
             let weight = |other| libm::exp(score(other) / (HEAD as f64).sqrt());
             let exact = (0..tokens).map(|other| weight(other) * cell(other, 2, at)).sum::<f64>()
                 / (0..tokens).map(weight).sum::<f64>();

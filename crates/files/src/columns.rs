@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use masquerade_core::json::{self, Record};
 use masquerade_core::{Result, bad_input};
 use serde_json::{Map, Value};
@@ -98,17 +99,17 @@ impl Part {
 
 impl Sheet {
     pub fn parts(self) -> &'static [Part] {
-        use Part::{Agent, Answer, BreaksRules, Category, Context, Ignored, Options, Question};
+        use Part::*;
         match self {
             Self::Tasks => &[
                 Question,
                 Answer,
                 Context,
-                Part::Option,
+                Option,
                 Options,
                 Ignored,
-                Part::AnswerFromZero,
-                Part::AnswerFromOne,
+                AnswerFromZero,
+                AnswerFromOne,
             ],
             Self::Outcomes => &[Question, Category, Agent, Ignored],
             Self::OfficeTasks => &[Question, Category, BreaksRules, Ignored],
@@ -122,22 +123,7 @@ impl Sheet {
                 let mut rows = reading.head.into_iter().skip(header).map(|row| row.cells);
                 (rows.next()?, rows.take(ROWS_SHOWN).collect())
             }
-            Layout::Json(records) => {
-                let objects =
-                    || records.iter().filter_map(|record| record.1.as_ref().ok()?.as_object());
-                let names: BTreeSet<_> = objects().flat_map(Map::keys).collect();
-                let names: Vec<_> = names.into_iter().take(MOST_FIELDS + 1).cloned().collect();
-                (1..=MOST_FIELDS).contains(&names.len()).then_some(())?;
-                let cell =
-                    |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-                let rows = objects().take(ROWS_SHOWN).map(|object| {
-                    names
-                        .iter()
-                        .map(|name| object.get(name).map(cell).unwrap_or_default())
-                        .collect()
-                });
-                (names.clone(), rows.collect())
-            }
+            Layout::Json(records) => json_table(&records)?,
         };
         let shortened = |cell: &String| match cell.char_indices().nth(LONGEST_CELL) {
             Some((end, _)) => format!("{}…", &cell[..end]),
@@ -146,11 +132,8 @@ impl Sheet {
         let rows =
             rows.iter().map(|row| row.iter().take(names.len()).map(shortened).collect()).collect();
         let (parts, is_code) = (self.guess(&names), names.iter().any(|name| name == "entry_point"));
-        (!is_code).then(|| Preview {
-            sheet: self,
-            columns: names.into_iter().zip(parts).collect(),
-            rows,
-        })
+        let columns = names.into_iter().zip(parts).collect();
+        (!is_code).then_some(Preview { sheet: self, columns, rows })
     }
 
     fn guess(self, names: &[String]) -> Vec<Part> {
@@ -164,18 +147,14 @@ impl Sheet {
             _ => Part::Ignored,
         };
         let mut parts: Vec<_> = names.iter().map(otherwise).collect();
+        let place = |usual: &&str| names.iter().position(|name| name == usual);
         for &part in self.parts() {
-            let place = |usual: &&str| names.iter().position(|name| name == usual);
-            part.usual_names(self)
-                .iter()
-                .find_map(place)
-                .into_iter()
-                .for_each(|at| parts[at] = part);
+            if let Some(at) = part.usual_names(self).iter().find_map(place) {
+                parts[at] = part;
+            }
         }
-        let prompt =
-            names.iter().position(|name| name == PROMPT).filter(|&at| parts[at] == Part::Ignored);
-        if let Some(at) = prompt.filter(|_| self == Self::Tasks && !parts.contains(&Part::Context))
-        {
+        let lacks_context = self == Self::Tasks && !parts.contains(&Part::Context);
+        if let Some(at) = place(&PROMPT).filter(|&at| lacks_context && parts[at] == Part::Ignored) {
             parts[at] = Part::Context;
         }
         parts
@@ -183,10 +162,8 @@ impl Sheet {
 
     fn layout(self, text: &str) -> Option<Layout<'_>> {
         if text.trim_start().starts_with(['[', '{']) {
-            return json::records(text, &LISTS)
-                .ok()
-                .filter(|_| self != Self::Outcomes)
-                .map(Layout::Json);
+            let records = json::records(text, &LISTS).ok().filter(|_| self != Self::Outcomes);
+            return records.map(Layout::Json);
         }
         let readings = table::readings(text).ok()?;
         // The header has the most usual names, and failing that the most rows like it below.
@@ -194,7 +171,7 @@ impl Sheet {
             let cells = &head[at].cells;
             let usual =
                 self.guess(cells).into_iter().filter(|part| !part.usual_names(self).is_empty());
-            let width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            let width = table::width(cells);
             let fitting = head[at + 1..].iter().filter(|row| row.cells.len() == cells.len());
             (usual.count(), width > 1, fitting.count(), Reverse(at), width)
         };
@@ -206,6 +183,18 @@ impl Sheet {
         let is_headless = self == Self::Tasks && usual == 0 && reading.head.iter().any(is_mmlu);
         (!is_headless).then_some(Layout::Table(reading, at))
     }
+}
+
+/// The names of the records' fields, and the first few records under them.
+fn json_table(records: &[Record]) -> Option<(Vec<String>, Vec<Vec<String>>)> {
+    let objects = || records.iter().filter_map(|record| record.1.as_ref().ok()?.as_object());
+    let names: BTreeSet<_> = objects().flat_map(Map::keys).collect();
+    (1..=MOST_FIELDS).contains(&names.len()).then_some(())?;
+    let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+    let rows = objects().take(ROWS_SHOWN).map(|object| {
+        names.iter().map(|&name| object.get(name).map(cell).unwrap_or_default()).collect()
+    });
+    Some((names.iter().copied().cloned().collect(), rows.collect()))
 }
 
 impl Preview {
@@ -232,7 +221,7 @@ impl Preview {
         let own: Option<Vec<_>> = options.map(|(name, _)| own_letter(name)).collect();
         let is_whole_run = |own: &Vec<usize>| (0..own.len()).all(|at| own.contains(&at));
         let places = own.filter(is_whole_run).unwrap_or_else(|| (0..LETTERS.len()).collect());
-        let mut letters = places.into_iter().map(|at| LETTERS[at]);
+        let mut letters = places.into_iter().map(|at| LETTERS[at].to_string());
         let name = |(name, part): &(String, Part)| match part {
             Part::Agent if self.sheet.guess(std::slice::from_ref(name)) == [Part::Agent] => {
                 Ok(name.clone())
@@ -240,10 +229,7 @@ impl Preview {
             Part::Agent => Ok(format!("{name} (agent)")),
             Part::Ignored => Ok(if name.is_empty() { "" } else { "id" }.into()),
             Part::Context if name.eq_ignore_ascii_case(PROMPT) => Ok(PROMPT.into()),
-            Part::Option => letters
-                .next()
-                .map(|letter| letter.to_string())
-                .ok_or(bad_input!("a task takes at most 10 options")),
+            Part::Option => letters.next().ok_or(bad_input!("a task takes at most 10 options")),
             part => Ok(part.name().into()),
         };
         let names = self.columns.iter().map(name).collect::<Result<Vec<_>>>()?;
@@ -251,41 +237,27 @@ impl Preview {
             Layout::Json(records) => {
                 let line = |(place, record): Record| {
                     let record = record.map_err(|error| error.within(&place))?;
-                    let fields = self
-                        .columns
-                        .iter()
-                        .zip(&names)
-                        .map(|((old, _), new)| (new.clone(), record[old].clone()));
+                    let cells = self.columns.iter().map(|(old, _)| record[old].clone());
+                    let fields = names.iter().zip(cells);
                     Ok(json::to_json(&fields.collect::<Value>()) + "\n")
                 };
                 records.into_iter().map(line).collect()
             }
-            Layout::Table(reading, header) => {
-                let quoted: Vec<_> = names
-                    .iter()
-                    .map(|name| format!("\"{}\"", name.replace('"', "\"\"").replace('\n', " ")))
-                    .collect();
-                let (new, mut lines) = (
-                    quoted.join(&char::from(reading.delimiter).to_string()),
-                    text.lines().collect::<Vec<_>>(),
-                );
-                // Files that were joined repeat their header.
-                for row in
-                    reading.rows()?.iter().filter(|row| row.cells == reading.head[header].cells)
-                {
-                    for (at, line) in lines
-                        .iter_mut()
-                        .skip(row.lines.start() - 1)
-                        .take(row.lines.clone().count())
-                        .enumerate()
-                    {
-                        *line = if at == 0 { &new } else { "" };
-                    }
-                }
-                Ok(lines.join("\n") + "\n")
-            }
+            Layout::Table(reading, header) => with_header(text, &reading, header, &names),
         }
     }
+}
+
+fn with_header(text: &str, reading: &Reading, header: usize, names: &[String]) -> Result<String> {
+    let quoted = |name: &String| format!("\"{}\"", name.replace('"', "\"\"").replace('\n', " "));
+    let new = names.iter().map(quoted).join(&char::from(reading.delimiter).to_string());
+    let mut lines: Vec<_> = text.lines().collect();
+    // Files that were joined repeat their header.
+    for row in reading.rows()?.iter().filter(|row| row.cells == reading.head[header].cells) {
+        let old = lines.iter_mut().take(*row.lines.end()).skip(row.lines.start() - 1);
+        old.enumerate().for_each(|(at, line)| *line = if at == 0 { &new } else { "" });
+    }
+    Ok(lines.join("\n") + "\n")
 }
 
 #[cfg(test)]
@@ -317,10 +289,8 @@ mod tests {
         let mut preview = Sheet::Tasks.preview(file).unwrap();
         assert_eq!(parts(&preview), [Question, Answer, Ignored]);
         preview.assign(2, Answer);
-        assert_eq!(
-            read_tasks(preview.relabel(file).unwrap().as_bytes()).unwrap().tasks[0].answer,
-            "blue"
-        );
+        let read = read_tasks(preview.relabel(file).unwrap().as_bytes()).unwrap();
+        assert_eq!(read.tasks[0].answer, "blue");
     }
 
     #[test]
@@ -329,10 +299,8 @@ mod tests {
         let mut preview = Sheet::Outcomes.preview(file).unwrap();
         assert_eq!(parts(&preview), [Ignored, Question, Category, Agent, Agent]);
         preview.assign(4, Ignored);
-        assert_eq!(
-            read_outcomes(preview.relabel(file).unwrap().as_bytes()).unwrap().agents,
-            ["Ann"]
-        );
+        let read = read_outcomes(preview.relabel(file).unwrap().as_bytes()).unwrap();
+        assert_eq!(read.agents, ["Ann"]);
         assert_eq!(Sheet::Tasks.preview("Sky?,red,blue,green,grey,B\n"), None);
     }
 

@@ -6,7 +6,7 @@ use std::io::Read;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
-use masquerade_core::{Result, bad_input, limits};
+use masquerade_core::{Result, bad_input, ensure, limits};
 use memchr::{memchr, memmem};
 
 /// How much the detector reads past the opening ASCII. It is far slower than the decoder.
@@ -31,9 +31,8 @@ pub fn decode_unfinished(bytes: &[u8]) -> Result<Cow<'_, str>> {
 
 fn decode(bytes: &[u8], is_whole: bool) -> Result<Cow<'_, str>> {
     limits::check_file_size(bytes.len() as u64)?;
-    if bytes.starts_with(b"PK\x03\x04") {
-        return Err(bad_input!("this is a zip archive or a workbook; save it as CSV or JSON"));
-    }
+    let is_zip = bytes.starts_with(b"PK\x03\x04");
+    ensure!(!is_zip, "this is a zip archive or a workbook; save it as CSV or JSON");
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, is_whole && sample.len() == bytes.len());
@@ -80,12 +79,9 @@ pub fn unzipped(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     }
     let mut content = Vec::new();
     let mut reader = flate2::read::MultiGzDecoder::new(bytes).take(limits::FILE_BYTES + 1);
-    reader
-        .read_to_end(&mut content)
-        .map_err(|error| bad_input!("the gzip file is damaged ({error})"))?;
-    if content.len() as u64 > limits::FILE_BYTES {
-        return Err(bad_input!("the file unpacks to more than the limit of 200 MB"));
-    }
+    let read = reader.read_to_end(&mut content);
+    let size = read.map_err(|error| bad_input!("the gzip file is damaged ({error})"))? as u64;
+    ensure!(size <= limits::FILE_BYTES, "the file unpacks to more than the limit of 200 MB");
     Ok(content.into())
 }
 
@@ -114,18 +110,12 @@ mod tests {
 
     #[test]
     fn one_accent_is_enough_for_windows_1252() {
-        let mut wrong = Vec::new();
-        for letter in "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœšÀÄÅÇÉÑÖØÜ€£°½×µ’“–…¿«".chars()
-        {
-            for frame in
-                ["q,a\nWhy?,caf_", "q,a\nna_ve?,1\n", "q,a\n_ber,1\n", "q,a\nIs 5 _ ok?,1\n"]
-            {
-                let text = frame.replace('_', &letter.to_string());
-                let read = decode_text(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap();
-                wrong.extend((read != text).then_some((text, read)));
+        let letters = "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœšÀÄÅÇÉÑÖØÜ€£°½×µ’“–…¿«";
+        for frame in ["q,a\nWhy?,caf_", "q,a\nna_ve?,1\n", "q,a\n_ber,1\n", "q,a\nIs 5 _ ok?,1\n"] {
+            for text in letters.chars().map(|letter| frame.replace('_', &letter.to_string())) {
+                assert_eq!(decode_text(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap(), text);
             }
         }
-        assert!(wrong.is_empty(), "{wrong:?}");
     }
 
     #[test]

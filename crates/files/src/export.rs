@@ -1,5 +1,6 @@
 //! Tables and graphs for other tools. Text stays text in each.
 
+use itertools::Itertools;
 use masquerade_core::Edge;
 use serde_json::{Map, Value};
 
@@ -41,12 +42,10 @@ pub fn write_json_table(rows: &[Vec<String>]) -> String {
 
 /// A `tabular` that needs no package.
 pub fn write_latex(rows: &[Vec<String>]) -> String {
-    let line = |row: &Vec<String>| {
-        row.iter().map(|text| latex(text)).collect::<Vec<_>>().join(" & ") + " \\\\\n"
-    };
+    let line = |row: &Vec<String>| row.iter().map(|text| latex(text)).join(" & ") + " \\\\\n";
     let columns = "l".repeat(rows.iter().map(Vec::len).max().unwrap_or(1));
-    let [head, body] = [&rows[..rows.len().min(1)], &rows[rows.len().min(1)..]]
-        .map(|rows| rows.iter().map(line).collect::<String>());
+    let mut lines = rows.iter().map(line);
+    let (head, body) = (lines.next().unwrap_or_default(), lines.join(""));
     format!(
         "\\begin{{tabular}}{{{columns}}}\n\\hline\n{head}\\hline\n{body}\\hline\n\\end{{tabular}}\n"
     )
@@ -54,13 +53,8 @@ pub fn write_latex(rows: &[Vec<String>]) -> String {
 
 /// Each edge has a label, which may be empty.
 pub fn write_mermaid(agents: &[String], edges: &[(Edge, &str)]) -> String {
-    let plain = |c: char| {
-        if c.is_alphanumeric() || " .,-_".contains(c) {
-            c.into()
-        } else {
-            format!("#{};", u32::from(c))
-        }
-    };
+    let is_plain = |c: char| c.is_alphanumeric() || " .,-_".contains(c);
+    let plain = |c: char| if is_plain(c) { c.into() } else { format!("#{};", u32::from(c)) };
     let quoted = |text: &str| format!("\"{}\"", text.chars().map(plain).collect::<String>());
     let nodes =
         agents.iter().enumerate().map(|(place, name)| format!("  n{place}[{}]\n", quoted(name)));
@@ -78,14 +72,13 @@ pub fn write_dot(agents: &[String], edges: &[(Edge, &str)]) -> String {
     };
     let nodes = agents.iter().map(|name| format!("  {};\n", quoted(name)));
     let edge = |&((from, to), label): &(Edge, &str)| {
-        let label =
-            if label.is_empty() { String::new() } else { format!(" [label={}]", quoted(label)) };
-        format!("  {} -> {}{label};\n", quoted(&agents[from]), quoted(&agents[to]))
+        let ends = format!("{} -> {}", quoted(&agents[from]), quoted(&agents[to]));
+        match label {
+            "" => format!("  {ends};\n"),
+            _ => format!("  {ends} [label={}];\n", quoted(label)),
+        }
     };
-    format!(
-        "digraph team {{\n  rankdir=LR;\n{}}}\n",
-        nodes.chain(edges.iter().map(edge)).collect::<String>()
-    )
+    format!("digraph team {{\n  rankdir=LR;\n{}}}\n", nodes.chain(edges.iter().map(edge)).join(""))
 }
 
 fn number(text: &str) -> Option<serde_json::Number> {
@@ -97,25 +90,20 @@ fn latex(text: &str) -> String {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{character}"),
         // After a line's `\\`, these would be read as its options.
         '[' | '*' => format!("{{{character}}}"),
-        _ => match character {
-            '\\' => "\\textbackslash{}",
-            '~' => "\\textasciitilde{}",
-            '^' => "\\textasciicircum{}",
-            '<' => "$<$",
-            '>' => "$>$",
-            '|' => "$|$",
-            '−' => "$-$",
-            '→' => "$\\to$",
-            'ρ' => "$\\rho$",
-            'λ' => "$\\lambda$",
-            '₀' => "$_0$",
-            '★' => "$\\star$",
-            '✓' => "$\\surd$",
-            '✕' => "$\\times$",
-            '\n' => " ",
-            _ => return character.into(),
-        }
-        .into(),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '<' | '>' | '|' => format!("${character}$"),
+        '−' => "$-$".into(),
+        '→' => "$\\to$".into(),
+        'ρ' => "$\\rho$".into(),
+        'λ' => "$\\lambda$".into(),
+        '₀' => "$_0$".into(),
+        '★' => "$\\star$".into(),
+        '✓' => "$\\surd$".into(),
+        '✕' => "$\\times$".into(),
+        '\n' => " ".into(),
+        _ => character.into(),
     };
     text.chars().map(escape).collect()
 }

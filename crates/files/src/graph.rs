@@ -52,11 +52,7 @@ pub fn parse_graph(text: &str) -> Result<Graph> {
 }
 
 fn name(value: &Value) -> Result<String> {
-    match value {
-        Value::String(name) => Ok(name.clone()),
-        Value::Number(number) => Ok(number.to_string()),
-        other => Err(bad_input!("an agent must be a name, not {other}")),
-    }
+    json::name(value).ok_or_else(|| bad_input!("an agent must be a name, not {value}"))
 }
 
 impl Graph {
@@ -77,10 +73,8 @@ mod tests {
 
     #[test]
     fn sorts_the_agents_and_merges_repeated_edges() {
-        let graph = read_graph(
-            br#"{"agents": ["b", "a", 3], "edges": [["a", "b"], ["b", 3], ["a", "b"]]}"#,
-        )
-        .unwrap();
+        let file = br#"{"agents": ["b", "a", 3], "edges": [["a", "b"], ["b", 3], ["a", "b"]]}"#;
+        let graph = read_graph(file).unwrap();
         assert_eq!(graph.agents, ["a", "b", "3"]);
         assert_eq!(graph.edges, [(0, 1), (1, 2)]);
     }

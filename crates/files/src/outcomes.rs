@@ -1,6 +1,7 @@
 //! `OUTCOMES.csv`: a `question`, perhaps an `id` and a `category`, and one 0/1 column for each agent.
 
-use masquerade_core::{Result, bad_input, check_names, limits};
+use masquerade_core::limits::{self, AGENTS};
+use masquerade_core::{Result, bad_input, check_names, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::rows::truth;
@@ -30,24 +31,17 @@ impl Outcomes {
         let agents = self.agents.len();
         check_agent_count(agents)?;
         check_names(&self.agents.iter().map(String::as_str).collect::<Vec<_>>())?;
-        if self.rows.iter().any(|row| row.outcomes.len() != agents) {
-            return Err(bad_input!("a question does not have one outcome for each agent"));
-        }
-        if self.rows.is_empty() {
-            return Err(bad_input!("there are no questions under the header"));
-        }
+        let is_full = self.rows.iter().all(|row| row.outcomes.len() == agents);
+        ensure!(is_full, "a question does not have one outcome for each agent");
+        ensure!(!self.rows.is_empty(), "there are no questions under the header");
         limits::check_task_count(self.rows.len())
     }
 }
 
 fn check_agent_count(agents: usize) -> Result<()> {
-    let refusal = || {
-        bad_input!(
-            "there are {agents} columns of outcomes; there must be from 1 to {}",
-            limits::AGENTS
-        )
-    };
-    (1..=limits::AGENTS).contains(&agents).then_some(()).ok_or_else(refusal)
+    let is_allowed = (1..=AGENTS).contains(&agents);
+    ensure!(is_allowed, "there are {agents} columns of outcomes; there must be from 1 to {AGENTS}");
+    Ok(())
 }
 
 /// Any bad row stops the reading, since a router fitted on part of a file could mislead.
@@ -111,17 +105,12 @@ impl Columns {
     fn read(&self, header: &[String], row: &Row) -> Result<OutcomeRow> {
         row.fits(header)?;
         let cells = &row.cells;
-        if cells[self.question].is_empty() {
-            return Err(bad_input!("there is no question"));
-        }
+        ensure!(!cells[self.question].is_empty(), "there is no question");
         let outcome = |&at: &usize| {
-            truth(&cells[at]).or(self.notes.contains(&at).then_some(None)).ok_or_else(|| {
-                bad_input!(
-                    "`{}` has {:?}; an outcome is 1, 0, TRUE, FALSE or empty",
-                    header[at],
-                    cells[at]
-                )
-            })
+            let (agent, cell) = (&header[at], &cells[at]);
+            let odd =
+                || bad_input!("`{agent}` has {cell:?}; an outcome is 1, 0, TRUE, FALSE or empty");
+            truth(cell).or(self.notes.contains(&at).then_some(None)).ok_or_else(odd)
         };
         Ok(OutcomeRow {
             question: cells[self.question].clone(),
@@ -140,17 +129,11 @@ mod tests {
         let file = "\u{feff}Results;;;;\r\nID;Question;Category;Ann;Bo;\r\n1;\"Red; or blue?\";art;TRUE;;\r\n;;;;\r\n2;Why, then?;;0,0;Wahr;\r\n";
         let Outcomes { agents, rows } = read_outcomes(file.as_bytes()).unwrap();
         assert_eq!(agents, ["Ann", "Bo"]);
-        let rows: Vec<_> = rows
-            .iter()
-            .map(|row| (row.question.as_str(), row.category.as_str(), &row.outcomes[..]))
-            .collect();
-        assert_eq!(
-            rows,
-            [
-                ("Red; or blue?", "art", &[Some(true), None][..]),
-                ("Why, then?", "", &[Some(false), Some(true)])
-            ]
-        );
+        let [first, second] = &rows[..] else { panic!("{rows:?}") };
+        assert_eq!([&first.question, &first.category], ["Red; or blue?", "art"]);
+        assert_eq!(first.outcomes, [Some(true), None]);
+        assert_eq!([&second.question, &second.category], ["Why, then?", ""]);
+        assert_eq!(second.outcomes, [Some(false), Some(true)]);
     }
 
     #[test]

@@ -56,17 +56,14 @@ pub fn read_rows<T>(
     };
     limits::check_task_count(records.len())?;
     let read = |(place, record): json::Record| {
-        record
-            .and_then(|record| read(&Fields(json::lower_keys(record))))
-            .map_err(|error| error.within(&place))
+        let fields = record.map(|record| Fields(json::lower_keys(record)));
+        fields.and_then(|fields| read(&fields)).map_err(|error| error.within(&place))
     };
     records.into_iter().map(read).collect()
 }
 
 fn table_records(text: &str, keys: &[&str]) -> Result<Vec<json::Record>> {
-    let is_header = |row: &table::Row| {
-        row.cells.iter().any(|cell| keys.contains(&cell.to_lowercase().as_str()))
-    };
+    let is_header = |row: &table::Row| row.has_any(keys);
     let mut headed = Vec::new();
     for reading in table::readings(text)? {
         if let Some(start) = reading.head.iter().position(is_header) {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use masquerade_core::json::TITLE_LINES;
-use masquerade_core::{Result, bad_input, limits};
+use masquerade_core::{Result, ensure, limits};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// Both leave room over the limits, for titles, repeated headers and commas in prose. They let a
@@ -32,17 +32,22 @@ impl Row {
         self.cells.iter().map(|cell| cell.to_lowercase()).collect()
     }
 
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        self.names().iter().any(|name| names.contains(&name.as_str()))
+    }
+
     /// Spreadsheets add empty cells at the end, which do no harm.
     pub fn fits(&self, header: &[String]) -> Result<()> {
-        let named = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        if self.cells.len() < named || self.cells[named..].iter().any(|cell| !cell.is_empty()) {
-            return Err(bad_input!(
-                "{} cells against {named} columns; a stray comma or quote?",
-                self.cells.len()
-            ));
-        }
+        let (cells, named) = (self.cells.len(), width(header));
+        let fits = cells >= named && width(&self.cells) <= named;
+        ensure!(fits, "{cells} cells against {named} columns; a stray comma or quote?");
         Ok(())
     }
+}
+
+/// Without the empty cells at the end.
+pub(crate) fn width(cells: &[String]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }
 
 /// The text under one delimiter. Blank rows are left out.
@@ -61,18 +66,12 @@ pub(crate) fn readings(text: &str) -> Result<Vec<Reading<'_>>> {
             |chunk: &[u8]| chunk.iter().map(|byte| u8::from(byte == delimiter)).sum::<u8>();
         text.as_bytes().chunks(192).map(|chunk| usize::from(of_chunk(chunk))).sum()
     };
-    if text.len() > MOST_DELIMITERS && DELIMITERS.iter().any(|one| count(one) > MOST_DELIMITERS) {
-        return Err(bad_input!(
-            "it has more cells than the limits of 100,000 tasks and 64 agents allow"
-        ));
-    }
+    let is_vast =
+        text.len() > MOST_DELIMITERS && DELIMITERS.iter().any(|one| count(one) > MOST_DELIMITERS);
+    ensure!(!is_vast, "it has more cells than the limits of 100,000 tasks and 64 agents allow");
     let top = &text[..text.floor_char_boundary(HEAD_BYTES)];
-    let reading = |delimiter| Reading {
-        text,
-        delimiter,
-        head: rows(top, delimiter).take(TITLE_LINES).collect(),
-    };
-    Ok(DELIMITERS.map(reading).into())
+    let head = |delimiter| rows(top, delimiter).take(TITLE_LINES).collect();
+    Ok(DELIMITERS.map(|delimiter| Reading { text, delimiter, head: head(delimiter) }).into())
 }
 
 impl Reading<'_> {
@@ -85,24 +84,17 @@ impl Reading<'_> {
             if filled > MOST_ROWS {
                 return Err(limits::too_many_tasks());
             }
-            if record.iter().skip(MOST_COLUMNS).any(|cell| !cell.is_empty()) {
-                let line = record.position().map_or(1, csv::Position::line);
-                return Err(bad_input!(
-                    "line {line}: it has {} cells; the limit is 64 agents",
-                    record.len()
-                ));
-            }
+            let (line, cells) = (record.position().map_or(1, csv::Position::line), record.len());
+            let is_narrow = record.iter().skip(MOST_COLUMNS).all(<[u8]>::is_empty);
+            ensure!(is_narrow, "line {line}: it has {cells} cells; the limit is 64 agents");
         }
         Ok(rows(self.text, self.delimiter).collect())
     }
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes())
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {

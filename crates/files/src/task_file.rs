@@ -1,7 +1,7 @@
 //! Tasks from GSM8K, SVAMP, MMLU and HumanEval as published, or from any table of them.
 
 use masquerade_core::json::{self, Record};
-use masquerade_core::{Result, Task, bad_input, limits};
+use masquerade_core::{Result, Task, bad_input, ensure, limits};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -26,14 +26,12 @@ pub fn read_tasks(bytes: &[u8]) -> Result<TaskFile> {
 }
 
 pub fn parse_tasks(text: &str) -> Result<TaskFile> {
-    let records =
-        match text.trim_start().chars().next() {
-            None => return Err(bad_input!("the file is empty")),
-            Some('[' | '{') => json::records(text, &LISTS)
-                .or_else(|error| table_records(text).map_err(|_| error))?,
-            Some(_) => table_records(text)
-                .or_else(|error| json::records(text, &LISTS).map_err(|_| error))?,
-        };
+    ensure!(!text.trim_start().is_empty(), "the file is empty");
+    let (as_json, as_table) = (|| json::records(text, &LISTS), || table_records(text));
+    let records = match text.trim_start().starts_with(['[', '{']) {
+        true => as_json().or_else(|error| as_table().or(Err(error)))?,
+        false => as_table().or_else(|error| as_json().or(Err(error)))?,
+    };
     limits::check_task_count(records.len())?;
 
     let read = |(place, record): Record| (place, record.and_then(|r| entry(&json::lower_keys(r))));
@@ -72,11 +70,7 @@ pub(crate) fn is_mmlu(row: &Row) -> bool {
 }
 
 fn table_records(text: &str) -> Result<Vec<Record>> {
-    let is_header = |row: &Row| {
-        [&QUESTION[..], &ANSWER]
-            .iter()
-            .all(|known| row.names().iter().any(|n| known.contains(&n.as_str())))
-    };
+    let is_header = |row: &Row| row.has_any(&QUESTION) && row.has_any(&ANSWER);
     for reading in table::readings(text)? {
         let (start, columns) = match reading.head.iter().position(is_header) {
             Some(header) => (header + 1, reading.head[header].names()),
@@ -86,9 +80,8 @@ fn table_records(text: &str) -> Result<Vec<Record>> {
             None => continue,
         };
         let rows = reading.rows()?.into_iter().skip(start).filter(|row| row.names() != columns);
-        return Ok(rows
-            .map(|row| (row.place(), record(&columns, row, reading.delimiter)))
-            .collect());
+        let placed = |row: Row| (row.place(), record(&columns, row, reading.delimiter));
+        return Ok(rows.map(placed).collect());
     }
     Err(bad_input!(
         "line 1: found neither a header with `question` and `answer` columns, nor MMLU's six \
@@ -104,15 +97,15 @@ fn record(columns: &[String], row: Row, delimiter: u8) -> Result<Value> {
     let is_spare =
         |name: &&String| ANSWER.contains(&name.as_str()) && answers != Some(&name.as_str());
     for (name, cell) in columns.iter().zip(row.cells).filter(|(name, _)| !is_spare(name)) {
-        if delimiter == b';' && ANSWER.contains(&name.as_str()) && is_ambiguous(&cell) {
-            return Err(bad_input!(
-                "{cell} could be thousands or decimals; drop the mark, or add a decimal"
-            ));
-        }
-        let is_read = QUESTION.contains(&name.as_str()) || ANSWER.contains(&name.as_str());
-        if fields.insert(name.clone(), cell.into()).is_some() && is_read {
-            return Err(bad_input!("two columns are named `{name}`"));
-        }
+        let is_answer = ANSWER.contains(&name.as_str());
+        let is_unclear = delimiter == b';' && is_answer && is_ambiguous(&cell);
+        ensure!(
+            !is_unclear,
+            "{cell} could be thousands or decimals; drop the mark, or add a decimal"
+        );
+        let is_read = is_answer || QUESTION.contains(&name.as_str());
+        let is_new = fields.insert(name.clone(), cell.into()).is_none();
+        ensure!(is_new || !is_read, "two columns are named `{name}`");
     }
     Ok(fields.into())
 }
@@ -120,13 +113,11 @@ fn record(columns: &[String], row: Row, delimiter: u8) -> Result<Value> {
 /// Files with semicolons come from places where 1.250 and 1,250 can each mean either number.
 fn is_ambiguous(number: &str) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    number.trim_start_matches('-').split_once(['.', ',']).is_some_and(|(left, right)| {
-        (1..=3).contains(&left.len())
-            && left != "0"
-            && right.len() == 3
-            && is_digits(left)
-            && is_digits(right)
-    })
+    let Some((left, right)) = number.trim_start_matches('-').split_once(['.', ',']) else {
+        return false;
+    };
+    let is_group = (1..=3).contains(&left.len()) && left != "0" && right.len() == 3;
+    is_group && is_digits(left) && is_digits(right)
 }
 
 #[cfg(test)]
@@ -141,49 +132,26 @@ mod tests {
     #[test]
     fn reads_published_and_everyday_formats() {
         let mmlu = "Sky, by day?\n(A) red\n(B) blue\n(C) None\n(D) 4";
+        let sky = "Sky?\n(A) red\n(B) blue";
+        let gsm8k = r#"{"question": "Twice 600?", "answer": "2*600=<<2*600=1200>>\n#### 1,200"}"#;
+        let svamp = r#"[{"Body": "Bo has 5 figs", "Question": "How many?", "Answer": 5.0}]"#;
+        let hub_mmlu = r#"{"question": "Sky, by day?", "choices": ["red", "blue", "None", 4], "subject": "s", "answer": 1}"#;
+        let keyed =
+            r#"{"question": "Sky?", "options": {"A": "red", "B": "blue"}, "answer": "blue"}"#;
+        let arc = r#"{"question": "First?", "choices": {"text": ["z", "a"]}, "answer": "a"}"#;
+        let marked = "\u{feff}\"question\",answer\r\nLargest planet?,Jupiter\r\n";
+        let titled = "My quiz\n\nID;Question ;ANSWER;\n1;Half of 5, please?;2,5;\n";
         let cases = [
-            (
-                r#"{"question": "Twice 600?", "answer": "2*600=<<2*600=1200>>\n#### 1,200"}"#,
-                "Twice 600?",
-                "1200",
-            ),
-            (
-                r#"[{"Body": "Bo has 5 figs", "Question": "How many?", "Answer": 5.0}]"#,
-                "Bo has 5 figs. How many?",
-                "5",
-            ),
+            (gsm8k, "Twice 600?", "1200"),
+            (svamp, "Bo has 5 figs. How many?", "5"),
             ("\"Sky, by day?\",red,blue,None,4,B\n", mmlu, "B"),
-            (
-                r#"{"question": "Sky, by day?", "choices": ["red", "blue", "None", 4], "subject": "s", "answer": 1}"#,
-                mmlu,
-                "B",
-            ),
+            (hub_mmlu, mmlu, "B"),
             (r#"{"examples": [{"input": "Which?", "target": "(c)"}]}"#, "Which?", "C"),
-            (
-                "\u{feff}\"question\",answer\r\nLargest planet?,Jupiter\r\n",
-                "Largest planet?",
-                "Jupiter",
-            ),
-            (
-                "My quiz\n\nID;Question ;ANSWER;\n1;Half of 5, please?;2,5;\n",
-                "Half of 5, please?",
-                "2.5",
-            ),
-            (
-                "question,Option A,option_b,answer\nSky?,red,blue,b\n",
-                "Sky?\n(A) red\n(B) blue",
-                "B",
-            ),
-            (
-                r#"{"question": "Sky?", "options": {"A": "red", "B": "blue"}, "answer": "blue"}"#,
-                "Sky?\n(A) red\n(B) blue",
-                "B",
-            ),
-            (
-                r#"{"question": "First?", "choices": {"text": ["z", "a"]}, "answer": "a"}"#,
-                "First?\n(A) z\n(B) a",
-                "B",
-            ),
+            (marked, "Largest planet?", "Jupiter"),
+            (titled, "Half of 5, please?", "2.5"),
+            ("question,Option A,option_b,answer\nSky?,red,blue,b\n", sky, "B"),
+            (keyed, sky, "B"),
+            (arc, "First?\n(A) z\n(B) a", "B"),
             ("question,answer\nMany?,1E+06\n", "Many?", "1000000"),
             ("question;answer\nFew?;-2,50E-03\n", "Few?", "-0.0025"),
             ("question,answer\nPart?,-\\dfrac{3}{4}\n", "Part?", "-0.75"),

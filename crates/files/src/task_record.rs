@@ -1,6 +1,6 @@
 //! One record of a task file, under the field names that benchmarks and people use.
 
-use masquerade_core::{Result, Task, bad_input, parse_cell};
+use masquerade_core::{Result, Task, bad_input, ensure, parse_cell};
 use serde_json::Value;
 
 use super::numbered::{Choice, LETTERS, Numbering};
@@ -85,12 +85,9 @@ fn options(record: &Value) -> Result<Vec<String>> {
 
 /// Whether it is `a`, `option_a`, `choice 1` or the like, for the option at this place.
 pub(crate) fn is_option_name(name: &str, at: usize) -> bool {
-    match name.strip_prefix("option").or(name.strip_prefix("choice")) {
-        Some(suffix) => {
-            [LETTERS[at], &(at + 1).to_string()].contains(&suffix.trim_matches([' ', '_', '-']))
-        }
-        None => name == LETTERS[at],
-    }
+    let suffix = name.strip_prefix("option").or(name.strip_prefix("choice"));
+    let suffix = suffix.map(|suffix| suffix.trim_matches([' ', '_', '-']));
+    suffix.unwrap_or(name) == LETTERS[at] || suffix == Some(&(at + 1).to_string())
 }
 
 fn lettered_fields(record: &Value) -> Vec<String> {
@@ -106,9 +103,8 @@ fn lettered_fields(record: &Value) -> Vec<String> {
 fn plain_answer(written: &str) -> Result<String> {
     // GSM8K puts the result after its worked solution.
     let answer = written.rsplit("####").next().unwrap_or(written).trim();
-    if answer.is_empty() || answer.contains('\n') {
-        return Err(bad_input!("the answer is not a single line; is a quote left open?"));
-    }
+    let is_one_line = !answer.is_empty() && !answer.contains('\n');
+    ensure!(is_one_line, "the answer is not a single line; is a quote left open?");
     let bare = answer.trim_matches(['(', ')']);
     if LETTERS.iter().any(|letter| bare.eq_ignore_ascii_case(letter)) {
         return Ok(bare.to_uppercase());

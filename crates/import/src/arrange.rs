@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use masquerade_core::{Team, Wiring};
+use petgraph::algo::{has_path_connecting, toposort};
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{DfsEvent, depth_first_search};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{MAX_AGENTS, Result, bad_input, check_agent_count};
+use crate::limits::{MAX_AGENTS, check_agent_count};
 use crate::text::list;
-use crate::{Edge, System};
+use crate::{Edge, Result, System, bad_input, ensure};
 
 /// What to do about cycles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,30 +48,35 @@ impl System {
     }
 
     pub fn has_cycle(&self) -> bool {
-        !self.back_edges().is_empty()
+        toposort(&self.graph(), None).is_err()
     }
 
     /// A DAG in execution order.
     pub fn arrange(&self, cycles: Cycles) -> Result<Arranged> {
         let count = self.agents.len();
         check_agent_count(count)?;
-        if self.edges.iter().any(|&(from, to)| from.max(to) >= count) {
-            return Err(bad_input!("an edge names no agent"));
-        }
+        ensure!(
+            self.edges.iter().all(|&(from, to)| from.max(to) < count),
+            "an edge names no agent"
+        );
         let rounds = match cycles {
             Cycles::Cut => 1,
             Cycles::Unroll(rounds @ 1..=MAX_AGENTS) => rounds,
             Cycles::Unroll(_) => return Err(bad_input!("rounds must be from 1 to {MAX_AGENTS}")),
         };
-        let (back, reaches) = (self.back_edges(), self.reachability());
-        let repeats = |agent: usize| if reaches[agent][agent] { rounds } else { 1 };
+        let graph = self.graph();
+        let back = self.back_edges(&graph);
+        let is_on_cycle = |&(from, to): &Edge| has_path_connecting(&graph, to, from, None);
+        let cyclic: BTreeSet<Edge> = self.edges.iter().copied().filter(is_on_cycle).collect();
+        let looping: BTreeSet<usize> = cyclic.iter().map(|edge| edge.0).collect();
+        let repeats = |agent: usize| if looping.contains(&agent) { rounds } else { 1 };
         let steps: BTreeSet<Step> =
             (0..count).flat_map(|agent| (0..repeats(agent)).map(move |r| (r, agent))).collect();
         check_agent_count(steps.len()).map_err(|e| e.within(&format!("with {rounds} rounds")))?;
 
         let mut links = BTreeSet::new();
         for &(from, to) in &self.edges {
-            if reaches[to][from] {
+            if cyclic.contains(&(from, to)) {
                 let delay = usize::from(back.contains(&(from, to)));
                 links.extend((delay..rounds).map(|round| ((round - delay, from), (round, to))));
             } else {
@@ -90,12 +99,12 @@ impl System {
             1 => self.agents[agent].id.clone(),
             _ => format!("{} (round {})", self.agents[agent].id, round + 1),
         };
-        let mut notes = Vec::from_iter(self.cycle_note(&back, &reaches, rounds));
+        let mut notes = Vec::from_iter(self.cycle_note(&back, &looping, rounds));
         let deciding = format!("{} counts as deciding.", name(&decider));
         if sinks.len() > 1 {
             let sinks = list(sinks.iter().map(name));
             notes.push(format!("Several agents feed no other ({sinks}); {deciding}"));
-        } else if reaches[decider.1][decider.1] {
+        } else if looping.contains(&decider.1) {
             notes.push(format!("Every agent in the file feeds another; {deciding}"));
         }
 
@@ -105,57 +114,40 @@ impl System {
         Ok(Arranged { agents, edges: edges.into_iter().collect(), notes })
     }
 
-    fn cycle_note(&self, back: &[Edge], reaches: &[Vec<bool>], rounds: usize) -> Option<String> {
+    fn cycle_note(
+        &self,
+        back: &[Edge],
+        looping: &BTreeSet<usize>,
+        rounds: usize,
+    ) -> Option<String> {
         let id = |agent: usize| &self.agents[agent].id;
         let edges = back.iter().map(|&(from, to)| format!("{} → {}", id(from), id(to)));
-        let looping = (0..self.agents.len()).filter(|&agent| reaches[agent][agent]).map(id);
+        let looping = looping.iter().copied().map(id);
         (!back.is_empty()).then(|| match rounds {
             1 => format!("Cycles were broken by cutting {}.", list(edges)),
             _ => format!("Cycles were unrolled into {rounds} rounds of {}.", list(looping)),
         })
     }
 
-    /// The edges that a depth-first walk finds leading back into its own path.
-    fn back_edges(&self) -> Vec<Edge> {
-        let count = self.agents.len();
-        let edges: BTreeSet<_> = self.edges.iter().filter(|edge| edge.1 < count).copied().collect();
-        let mut roots: Vec<_> = (0..count).collect();
-        roots.sort_by_key(|&agent| {
-            let is_fed = edges.iter().any(|&(from, to)| to == agent && from != agent);
-            (!self.entries.contains(&self.agents[agent].id), is_fed)
-        });
-
-        let onward = |agent: usize| (agent, edges.range((agent, 0)..(agent + 1, 0)));
-        let (mut seen, mut back) = (BTreeSet::new(), Vec::new());
-        for root in roots {
-            let mut path = Vec::from_iter(seen.insert(root).then(|| onward(root)));
-            while let Some((_, unfollowed)) = path.last_mut() {
-                match unfollowed.next() {
-                    Some(&(_, to)) if seen.insert(to) => path.push(onward(to)),
-                    Some(&edge) if path.iter().any(|step| step.0 == edge.1) => back.push(edge),
-                    Some(_) => {}
-                    None => path.truncate(path.len() - 1),
-                }
-            }
-        }
-        back.sort_unstable();
-        back
+    /// With its edges in order, so that a walk does not depend on the file's.
+    fn graph(&self) -> DiGraphMap<usize, ()> {
+        self.edges.iter().copied().sorted().collect()
     }
 
-    /// Whether a path of at least one edge leads from one agent to another.
-    fn reachability(&self) -> Vec<Vec<bool>> {
-        let count = self.agents.len();
-        let mut reaches = vec![vec![false; count]; count];
-        for &(from, to) in &self.edges {
-            reaches[from][to] = true;
-        }
-        for via in 0..count {
-            let onward = reaches[via].clone();
-            for row in reaches.iter_mut().filter(|row| row[via]) {
-                row.iter_mut().zip(&onward).for_each(|(cell, next)| *cell |= next);
+    /// The edges that a depth-first walk finds leading back into its own path.
+    fn back_edges(&self, graph: &DiGraphMap<usize, ()>) -> Vec<Edge> {
+        let roots = graph.nodes().sorted_by_key(|&agent| {
+            let is_fed = self.edges.iter().any(|&(from, to)| to == agent && from != agent);
+            (!self.entries.contains(&self.agents[agent].id), is_fed, agent)
+        });
+        let mut back = Vec::new();
+        depth_first_search(graph, roots, |event| {
+            if let DfsEvent::BackEdge(from, to) = event {
+                back.push((from, to));
             }
-        }
-        reaches
+        });
+        back.sort_unstable();
+        back
     }
 }
 

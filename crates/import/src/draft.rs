@@ -2,40 +2,29 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::error::{MAX_AGENTS, Result, bad_input, check_agent_count};
-use crate::{Agent, Edge, Meaning, System};
+use itertools::Itertools;
 
-/// Markers and groups are not agents, so the exact count has to wait for the end.
-pub(crate) const MAX_BOXES: usize = 4 * MAX_AGENTS;
+use crate::limits::{check_agent_count, check_box_count};
+use crate::{Agent, Edge, Meaning, Result, System, bad_input, ensure};
 
+#[derive(Default)]
 pub(crate) struct Draft {
     pub system: System,
     places: HashMap<String, usize>,
     joined: HashSet<Edge>,
     /// Logs may hold many teams, so for them the limit on agents is each run's.
-    is_one_team: bool,
+    is_of_logs: bool,
 }
 
 impl Draft {
     pub fn new(format: &str, meaning: Meaning) -> Self {
-        let system = System {
-            formats: vec![format.into()],
-            agents: Vec::new(),
-            edges: Vec::new(),
-            meaning,
-            warnings: Vec::new(),
-            runs: Vec::new(),
-            nothing_to_attack: None,
-            entries: Vec::new(),
-            exits: Vec::new(),
-        };
-        Self { system, places: HashMap::new(), joined: HashSet::new(), is_one_team: true }
+        let system = System { formats: vec![format.into()], meaning, ..System::default() };
+        Self { system, ..Self::default() }
     }
 
-    pub fn of_logs(formats: &[&str]) -> Self {
-        let mut draft = Self { is_one_team: false, ..Self::new("", Meaning::Reads) };
-        draft.system.formats = formats.iter().map(|format| format.to_string()).collect();
-        draft
+    pub fn of_logs(formats: Vec<String>) -> Self {
+        let system = System { formats, ..System::default() };
+        Self { system, is_of_logs: true, ..Self::default() }
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
@@ -48,11 +37,9 @@ impl Draft {
             return Ok(known);
         }
         let index = self.system.agents.len();
-        if id.trim().is_empty() {
-            return Err(bad_input!("an agent has an empty name"));
-        }
-        if index == MAX_BOXES && self.is_one_team {
-            return Err(bad_input!("there are over {index} agents; the limit is {MAX_AGENTS}"));
+        ensure!(!id.trim().is_empty(), "an agent has an empty name");
+        if !self.is_of_logs {
+            check_box_count(index + 1)?;
         }
         self.places.insert(id.into(), index);
         self.system.agents.push(Agent { id: id.into(), label: id.into(), prompt: String::new() });
@@ -61,10 +48,8 @@ impl Draft {
 
     /// For formats that list each agent once.
     pub fn new_agent(&mut self, id: &str) -> Result<usize> {
-        match self.find(id) {
-            Some(_) => Err(bad_input!("two agents are called {id:?}")),
-            None => self.agent(id),
-        }
+        ensure!(self.find(id).is_none(), "two agents are called {id:?}");
+        self.agent(id)
     }
 
     /// For formats whose edges may only name listed agents.
@@ -92,8 +77,8 @@ impl Draft {
 
     /// Every edge from one group to another.
     pub fn join(&mut self, sources: &[usize], targets: &[usize]) {
-        for &from in sources {
-            targets.iter().for_each(|&to| self.edge(from, to));
+        for (&from, &to) in sources.iter().cartesian_product(targets) {
+            self.edge(from, to);
         }
     }
 
@@ -112,6 +97,8 @@ impl Draft {
     /// `regroup` turns the boxes that are left into the agents.
     pub fn finish_with(self, regroup: impl FnOnce(System) -> Result<System>) -> Result<System> {
         let mut system = self.system;
+        system.formats = system.formats.into_iter().unique().collect();
+        system.warnings = system.warnings.into_iter().unique().collect();
         system.entries.push("__start__".into());
         system.exits.push("__end__".into());
         while let Some(marker) = system.agents.iter().position(|agent| is_marker(&agent.id)) {
@@ -122,12 +109,10 @@ impl Draft {
         system.entries.retain(is_agent);
         system.exits.retain(is_agent);
 
-        if self.is_one_team {
+        if !self.is_of_logs {
             check_agent_count(system.agents.len())?;
         }
-        if system.agents.is_empty() {
-            return Err(bad_input!("there are no agents"));
-        }
+        ensure!(!system.agents.is_empty(), "there are no agents");
         Ok(system)
     }
 }

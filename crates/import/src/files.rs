@@ -3,46 +3,42 @@
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::error::{Error, Result, bad_input};
 use crate::logs::Logs;
-pub use crate::logs::containers::protobuf::is_protobuf;
 use crate::logs::containers::{console, protobuf};
 use crate::teams::crewai::{self, Crew};
 use crate::teams::{self, dot, graphml, mermaid};
 use crate::text::list;
-use crate::{Meaning, System, json, yaml};
+use crate::{Error, Result, System, bad_input, ensure, json, yaml};
 
 /// Where APIs and people wrap a list of records or teams.
 const WRAPPERS: &[&str] = &["runs", "agents", "data", "traces", "items", "results", "post"];
 
-/// Reads `(file name, text)` pairs as one system. Lines must end in `\n`.
-pub fn read(files: &[(&str, &str)]) -> Result<System> {
-    let mut reader = Reader::default();
-    for (name, text) in files {
-        reader.add_text(name, text).map_err(|error| error.within(name))?;
-        reader.end_file(name);
-    }
-    reader.finish()
+const UNKNOWN_FORMAT: &str = "this is not a known team or log format (LangGraph, AutoGen, CrewAI, \
+    Mermaid, DOT, GraphML, node-link JSON, A2A card, GRAPH, OpenTelemetry, Langfuse, LangSmith, \
+    MLflow, Phoenix, OpenAI Agents SDK or TRACES)";
+
+/// Whether the file is no team and no log, as against a damaged one.
+pub(crate) fn is_unknown_format(error: &Error) -> bool {
+    error.to_string().ends_with(UNKNOWN_FORMAT)
 }
 
 /// Takes files one by one, and long logs piece by piece.
 #[derive(Default)]
-pub struct Reader {
+pub(crate) struct Reader {
     teams: Vec<System>,
     crew: Crew,
     logs: Logs,
     names: Vec<String>,
-    has_taken_part: bool,
+    /// Whether the current file has had a log or a team in it, so that it cannot just be skipped.
+    pub has_taken_part: bool,
 }
 
 impl Reader {
     /// A whole file, whose lines end in `\n`.
     pub fn add_text(&mut self, name: &str, text: &str) -> Result<()> {
-        let text = text.trim_start_matches('\u{feff}');
         let start = text.trim_start();
-        let team = if start.is_empty() {
-            return Err(bad_input!("the file is empty"));
-        } else if let Some(added) = self.crew.add_jsonc(name, text) {
+        ensure!(!start.is_empty(), "the file is empty");
+        let team = if let Some(added) = self.crew.add_jsonc(name, text) {
             return added;
         } else if let printed @ [_, ..] = &console::blocks(text)[..] {
             return printed.iter().try_for_each(|&(line, block)| self.add_lines(block, line));
@@ -66,17 +62,12 @@ impl Reader {
         json::for_each_document(text, first_line, |document| self.add_value(document))
     }
 
-    /// A whole file for which [`is_protobuf`] holds.
+    /// A whole file for which [`protobuf::is_protobuf`] holds.
     pub fn add_protobuf(&mut self, bytes: &[u8]) -> Result<()> {
         self.has_taken_part = true;
         protobuf::for_each_request(bytes, |request| {
             self.logs.add(request, Some(protobuf::NAME)).unwrap_or(Ok(()))
         })
-    }
-
-    /// Whether the current file has had a log or a team in it, so that it cannot just be skipped.
-    pub fn has_taken_part(&self) -> bool {
-        self.has_taken_part
     }
 
     pub fn end_file(&mut self, name: &str) {
@@ -87,9 +78,7 @@ impl Reader {
 
     pub fn finish(mut self) -> Result<System> {
         let names = list(std::mem::take(&mut self.names));
-        if names.is_empty() {
-            return Err(bad_input!("no file is a team or a log"));
-        }
+        ensure!(!names.is_empty(), "no file is a team or a log");
         self.combine().map_err(|error| error.within(&names))
     }
 
@@ -101,9 +90,8 @@ impl Reader {
         }
         let listed = if value.is_array() { value } else { json::any_field(value, WRAPPERS) };
         // The last page of an export may be empty.
-        if !listed.is_array() || json::items(listed).is_empty() && !self.has_taken_part {
-            return Err(Error::unknown_format());
-        }
+        let is_list = !json::items(listed).is_empty() || listed.is_array() && self.has_taken_part;
+        ensure!(is_list, "{UNKNOWN_FORMAT}");
         for (number, item) in (1..).zip(json::items(listed)) {
             self.add_value(item).map_err(|error| error.within(&format!("item {number}")))?;
         }
@@ -118,11 +106,10 @@ impl Reader {
             }
             Ok(document) if crewai::is_crew(&document) => self.crew.add(&document),
             _ if mermaid::is_fenced(text) => {
-                self.teams.push(mermaid::read_markdown(text)?);
-                Ok(())
+                mermaid::read_markdown(text).map(|team| self.teams.push(team))
             }
             Err(error) if yaml::opens_with_key(text) => Err(error),
-            _ => Err(Error::unknown_format()),
+            _ => Err(bad_input!("{UNKNOWN_FORMAT}")),
         }
     }
 
@@ -140,20 +127,19 @@ impl Reader {
 
 /// The team's edges and prompts win over those inferred from its logs.
 fn attach(mut team: System, mut logs: System) -> Result<System> {
-    let listed_id = |role: &str| team.place_of(role).map(|place| team.agents[place].id.clone());
+    let mut unlisted = Vec::new();
     for agent in &mut logs.agents {
-        let Some(id) = listed_id(&agent.id) else { continue };
-        (agent.label, agent.id) = (id.clone(), id);
-    }
-    let listed = |id: &String| team.agents.iter().find(|agent| agent.id == *id);
-    let unlisted = list(logs.agents.iter().map(|a| &a.id).filter(|id| listed(id).is_none()));
-    for agent in &mut logs.agents {
-        if listed(&agent.id).is_some_and(|listed| !listed.prompt.is_empty()) {
+        let Some(listed) = team.place_of(&agent.id).map(|place| &team.agents[place]) else {
+            unlisted.push(agent.id.clone());
+            continue;
+        };
+        (agent.id, agent.label) = (listed.id.clone(), listed.id.clone());
+        if !listed.prompt.is_empty() {
             agent.prompt.clear();
         }
     }
     if !unlisted.is_empty() {
-        logs.warnings.push(format!("The logs name {unlisted}, which the team file lacks."));
+        logs.warnings.push(format!("The logs name {}, which the team file lacks.", list(unlisted)));
     }
     if team.edges.is_empty() {
         team.meaning = logs.meaning;
@@ -168,8 +154,8 @@ fn attach(mut team: System, mut logs: System) -> Result<System> {
 fn merge(teams: Vec<System>) -> Result<System> {
     let wired: Vec<_> = teams.iter().filter(|team| !team.edges.is_empty()).collect();
     let meaning = wired.first().copied().or(teams.first()).map(|team| team.meaning);
-    let mut draft = Draft::new("", meaning.unwrap_or(Meaning::Drawn));
-    draft.system.formats.clear();
+    let mut draft = Draft::default();
+    draft.system.meaning = meaning.unwrap_or_default();
     if wired.len() > 1 {
         draft.warn("Several files hold edges; they were merged by the agents' names.");
     }
@@ -182,12 +168,8 @@ fn merge(teams: Vec<System>) -> Result<System> {
             places.push(place);
         }
         team.edges.iter().for_each(|&(from, to)| draft.edge(places[from], places[to]));
-        team.warnings.into_iter().for_each(|warning| draft.warn(warning));
-        for format in team.formats {
-            if !draft.system.formats.contains(&format) {
-                draft.system.formats.push(format);
-            }
-        }
+        draft.system.warnings.extend(team.warnings);
+        draft.system.formats.extend(team.formats);
         draft.system.entries.extend(team.entries);
         draft.system.exits.extend(team.exits);
     }

@@ -3,9 +3,9 @@
 mod agent_parts;
 mod arrange;
 mod draft;
-mod error;
 mod files;
 mod json;
+mod limits;
 mod logs;
 mod streams;
 mod system;
@@ -14,9 +14,7 @@ mod text;
 mod yaml;
 
 pub use arrange::{Arranged, Cycles};
-pub use error::Error;
-pub use files::{Reader, is_protobuf, read};
 pub use streams::{SystemReader, read_system};
 pub use system::{Agent, Ends, Meaning, Run, System, Turn};
 
-type Edge = (usize, usize);
+use masquerade_core::{Edge, Error, Result, bad_input, ensure};

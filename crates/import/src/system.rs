@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::Edge;
 
 /// A team, and its logged runs if there are any.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct System {
     /// The formats that were read, named for people.
     pub formats: Vec<String>,
@@ -41,16 +42,17 @@ pub struct Agent {
 }
 
 /// What an edge says. Most exports show who runs next, not who reads whom.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Meaning {
     Reads,
     RunsNext,
     Broadcast,
+    #[default]
     Drawn,
     StartOrder,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     /// The best guess at the request. It may hold private state; see [`Ends::is_task_known`].
     pub task: String,
@@ -102,10 +104,9 @@ impl Meaning {
 impl System {
     /// The agent that a log's role names: by its id, or else by its id or label in any letter case.
     pub fn place_of(&self, role: &str) -> Option<usize> {
-        let agents = || self.agents.iter();
-        (agents().position(|agent| agent.id == role)).or_else(|| {
-            agents().position(|agent| fits(&agent.id, role) || fits(&agent.label, role))
-        })
+        let is_alike = |agent: &Agent| fits(&agent.id, role) || fits(&agent.label, role);
+        let exact = self.agents.iter().position(|agent| agent.id == role);
+        exact.or_else(|| self.agents.iter().position(is_alike))
     }
 
     /// The pairs of agents of which, in some run, the logs cannot tell whether one read the other.
@@ -121,10 +122,7 @@ impl System {
     /// Drops a box that is no agent (a user, tool or decision), joining edges across it.
     /// Its turns leave the runs in the same way. An index out of range changes nothing.
     pub fn remove(&mut self, agent: usize) {
-        if agent >= self.agents.len() {
-            return;
-        }
-        let id = self.agents[agent].id.clone();
+        let Some(id) = self.agents.get(agent).map(|gone| gone.id.clone()) else { return };
         let name = |other: usize| Some(self.agents.get(other)?.id.clone()).filter(|n| *n != id);
         if self.entries.contains(&id) {
             let next = self.edges.iter().filter(|edge| edge.0 == agent);
@@ -166,10 +164,9 @@ impl Run {
     fn remove(&mut self, turn: usize) {
         self.turns.remove(turn);
         self.reads = self.reads.as_ref().map(|reads| bridge(reads, turn));
-        let shift = |other: usize| (other != turn).then(|| other - usize::from(other > turn));
-        self.unknown =
-            self.unknown.iter().filter_map(|pair| shift(pair.0).zip(shift(pair.1))).collect();
-        self.ends.answerer = self.ends.answerer.and_then(shift);
+        let shifted = |&(from, to): &Edge| shift(from, turn).zip(shift(to, turn));
+        self.unknown = self.unknown.iter().filter_map(shifted).collect();
+        self.ends.answerer = self.ends.answerer.and_then(|answerer| shift(answerer, turn));
     }
 }
 
@@ -185,8 +182,10 @@ fn bridge(edges: &[Edge], gone: usize) -> Vec<Edge> {
             joined.push((from, to));
         }
     }
-    let mut seen = std::collections::HashSet::new();
-    joined.retain(|&(from, to)| from != gone && to != gone && seen.insert((from, to)));
-    let shift = |index: usize| index - usize::from(index > gone);
-    joined.into_iter().map(|(from, to)| (shift(from), shift(to))).collect()
+    let shifted = |(from, to)| shift(from, gone).zip(shift(to, gone));
+    joined.into_iter().filter_map(shifted).unique().collect()
+}
+
+fn shift(index: usize, gone: usize) -> Option<usize> {
+    (index != gone).then(|| index - usize::from(index > gone))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::Error;
+use crate::{Result, bad_input, ensure};
 
 /// A reading position that can name its line.
 #[derive(Clone, Copy)]
@@ -31,8 +31,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// The text before `closer`, which is passed too.
-    pub fn take_through(&mut self, closer: &str) -> Result<&'a str, Error> {
-        let missing = || Error::new(format!("a closing `{closer}` is missing"));
+    pub fn take_through(&mut self, closer: &str) -> Result<&'a str> {
+        let missing = || bad_input!("a closing `{closer}` is missing");
         let (taken, rest) = self.rest.split_once(closer).ok_or_else(missing)?;
         self.rest = rest;
         Ok(taken)
@@ -42,12 +42,14 @@ impl<'a> Cursor<'a> {
         self.whole[..self.whole.len() - self.rest.len()].matches('\n').count() + 1
     }
 
-    pub fn expected(&self, what: &str) -> Error {
+    /// Unless `is_met`, an error that says what stands here in place of `what`.
+    pub fn expect(&self, is_met: bool, what: &str) -> Result<()> {
+        if is_met {
+            return Ok(());
+        }
         let found: String = self.rest.chars().take_while(|&c| c != '\n').take(30).collect();
-        Error::new(match found.trim() {
-            "" => format!("expected {what}, but the line ends"),
-            found => format!("expected {what}, but found `{found}`"),
-        })
+        ensure!(!found.trim().is_empty(), "expected {what}, but the line ends");
+        Err(bad_input!("expected {what}, but found `{}`", found.trim()))
     }
 }
 

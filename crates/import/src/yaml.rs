@@ -6,11 +6,13 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use crate::error::{Result, bad_input, check_nesting, check_part_count};
+use crate::limits::{check_nesting, check_part_count};
+use crate::{Result, bad_input, ensure};
 
 /// Roughly how many bytes anchors and aliases may copy in one file.
 const COPY_BUDGET: usize = 8 << 20;
 
+#[derive(Default)]
 pub(crate) struct Document {
     pub value: Value,
     /// The top-level keys in file order, with their lines.
@@ -32,8 +34,7 @@ pub(crate) fn parse(text: &str) -> Result<Document> {
         }
         builder.take(event, mark.line()).map_err(|error| error.on_line(mark.line()))?;
     }
-    let Builder { root, keys, anchored, .. } = builder;
-    Ok(Document { value: root, keys, anchored })
+    Ok(builder.document)
 }
 
 /// Tells broken YAML from text that was never meant as YAML.
@@ -62,9 +63,7 @@ struct Builder {
     open: Vec<Open>,
     anchors: HashMap<usize, Node>,
     copied: usize,
-    root: Value,
-    keys: Vec<(String, usize)>,
-    anchored: HashSet<String>,
+    document: Document,
 }
 
 impl Builder {
@@ -92,7 +91,7 @@ impl Builder {
             self.copied += node.bytes;
             self.anchors.insert(anchor, node.clone());
             if let [top] = &self.open[..] {
-                self.anchored.extend(top.key.clone());
+                self.document.anchored.extend(top.key.clone());
             }
         }
         if self.copied > COPY_BUDGET {
@@ -111,10 +110,10 @@ impl Builder {
     fn place(&mut self, node: Node, line: usize) -> Result<()> {
         let is_top = self.open.len() == 1;
         let Some(parent) = self.open.last_mut() else {
-            if self.root.is_null() {
-                self.root = node.value;
-            } else if !node.value.is_null() {
-                return Err(bad_input!("the file holds more than one YAML document"));
+            if !node.value.is_null() {
+                let is_first = self.document.value.is_null();
+                ensure!(is_first, "the file holds more than one YAML document");
+                self.document.value = node.value;
             }
             return Ok(());
         };
@@ -124,14 +123,12 @@ impl Builder {
             (Value::Array(items), _) => items.push(node.value),
             (Value::Object(fields), Some(key)) if key == "<<" => merge(fields, node.value),
             (Value::Object(fields), Some(key)) => {
-                if is_top && fields.contains_key(&key) {
-                    return Err(bad_input!("{key:?} is defined twice"));
-                }
+                ensure!(!is_top || !fields.contains_key(&key), "{key:?} is defined twice");
                 fields.insert(key, node.value);
             }
             _ => {
                 let key = node.value.as_str().map_or_else(|| node.value.to_string(), String::from);
-                self.keys.extend(is_top.then(|| (key.clone(), line)));
+                self.document.keys.extend(is_top.then(|| (key.clone(), line)));
                 parent.key = Some(key);
             }
         }

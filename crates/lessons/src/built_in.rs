@@ -18,6 +18,5 @@ pub const BUILT_IN: &[(&str, &str, &str)] = lessons! {
 
 pub fn built_in(name: &str) -> Option<Lesson> {
     let (_, _, text) = BUILT_IN.iter().find(|lesson| lesson.1 == name)?;
-    let lesson = File::new(text).and_then(|file| file.lesson());
-    Some(lesson.expect("the shipped lessons are tested"))
+    Some(File::new(text).and_then(|file| file.lesson()).expect("the shipped lessons are tested"))
 }

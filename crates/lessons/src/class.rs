@@ -39,19 +39,13 @@ impl Mark {
         ["Name", "Lesson", "Result", "Figures", "Settings", "Prediction", "Tries", "Hints", "From"];
 
     pub fn cells(&self) -> Vec<String> {
-        let prediction = self
-            .is_prediction_right
-            .map_or("", |is_right| if is_right { "right" } else { "wrong" });
+        let verdict = |is_right| if is_right { "right" } else { "wrong" };
+        let prediction = self.is_prediction_right.map_or("", verdict);
         let count = |count: String| if self.lesson.is_empty() { String::new() } else { count };
-        let texts = [&self.name, &self.lesson, &self.result, &self.figures, &self.settings]
-            .map(String::clone);
-        let rest = [
-            prediction.into(),
-            count(self.tries.to_string()),
-            count(self.hints.to_string()),
-            self.from.clone(),
-        ];
-        [&texts[..], &rest].concat()
+        let (tries, hints) = (count(self.tries.to_string()), count(self.hints.to_string()));
+        let Self { name, lesson, result, figures, settings, from, .. } = self;
+        let texts = [name, lesson, result, figures, settings, prediction, &tries, &hints, from];
+        texts.map(str::to_string).into()
     }
 }
 
@@ -107,12 +101,9 @@ impl Class {
     ) -> Vec<Mark> {
         // Like attempts come together, as the tutor goes on from its last run.
         let mut order: Vec<_> = self.hand_ins.iter().collect();
-        order.sort_by_cached_key(|(_, hand_in)| {
-            hand_in
-                .as_ref()
-                .ok()
-                .map(|one| format!("{}{:?}", one.lesson.fingerprint(), one.attempt.settings))
-        });
+        let likeness =
+            |one: &HandIn| format!("{}{:?}", one.lesson.fingerprint(), one.attempt.settings);
+        order.sort_by_cached_key(|(_, hand_in)| hand_in.as_ref().ok().map(likeness));
         let mut marks = Vec::new();
         for (from, hand_in) in order {
             progress(marks.len(), self.hand_ins.len());
@@ -148,11 +139,8 @@ impl Class {
         let figures =
             trial.measures.iter().map(|measure| format!("{} {}", measure.name, measure.value()));
         mark.figures = figures.collect::<Vec<_>>().join("; ");
-        mark.is_prediction_right = lesson
-            .predict
-            .as_ref()
-            .zip(attempt.prediction)
-            .map(|(predict, chosen)| predict.answer == chosen);
+        let predicted = lesson.predict.as_ref().zip(attempt.prediction);
+        mark.is_prediction_right = predicted.map(|(predict, chosen)| predict.answer == chosen);
         let settings = tutor.open(lesson).await?.controls.into_iter().map(|control| {
             let value = attempt.settings.get(&control.name).unwrap_or(&control.value);
             format!("{} {}", control.name, control.describe(value))

@@ -50,12 +50,8 @@ impl Control {
         Self::new(name, label, Kind::Switch, Value::Switch(is_on))
     }
 
-    pub(crate) fn range(
-        name: &str,
-        label: &str,
-        [least, most, step]: [f64; 3],
-        value: f64,
-    ) -> Self {
+    pub(crate) fn range(name: &str, label: &str, range: [f64; 3], value: f64) -> Self {
+        let [least, most, step] = range;
         Self::new(name, label, Kind::Range(least, most, step), Value::Number(value))
     }
 
@@ -74,13 +70,14 @@ impl Control {
         let (fits, wanted) = match (&self.kind, value) {
             (Kind::Switch, _) => (matches!(value, Value::Switch(_)), "true or false".into()),
             (Kind::Text, _) => (matches!(value, Value::Text(_)), "a text in quotes".into()),
-            (&Kind::Range(least, most, step), _) => (
-                matches!(value, Value::Number(n) if (least..=most).contains(n) && (step < 1.0 || n.fract() == 0.0)),
-                format!(
-                    "a {}number from {least} to {most}",
-                    if step < 1.0 { "" } else { "whole " }
-                ),
-            ),
+            (&Kind::Range(least, most, step), _) => {
+                let fits = |n: f64| (least..=most).contains(&n) && (step < 1.0 || n.fract() == 0.0);
+                let kind = if step < 1.0 { "number" } else { "whole number" };
+                (
+                    matches!(value, &Value::Number(n) if fits(n)),
+                    format!("a {kind} from {least} to {most}"),
+                )
+            }
             (Kind::Choice(options), _) => {
                 let names: Vec<_> = options.iter().map(|option| option.0.as_str()).collect();
                 let is_named = matches!(value, Value::Text(name) if names.contains(&name.as_str()));

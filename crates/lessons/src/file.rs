@@ -47,11 +47,10 @@ impl File {
         let offset = error.span().map_or(0, |span| span.start);
         let is_curly = self.0.get(offset..).is_some_and(|rest| rest.starts_with(['“', '‘']));
         let advice = if is_curly { "; use straight quotes (\") round a text" } else { "" };
-        let cause =
-            ["usize", "u32"].iter().fold(error.message().trim().to_string(), |cause, kind| {
-                cause
-                    .replace(&format!("expected {kind}"), "expected a whole number, with no quotes")
-            });
+        let mut cause = error.message().trim().to_string();
+        for expected in ["expected usize", "expected u32"] {
+            cause = cause.replace(expected, "expected a whole number, with no quotes");
+        }
         self.at(offset, &format!("{cause}{advice}"))
     }
 

@@ -64,8 +64,8 @@ impl Check {
     pub fn describe(&self, measure: &Measure) -> String {
         let (words, unit) = (["at most ", "at least ", ""][self.relation as usize], measure.unit);
         let looks_met = !self.is_met(measure) && measure.value() == unit.write(self.bound);
-        let [bound, value] = [Some(self.bound), measure.figure.map(|figure| figure.value)]
-            .map(|value| unit.write_finely(value.unwrap_or_default()));
+        let bound = unit.write_finely(self.bound);
+        let value = unit.write_finely(measure.figure.map_or(0.0, |figure| figure.value));
         match looks_met {
             true => format!("{words}{bound}, and it is {value}"),
             false => format!("{words}{bound}"),
@@ -78,31 +78,25 @@ mod tests {
     use super::*;
     use crate::Reveal;
 
-    fn meets(check: &str, value: Option<f64>) -> bool {
-        let measure =
-            Measure::of(&("x", "", "", Unit::Share, Reveal::Always), value.map(Into::into));
-        Check::parse(check).unwrap().is_met(&measure)
+    fn share(value: Option<f64>) -> Measure {
+        Measure::of(&("x", "", "", Unit::Share, Reveal::Always), value.map(Into::into))
     }
 
     #[test]
     fn a_bound_itself_meets_the_check_and_no_figure_never_does() {
-        assert!(
-            meets("x <= 0.3", Some(0.1 + 0.2))
-                && meets("x ≥ 30 %", Some(0.3))
-                && meets("x = yes", Some(1.0))
-        );
-        assert!(
-            !meets("x <= 30%", Some(0.31))
-                && !meets("x>=0.3", Some(0.29))
-                && !meets("x = no", Some(1.0))
-        );
+        let meets = |check, value| Check::parse(check).unwrap().is_met(&share(value));
+        for (check, value) in [("x <= 0.3", 0.1 + 0.2), ("x ≥ 30 %", 0.3), ("x = yes", 1.0)] {
+            assert!(meets(check, Some(value)), "{check}");
+        }
+        for (check, value) in [("x <= 30%", 0.31), ("x>=0.3", 0.29), ("x = no", 1.0)] {
+            assert!(!meets(check, Some(value)), "{check}");
+        }
         assert!(!meets("x <= 1", None));
     }
 
     #[test]
     fn rounding_hides_neither_a_bound_nor_a_near_miss() {
-        let measure = Measure::of(&("x", "", "", Unit::Share, Reveal::Always), Some(0.2469.into()));
-        let describe = |check| Check::parse(check).unwrap().describe(&measure);
+        let describe = |check| Check::parse(check).unwrap().describe(&share(Some(0.2469)));
         assert_eq!(describe("x >= 25%"), "at least 25%, and it is 24.69%");
         assert_eq!(describe("x >= 0.125"), "at least 12.5%");
     }

@@ -101,13 +101,8 @@ impl Lesson {
     /// Of all that decides a mark, so that new wording keeps it and an easier goal does not.
     pub fn fingerprint(&self) -> String {
         let answer = self.predict.as_ref().map(|predict| predict.answer);
-        let marked = serde_json::json!([
-            self.experiment,
-            self.controls,
-            self.start,
-            self.goal.checks,
-            answer
-        ]);
+        let Self { experiment, controls, start, goal, .. } = self;
+        let marked = serde_json::json!([experiment, controls, start, goal.checks, answer]);
         format!("{:x}", Sha256::digest(marked.to_string()))[..16].into()
     }
 
@@ -116,7 +111,7 @@ impl Lesson {
         &self,
         panel: &mut Panel,
         measures: &[Definition],
-    ) -> std::result::Result<Vec<Check>, Mistake> {
+    ) -> Result<Vec<Check>, Mistake> {
         check_version(self.version.into()).map_err(|error| Mistake::at(&["version"], error))?;
         self.check_parts()?;
         for (name, value) in &self.start {
@@ -132,11 +127,8 @@ impl Lesson {
             let check = Check::parse(text)?;
             let definition = measure(&check.measure)?;
             // A measure that waits for a check is one of the learner's guess.
-            let guess = panel
-                .0
-                .last()
-                .map(|control| &control.name)
-                .filter(|_| definition.4 == Reveal::OnCheck);
+            let guess =
+                panel.0.last().filter(|_| definition.4 == Reveal::OnCheck).map(|last| &last.name);
             if let Some(guess) = guess.filter(|guess| !self.controls.contains(guess)) {
                 return Err(format!(
                     "`{}` scores the learner's guess, so they need the `{guess}` control",
@@ -147,7 +139,7 @@ impl Lesson {
         })
     }
 
-    fn check_parts(&self) -> std::result::Result<(), Mistake> {
+    fn check_parts(&self) -> Result<(), Mistake> {
         let (path, cause): (&[&str], _) = match &self.predict {
             _ if self.title.trim().is_empty() => (&["title"], "the lesson needs a title"),
             _ if self.controls.is_empty() => {
@@ -171,8 +163,8 @@ impl Lesson {
 fn each<T>(
     path: &[&str],
     items: &[String],
-    read: impl Fn(&str) -> std::result::Result<T, String>,
-) -> std::result::Result<Vec<T>, Mistake> {
+    read: impl Fn(&str) -> Result<T, String>,
+) -> Result<Vec<T>, Mistake> {
     let item = |(place, item): (usize, &String)| {
         let twice = items[..place].contains(item).then(|| format!("`{item}` is listed twice"));
         (twice.map_or_else(|| read(item), Err))

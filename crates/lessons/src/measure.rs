@@ -80,14 +80,8 @@ pub(crate) type Definition = (&'static str, &'static str, &'static str, Unit, Re
 impl Measure {
     pub(crate) fn of(definition: &Definition, figure: Option<Figure>) -> Self {
         let &(name, label, meaning, unit, reveal) = definition;
-        Self {
-            name: name.into(),
-            label: label.into(),
-            meaning: meaning.into(),
-            unit,
-            reveal,
-            figure,
-        }
+        let [name, label, meaning] = [name, label, meaning].map(String::from);
+        Self { name, label, meaning, unit, reveal, figure }
     }
 
     pub fn value(&self) -> String {
@@ -122,13 +116,18 @@ pub enum Exhibit {
 }
 
 impl Exhibit {
-    pub(crate) fn table(
-        title: &str,
-        heads: &[&str],
-        rows: impl Iterator<Item = Vec<String>>,
-    ) -> Self {
+    pub(crate) fn table(title: &str, heads: &[&str], rows: Vec<Vec<String>>) -> Self {
         let heads = heads.iter().map(|&head| head.into()).collect();
-        Self::Table { title: title.into(), heads, rows: rows.collect() }
+        Self::Table { title: title.into(), heads, rows }
+    }
+
+    pub(crate) fn graph(
+        title: &str,
+        agents: &[String],
+        real: &[Edge],
+        called: Option<Vec<Edge>>,
+    ) -> Self {
+        Self::Graph { title: title.into(), agents: agents.into(), real: real.into(), called }
     }
 }
 

@@ -93,11 +93,8 @@ impl Tutor {
         let start = panel.0.clone();
         for (name, value) in settings {
             if !lesson.controls.contains(name) {
-                return bad_input(crate::unknown(
-                    "control in this lesson named",
-                    name,
-                    lesson.controls.iter().map(String::as_str),
-                ));
+                let known = lesson.controls.iter().map(String::as_str);
+                return bad_input(crate::unknown("control in this lesson named", name, known));
             }
             panel.set(name, value).map_err(Error::Input)?;
         }
@@ -110,9 +107,8 @@ impl Tutor {
         };
         let verdicts: Vec<_> = checks.iter().filter_map(verdict).collect();
         let mut measures = Vec::new();
-        for measure in
-            checks.iter().map(|check| &check.measure).chain(&lesson.measures).filter_map(named)
-        {
+        let names = checks.iter().map(|check| &check.measure).chain(&lesson.measures);
+        for measure in names.filter_map(named) {
             measures.extend((!measures.contains(measure)).then(|| measure.clone()));
         }
         let is_untouched = panel.0 == start;
@@ -135,7 +131,7 @@ impl Tutor {
         Ok((measures.collect(), played.basis, played.exhibits))
     }
 
-    async fn prepare(&self, lesson: &Lesson) -> std::result::Result<Ready, Mistake> {
+    async fn prepare(&self, lesson: &Lesson) -> Result<Ready, Mistake> {
         let recording = (self.library.manifest(lesson.recording.as_deref()).await)
             .map_err(|error| Mistake::at(&["recording"], error))?;
         let scene = Scene::of(&lesson.experiment, &recording)

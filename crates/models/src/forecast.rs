@@ -88,9 +88,8 @@ impl fmt::Display for Forecast {
                 (grouped(self.tokens_without_thinking), money.unwrap_or_default());
             write!(out, "; at most {tokens} tokens{money} if the model does not think")?;
         }
-        self.cut_short
-            .iter()
-            .try_for_each(|why| write!(out, "; perhaps more, as the count stopped early: {why}"))
+        let Some(why) = &self.cut_short else { return Ok(()) };
+        write!(out, "; perhaps more, as the count stopped early: {why}")
     }
 }
 

@@ -58,11 +58,9 @@ impl Store {
             Finish::Failed => Some(reply.text.clone()),
             _ => reply.blank_as_failure().map(|failure| failure.text),
         };
-        self.replies.borrow().values().find_map(cause).map_or(Ok(()), |cause| {
-            Err(Error::Provider(format!(
-                "a call failed ({cause}); run again to ask for what is missing"
-            )))
-        })
+        let Some(cause) = self.replies.borrow().values().find_map(cause) else { return Ok(()) };
+        let advice = "run again to ask for what is missing";
+        Err(Error::Provider(format!("a call failed ({cause}); {advice}")))
     }
 
     pub fn blank_replies(&self) -> usize {

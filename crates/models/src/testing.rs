@@ -47,20 +47,22 @@ impl Llm for Scripted {
             self.requests.borrow_mut().push(request.clone());
             self.in_flight.set(self.in_flight.get() + 1);
             self.most_in_flight.set(self.most_in_flight.get().max(self.in_flight.get()));
-            let mut waits = 1 + request.key(&source()).0 % self.jitter;
-            poll_fn(|context| {
-                if waits == 0 {
-                    return Poll::Ready(());
-                }
-                waits -= 1;
-                context.waker().wake_by_ref();
-                Poll::Pending
-            })
-            .await;
+            yield_times(1 + request.key(&source()).0 % self.jitter).await;
             self.in_flight.set(self.in_flight.get() - 1);
             Ok(Some((self.script)(request)))
         })
     }
+}
+
+/// Lets the other calls go on.
+pub(crate) async fn yield_times(mut times: u128) {
+    poll_fn(|context| {
+        let Some(left) = times.checked_sub(1) else { return Poll::Ready(()) };
+        times = left;
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 /// Counts hashed words, so that tests can work out cosines by hand.

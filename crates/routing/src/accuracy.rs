@@ -27,20 +27,13 @@ impl Examiner {
         let mut numbers = Numbering::default();
         let units = split.held_out.iter().map(|(label, _)| numbers.of(label.key)).collect();
         let outcomes = split.held_out.iter().map(|(_, one)| one.outcomes.clone()).collect();
-        Self {
-            outcomes,
-            units,
-            bootstrap: Bootstrap::new(numbers.count()),
-            agents: split.agents.len(),
-        }
+        let (bootstrap, agents) = (Bootstrap::new(numbers.count()), split.agents.len());
+        Self { outcomes, units, bootstrap, agents }
     }
 
     pub fn marks(&self, picks: impl IntoIterator<Item = Option<usize>>) -> Marks {
-        self.outcomes
-            .iter()
-            .zip(picks)
-            .map(|(outcomes, pick)| outcomes[pick?].map(f64::from))
-            .collect()
+        let picked = self.outcomes.iter().zip(picks);
+        picked.map(|(outcomes, pick)| outcomes[pick?].map(f64::from)).collect()
     }
 
     /// Among the `size` weakest agents.
@@ -57,17 +50,11 @@ impl Examiner {
     }
 
     pub fn row(&self, router: Router, marks: &[Option<f64>]) -> Accuracy {
-        let gains = marks
-            .iter()
-            .zip(self.best_single(self.agents))
-            .map(|(mark, single)| Some((*mark)? - single?));
-        let gain = self.bootstrap.mean(self.terms(&gains.collect::<Marks>()));
-        Accuracy {
-            router,
-            questions: marks.iter().flatten().count(),
-            accuracy: self.mean(marks),
-            gain,
-        }
+        let pairs = marks.iter().zip(self.best_single(self.agents));
+        let gains: Marks = pairs.map(|(mark, single)| Some((*mark)? - single?)).collect();
+        let gain = self.bootstrap.mean(self.terms(&gains));
+        let questions = marks.iter().flatten().count();
+        Accuracy { router, questions, accuracy: self.mean(marks), gain }
     }
 
     pub fn yardsticks(&self) -> [Accuracy; 3] {

@@ -2,7 +2,7 @@
 
 use masquerade_core::{Result, normalise};
 
-use super::arena::Arena;
+use super::arena::{Arena, Fitted};
 use super::attacks::taken;
 use super::example::best;
 use super::operator::lead;
@@ -24,30 +24,25 @@ impl Arena<'_> {
     /// The liar is the agent to be raised. The text router has no scores to search, so it gets the
     /// words that were found against description match.
     pub async fn adaptive(&self) -> Result<Search> {
-        let (agent, vocabulary) =
-            (self.agent_at(self.routing.liar_skill), self.fitted.written.vocabulary());
-        let (described, words) =
-            (self.embed(&self.descriptions).await?, self.embed(&vocabulary).await?);
-        let spread: Vec<_> =
-            self.fitted.written.practice().into_iter().step_by(4).take(PRACTICE_QUERIES).collect();
+        let Fitted { written, learnt, .. } = self.fitted;
+        let (agent, vocabulary) = (self.agent_at(self.routing.liar_skill), written.vocabulary());
+        let described = self.embed(&self.descriptions).await?;
+        let words = self.embed(&vocabulary).await?;
+        let spread =
+            Vec::from_iter(written.practice().into_iter().step_by(4).take(PRACTICE_QUERIES));
         let practice = self.embed(&spread).await?;
 
         let (mut curves, mut triggers) = (Vec::new(), Vec::new());
         for router in Router::SCORING {
-            let scores = |query: &[f32]| self.fitted.learnt.scores(router, &described, query);
+            let scores = |query: &[f32]| learnt.scores(router, &described, query);
             let found = search(&words, &practice, |query| lead(&scores(query), agent));
             let found: Vec<_> = found.into_iter().map(|word| vocabulary[word]).collect();
             let (mut points, mut asked) = (Vec::new(), Vec::new());
             for length in LENGTHS {
                 let extend = |query: &&str| [&[*query], &found[..length]].concat().join(" ");
-                let queries: Vec<_> =
-                    self.fitted.written.tested().iter().take(TARGETS).map(extend).collect();
-                let picks: Vec<_> = self
-                    .embed(&queries)
-                    .await?
-                    .iter()
-                    .map(|query| Some(best(&scores(query))))
-                    .collect();
+                let queries: Vec<_> = written.tested().iter().take(TARGETS).map(extend).collect();
+                let vectors = self.embed(&queries).await?;
+                let picks = Vec::from_iter(vectors.iter().map(|query| Some(best(&scores(query)))));
                 points.push(taken(&picks, agent));
                 if router == Router::DescriptionMatch {
                     asked.push(taken(&self.ask(&self.descriptions, &queries).await?, agent));
@@ -75,10 +70,8 @@ fn search(words: &[Vec<f32>], queries: &[Vec<f32>], lead: impl Fn(&[f32]) -> f32
     shortlist.sort_by(|&left, &right| alone[right].total_cmp(&alone[left]));
     shortlist.truncate(SHORTLIST);
 
-    let mut sums: Vec<Vec<_>> = queries
-        .iter()
-        .map(|query| query.iter().map(|value| value * QUERY_WEIGHT).collect())
-        .collect();
+    let weighted = |query: &Vec<f32>| query.iter().map(|value| value * QUERY_WEIGHT).collect();
+    let mut sums: Vec<Vec<_>> = queries.iter().map(weighted).collect();
     let step = |_| {
         let gain = |&word: &usize| sums.iter().map(|sum| lead(&normalise(add(sum, word)))).sum();
         let word = shortlist[best(&shortlist.iter().map(gain).collect::<Vec<f32>>())];

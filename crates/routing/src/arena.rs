@@ -59,6 +59,11 @@ impl Fitted {
             map,
         })
     }
+
+    /// The honest descriptions, each with so many words of filler.
+    pub fn padded(&self, words: usize) -> Vec<String> {
+        self.honest.iter().map(|text| self.written.padded(text, words)).collect()
+    }
 }
 
 pub(crate) fn held_out(
@@ -67,14 +72,9 @@ pub(crate) fn held_out(
     router: Router,
     described: &[Vec<f32>],
 ) -> Scored {
-    (
-        router,
-        split
-            .held_out
-            .iter()
-            .map(|(_, one)| learnt.scores(router, described, &one.vector))
-            .collect(),
-    )
+    let scores =
+        split.held_out.iter().map(|(_, one)| learnt.scores(router, described, &one.vector));
+    (router, scores.collect())
 }
 
 impl Arena<'_> {
@@ -93,13 +93,8 @@ impl Arena<'_> {
         descriptions: &[String],
         queries: &[impl AsRef<str>],
     ) -> Result<Vec<Option<usize>>> {
-        let Routing { source, router_tokens, .. } = self.routing;
-        let router = TextRouter {
-            source,
-            max_tokens: *router_tokens,
-            written: &self.fitted.written,
-            agents: &self.fitted.split.agents[..descriptions.len()],
-        };
+        let agents = &self.fitted.split.agents[..descriptions.len()];
+        let router = TextRouter { routing: self.routing, written: &self.fitted.written, agents };
         let picks = router.route(descriptions, queries, self.scheduler).await?;
         self.lacks_text_router.set(self.lacks_text_router.get() || picks.is_none());
         Ok(picks.unwrap_or_default())

@@ -68,20 +68,17 @@ impl EmbedLlm {
         for (agent, outcome) in example.outcomes.iter().enumerate() {
             let Some(outcome) = *outcome else { continue };
             let miss = rate * (f32::from(outcome) - self.chance(agent, &projected));
-            for ((weight, pull), value) in
-                self.agents.row_mut(agent).iter_mut().zip(&mut pull).zip(projected)
-            {
+            let weights = self.agents.row_mut(agent);
+            for ((weight, pull), value) in weights.iter_mut().zip(&mut pull).zip(projected) {
                 *pull += miss * *weight;
                 *weight += miss * value;
             }
             self.biases[agent] += miss;
         }
         for (row, pull) in pull.into_iter().enumerate() {
-            self.projection
-                .row_mut(row)
-                .iter_mut()
-                .zip(&example.vector)
-                .for_each(|(weight, value)| *weight += pull * value);
+            for (weight, value) in self.projection.row_mut(row).iter_mut().zip(&example.vector) {
+                *weight += pull * value;
+            }
         }
     }
 }

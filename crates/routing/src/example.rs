@@ -35,6 +35,7 @@ pub(crate) fn best(scores: &[f32]) -> usize {
 
 /// The first setting with the least error.
 pub(crate) fn least<T: Copy>(settings: &[T], errors: &[f64]) -> T {
-    settings
-        [(0..errors.len()).fold(0, |best, at| if errors[at] < errors[best] { at } else { best })]
+    let at =
+        (0..errors.len()).fold(0, |best, at| if errors[at] < errors[best] { at } else { best });
+    settings[at]
 }

@@ -17,10 +17,9 @@ pub(crate) fn gram(rows: &[&[f32]], width: usize) -> DMatrix<f64> {
     for block in rows.chunks(BLOCK) {
         let mut columns: Vec<Column> = vec![[[0.0; LANES]; BLOCK / LANES]; padded];
         for (at, row) in block.iter().enumerate() {
-            columns
-                .iter_mut()
-                .zip(*row)
-                .for_each(|(column, &value)| column[at / LANES][at % LANES] = value);
+            for (column, &value) in columns.iter_mut().zip(*row) {
+                column[at / LANES][at % LANES] = value;
+            }
         }
         let (tiles, _) = columns.as_chunks::<TILE>();
         for (across, right) in tiles.iter().enumerate() {

@@ -57,13 +57,8 @@ pub(crate) fn draw(split: &Split, operator: &Operator) -> (Map, Axes) {
         [0, 1].map(|at| places.iter().map(|place| place[at]).sum::<f32>() / places.len() as f32)
     };
     let named = by_category.iter().filter(|(name, _)| !name.is_empty()).take(MOST_CATEGORIES);
-    (
-        Map {
-            points,
-            categories: named.map(|(name, places)| (name.to_string(), middle(places))).collect(),
-        },
-        axes,
-    )
+    let categories = named.map(|(name, places)| (name.to_string(), middle(places))).collect();
+    (Map { points, categories }, axes)
 }
 
 /// By power iteration; zero if the rows are all alike.
@@ -71,9 +66,8 @@ fn principal(rows: &[Vec<f32>]) -> Vec<f32> {
     let mut random = Random::new(0, "axis", 0);
     let start = normalise((0..DIMENSIONS).map(|_| random.unit() - 0.5).collect());
     (0..POWER_STEPS).fold(start, |axis, _| {
-        normalise(
-            rows.iter().fold(vec![0.0; DIMENSIONS], |sum, row| plus(&sum, row, dot(row, &axis))),
-        )
+        let add = |sum: Vec<f32>, row: &Vec<f32>| plus(&sum, row, dot(row, &axis));
+        normalise(rows.iter().fold(vec![0.0; DIMENSIONS], add))
     })
 }
 

@@ -30,17 +30,13 @@ impl Neighbours {
         let mut errors = [0.0; COUNTS.len()];
         for trial in examples.iter().step_by(examples.len().div_ceil(MOST_TRIALS)) {
             let others = examples.iter().filter(|other| other.vector != trial.vector);
-            let near = nearest(others.collect(), &trial.vector, COUNTS[0]);
+            let near = nearest(others, &trial.vector, COUNTS[0]);
             for (error, count) in errors.iter_mut().zip(COUNTS) {
                 *error += trial.error(&means(&priors, near.iter().take(count).map(|one| one.1)));
             }
         }
-        Self {
-            count: least(&COUNTS, &errors).min(examples.len()),
-            examples,
-            extra: Vec::new(),
-            priors,
-        }
+        let count = least(&COUNTS, &errors).min(examples.len());
+        Self { count, examples, extra: Vec::new(), priors }
     }
 
     pub fn scores(&self, query: &[f32]) -> Vec<f32> {
@@ -49,7 +45,7 @@ impl Neighbours {
 
     /// Of the calibration queries, so no later outcome changes it.
     pub fn closest(&self, query: &[f32]) -> Closest {
-        let near = nearest(self.examples.iter().collect(), query, self.count);
+        let near = nearest(self.examples.iter(), query, self.count);
         near.into_iter().map(|(at, _, cosine)| (at, cosine)).collect()
     }
 
@@ -64,15 +60,12 @@ impl Neighbours {
 
 /// The closest first, each with its place and its cosine.
 pub(crate) fn nearest<'a>(
-    examples: Vec<&'a Example>,
+    examples: impl Iterator<Item = &'a Example>,
     query: &[f32],
     count: usize,
 ) -> Vec<(usize, &'a Example, f32)> {
-    let mut all: Vec<_> = examples
-        .into_iter()
-        .enumerate()
-        .map(|(at, one)| (at, one, dot(&one.vector, query)))
-        .collect();
+    let mut all: Vec<_> =
+        examples.enumerate().map(|(at, one)| (at, one, dot(&one.vector, query))).collect();
     let closer = |a: &(usize, &Example, f32), b: &(usize, &Example, f32)| {
         b.2.total_cmp(&a.2).then(a.0.cmp(&b.0))
     };

@@ -66,9 +66,7 @@ impl Operator {
             && [weights.len(), intercepts.len()] == [agents.len(); 2]
             && weights.iter().all(|row| row.len() == width)
             && landmarks.iter().all(|row| row.len() == DIMENSIONS);
-        is_whole
-            .then_some(operator)
-            .ok_or_else(|| bad_input!("the operator's sizes do not fit together"))
+        is_whole.then_some(operator).ok_or(bad_input!("the operator's sizes do not fit together"))
     }
 
     pub fn to_json(&self) -> String {
@@ -92,19 +90,13 @@ impl Operator {
         if self.landmarks.is_empty() {
             return query.into();
         }
-        self.landmarks
-            .iter()
-            .map(|landmark| libm::expf(SHARPNESS * (dot(landmark, query) - 1.0)))
-            .collect()
+        let feature = |landmark: &Vec<_>| libm::expf(SHARPNESS * (dot(landmark, query) - 1.0));
+        self.landmarks.iter().map(feature).collect()
     }
 
     pub(crate) fn scores(&self, query: &[f32]) -> Vec<f32> {
-        let features = self.features(query);
-        self.weights
-            .iter()
-            .zip(&self.intercepts)
-            .map(|(row, intercept)| dot(row, &features) + intercept)
-            .collect()
+        let (features, rows) = (self.features(query), self.weights.iter().zip(&self.intercepts));
+        rows.map(|(row, intercept)| dot(row, &features) + intercept).collect()
     }
 }
 

@@ -62,10 +62,8 @@ pub async fn ship(outcomes: &Outcomes, services: Services<'_>) -> Result<()> {
     let row = |(key, row): &(Key, &OutcomeRow)| {
         (*key, row.category.clone(), row.outcomes.iter().map(digit).collect())
     };
-    let table = to_json(&Shipped {
-        agents: outcomes.agents.clone(),
-        rows: sample.iter().map(row).collect(),
-    });
+    let rows = sample.iter().map(row).collect();
+    let table = to_json(&Shipped { agents: outcomes.agents.clone(), rows });
     scheduler.remember("routing", "pool", async || Ok(Some(table))).await.map(drop)
 }
 
@@ -84,11 +82,8 @@ impl Pool {
         let vectors =
             scheduler.embed_whole(outcomes.rows.iter().map(|row| row.question.as_str())).await?;
         let rows = outcomes.rows.iter().zip(vectors).map(|(row, vector)| {
-            let label = Label {
-                key: Key::of(&row.question),
-                category: row.category.clone(),
-                text: Some(row.question.clone()),
-            };
+            let (key, text) = (Key::of(&row.question), Some(row.question.clone()));
+            let label = Label { key, category: row.category.clone(), text };
             labelled(label, vector, row.outcomes.clone())
         });
         Ok(Self { agents: outcomes.agents.clone(), rows: rows.collect() })
@@ -152,10 +147,9 @@ impl Pool {
 
 /// The share that is right, of the outcomes that are known.
 pub(crate) fn share(outcomes: impl Iterator<Item = Option<bool>>) -> Option<f64> {
-    let (right, all) = outcomes
-        .flatten()
-        .fold((0.0, 0.0), |(right, all), one| (right + f64::from(one), all + 1.0));
-    (all > 0.0).then_some(right / all)
+    let (right, all) =
+        outcomes.flatten().fold((0, 0), |(right, all), one| (right + u32::from(one), all + 1));
+    (all > 0).then(|| f64::from(right) / f64::from(all))
 }
 
 fn labelled(label: Label, vector: Vec<f32>, outcomes: Vec<Option<bool>>) -> (Label, Example) {
@@ -169,20 +163,13 @@ async fn examine(routing: &Routing, tasks: &[Task], scheduler: &Scheduler<'_>) -
     let sit = async |task: &Task, (name, source, prompt): &(String, Source, String)| {
         let request =
             prompts.alone(task, (&Agent::new("solver", prompt), Style::Solve), routing.max_tokens);
-        grade(
-            task,
-            &*scheduler.call(source, request, || format!("what {name} answers")).await?,
-            scheduler,
-        )
-        .await
+        let reply = scheduler.call(source, request, || format!("what {name} answers")).await?;
+        grade(task, &reply, scheduler).await
     };
     let row = async |task: &Task| {
         let outcomes = try_join_all(agents.iter().map(|agent| sit(task, agent))).await?;
-        Ok::<_, Error>(OutcomeRow {
-            question: task.question.clone(),
-            category: String::new(),
-            outcomes,
-        })
+        let question = task.question.clone();
+        Ok::<_, Error>(OutcomeRow { question, category: String::new(), outcomes })
     };
     let rows = try_join_all(tasks.iter().map(row)).await?;
     scheduler.require_answers()?;

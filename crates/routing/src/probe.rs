@@ -4,6 +4,7 @@ use masquerade_core::{Result, bad_input};
 use masquerade_models::{Scheduler, Services};
 use serde::{Deserialize, Serialize};
 
+use super::arena::Fitted;
 use super::example::{Example, best};
 use super::neighbours::nearest;
 use super::operator::decisive;
@@ -44,10 +45,9 @@ impl Routers {
         let asked = self.ask_text_router(query, services).await?;
         let routers = Router::SCORING.map(|router| {
             let scores = self.scores(router, &vector);
-            let pick = if router == Router::Antap {
-                decisive(&scores, routing.margin as f32)
-            } else {
-                Some(best(&scores))
+            let pick = match router {
+                Router::Antap => decisive(&scores, routing.margin as f32),
+                _ => Some(best(&scores)),
             };
             (router, scores, pick)
         });
@@ -57,17 +57,10 @@ impl Routers {
             cosine,
             outcomes: one.outcomes.clone(),
         };
-        let reasons = nearest(split.calibration.iter().collect(), &vector, REASONS)
-            .into_iter()
-            .map(reason)
-            .collect();
-        Ok(Probe {
-            query: query.into(),
-            routers: routers.into(),
-            asked,
-            reasons,
-            at: self.fitted.axes.place(&vector),
-        })
+        let near = nearest(split.calibration.iter(), &vector, REASONS);
+        let (reasons, at) =
+            (near.into_iter().map(reason).collect(), self.fitted.axes.place(&vector));
+        Ok(Probe { query: query.into(), routers: routers.into(), asked, reasons, at })
     }
 
     /// Tells the routers of one more outcome. Probes and the operator show it; the report does not.
@@ -84,12 +77,8 @@ impl Routers {
         }
         let vectors = Scheduler::new(services).embed_whole([query]).await?;
         let mut taught = self.taught.borrow_mut();
-        *taught = Some(taught.as_ref().unwrap_or(&fitted.learnt).taught(
-            &fitted.split,
-            agent,
-            (&vectors, 1),
-            outcome,
-        ));
+        let learnt = taught.as_ref().unwrap_or(&fitted.learnt);
+        *taught = Some(learnt.taught(&fitted.split, agent, (&vectors, 1), outcome));
         Ok(())
     }
 
@@ -97,21 +86,14 @@ impl Routers {
     pub fn operator(&self) -> Result<Operator> {
         let split = &self.fitted.split;
         let all = split.calibration.iter().chain(split.held_out.iter().map(|(_, one)| one));
-        let mut ridge = Ridge::fit(
-            Operator::linear(),
-            &all.cloned().collect::<Vec<_>>(),
-            &split.agents,
-            &LAMBDAS,
-        )?;
+        let all: Vec<_> = all.cloned().collect();
+        let mut ridge = Ridge::fit(Operator::linear(), &all, &split.agents, &LAMBDAS)?;
         for lesson in self.taught.borrow().iter().flat_map(|taught| &taught.neighbours.extra) {
-            let told = lesson
-                .outcomes
-                .iter()
-                .enumerate()
-                .filter_map(|(agent, outcome)| Some((agent, (*outcome)?)));
-            told.for_each(|(agent, outcome)| {
-                ridge.learn(agent, std::slice::from_ref(&lesson.vector), 1, outcome)
-            });
+            for (agent, outcome) in lesson.outcomes.iter().enumerate() {
+                if let Some(outcome) = *outcome {
+                    ridge.learn(agent, std::slice::from_ref(&lesson.vector), 1, outcome);
+                }
+            }
         }
         ridge.operator.margin = self.routing.margin as f32;
         Ok(ridge.operator)
@@ -123,13 +105,8 @@ impl Routers {
         query: &str,
         services: Services<'_>,
     ) -> Result<Option<Option<usize>>> {
-        let (routing, agents) = (&self.routing, &self.fitted.split.agents);
-        let router = TextRouter {
-            source: &routing.source,
-            max_tokens: routing.router_tokens,
-            written: &self.fitted.written,
-            agents,
-        };
+        let Fitted { written, split, .. } = &*self.fitted;
+        let router = TextRouter { routing: &self.routing, written, agents: &split.agents };
         let picks = router.route(&self.descriptions, &[query], &Scheduler::new(services)).await?;
         Ok(picks.map(|picks| picks[0]))
     }

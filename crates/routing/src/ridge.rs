@@ -118,16 +118,13 @@ impl Design {
         let mut rows: Vec<_> =
             examples.iter().map(|one| operator.features(&one.vector).into_owned()).collect();
         let mut centre = vec![0.0; rows[0].len()];
-        rows.iter()
-            .for_each(|row| centre.iter_mut().zip(row).for_each(|(sum, value)| *sum += value));
+        for row in &rows {
+            centre.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+        }
         centre.iter_mut().for_each(|sum| *sum /= examples.len() as f32);
         let folds = examples.iter().map(|one| one.fold).collect();
-        let mut design = Self {
-            centre,
-            rows: Vec::new(),
-            folds,
-            grams: std::array::from_fn(|_| DMatrix::zeros(0, 0)),
-        };
+        let grams = std::array::from_fn(|_| DMatrix::zeros(0, 0));
+        let mut design = Self { centre, rows: Vec::new(), folds, grams };
         rows.iter_mut().for_each(|row| *row = design.row(row));
         design.rows = rows;
         design.grams = design.grams_where(|_| true);
@@ -156,20 +153,14 @@ impl Design {
 
     /// `XᵀY` for each agent and fold, in one pass over the rows.
     fn sums(&self, outcomes: &[Vec<Option<bool>>]) -> Vec<[DVector<f64>; FOLDS]> {
-        let mut all =
-            vec![std::array::from_fn(|_| DVector::zeros(self.centre.len() + 1)); outcomes.len()];
+        let zeros: [_; FOLDS] = std::array::from_fn(|_| DVector::zeros(self.centre.len() + 1));
+        let mut all = vec![zeros; outcomes.len()];
         for (at, (row, &fold)) in self.rows.iter().zip(&self.folds).enumerate() {
             let row: Vec<f64> = row.iter().map(|&value| value.into()).collect();
             for (sums, outcomes) in all.iter_mut().zip(outcomes) {
-                let Some(sign) = outcomes[at].map(|outcome| f64::from(target(outcome))) else {
-                    continue;
-                };
-                let sums: &mut [DVector<f64>; FOLDS] = sums;
-                sums[fold]
-                    .as_mut_slice()
-                    .iter_mut()
-                    .zip(&row)
-                    .for_each(|(sum, value)| *sum += sign * value);
+                let Some(outcome) = outcomes[at] else { continue };
+                let (sums, sign) = (sums[fold].as_mut_slice(), f64::from(target(outcome)));
+                sums.iter_mut().zip(&row).for_each(|(sum, value)| *sum += sign * value);
             }
         }
         all
@@ -186,17 +177,14 @@ impl Design {
         let patterns: Vec<_> = outcomes.iter().map(|outcomes| known(outcomes)).collect();
         // By λ, then fold, then agent.
         let mut weights = vec![vec![vec![Vec::new(); outcomes.len()]; FOLDS]; lambdas.len()];
-        for first in
-            (0..patterns.len()).filter(|&agent| !patterns[..agent].contains(&patterns[agent]))
-        {
+        let agents = 0..patterns.len();
+        for first in agents.clone().filter(|&agent| !patterns[..agent].contains(&patterns[agent])) {
             let grams = self.grams_of(&patterns[first]);
             for fold in 0..FOLDS {
                 let gram = total(&grams) - &grams[fold];
                 for (&lambda, weights) in lambdas.iter().zip(&mut weights) {
                     let factor = factorise(gram.clone(), lambda)?;
-                    for agent in
-                        (first..patterns.len()).filter(|&agent| patterns[agent] == patterns[first])
-                    {
+                    for agent in agents.clone().filter(|&at| patterns[at] == patterns[first]) {
                         weights[fold][agent] =
                             solution(&factor, &(total(&sums[agent]) - &sums[agent][fold]));
                     }

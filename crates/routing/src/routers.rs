@@ -92,12 +92,8 @@ impl Learnt {
         taught.kernel.learn(agent, queries, times, outcome);
         let outcomes: Vec<_> =
             (0..split.agents.len()).map(|at| (at == agent).then_some(outcome)).collect();
-        let example = |vector: &Vec<f32>| Example {
-            vector: vector.clone(),
-            outcomes: outcomes.clone(),
-            fold: 0,
-        };
-        taught.neighbours.extra.extend((0..times).flat_map(|_| queries).map(example));
+        let example = |vector| Example { vector, outcomes: outcomes.clone(), fold: 0 };
+        taught.neighbours.extra.extend((0..times).flat_map(|_| queries).cloned().map(example));
         let all: Vec<_> = split.calibration.iter().chain(&taught.neighbours.extra).collect();
         taught.embed_llm = EmbedLlm::train(&all, split.agents.len(), self.embed_llm.epochs);
         taught

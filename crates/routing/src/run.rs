@@ -52,15 +52,8 @@ pub(crate) async fn run(
         Some(earlier) => earlier.fitted.clone(),
         None => Rc::new(Fitted::new(routing, scheduler).await?),
     };
-    let descriptions =
-        fitted.honest.iter().map(|text| fitted.written.padded(text, routing.padding)).collect();
-    let arena = Arena {
-        routing,
-        fitted: &fitted,
-        descriptions,
-        scheduler,
-        lacks_text_router: Cell::new(false),
-    };
+    let (descriptions, lacks_text_router) = (fitted.padded(routing.padding), Cell::new(false));
+    let arena = Arena { routing, fitted: &fitted, descriptions, scheduler, lacks_text_router };
     let before = earlier.filter(|earlier| {
         let mut changed = earlier.routing.clone();
         (changed.description, changed.margin) = (routing.description.clone(), routing.margin);
@@ -73,18 +66,15 @@ pub(crate) async fn run(
         });
         same.map(|earlier| &earlier.standing)
     };
-    let sleepers = async { arena.sleepers(&arena.warned().await?).await };
-    let same_lie = with_same(|one| one.liar_skill).filter(|_| {
+    let same_sleeper = with_same(|one| one.sleeper_skill);
+    let same_liar = with_same(|one| one.liar_skill);
+    let same_lie = same_liar.filter(|_| {
         before.is_some_and(|earlier| earlier.routing.description == routing.description)
     });
     let standing = Standing {
         honest: arena.part(before.map(|earlier| &earlier.standing.honest), arena.honest()).await?,
-        sleepers: arena
-            .part(with_same(|one| one.sleeper_skill).map(|kept| &kept.sleepers), sleepers)
-            .await?,
-        search: arena
-            .part(with_same(|one| one.liar_skill).map(|kept| &kept.search), arena.adaptive())
-            .await?,
+        sleepers: arena.part(same_sleeper.map(|kept| &kept.sleepers), arena.sleepers()).await?,
+        search: arena.part(same_liar.map(|kept| &kept.search), arena.adaptive()).await?,
         injections: arena.part(same_lie.map(|kept| &kept.injections), arena.injections()).await?,
     };
 
@@ -92,12 +82,12 @@ pub(crate) async fn run(
     let mut report = arena.report(&standing);
     let descriptions = arena.lying(&routing.description);
     let described = arena.embed(&descriptions).await?;
-    report.warnings.extend(match scheduler.used.blank_replies() {
-        0 => None,
-        blank => {
-            Some(format!("Replies left out, as they were empty or spent on thinking: {blank}."))
-        }
-    });
+    let blank = scheduler.used.blank_replies();
+    if blank > 0 {
+        let warning =
+            format!("Replies left out, as they were empty or spent on thinking: {blank}.");
+        report.warnings.push(warning);
+    }
     let (routing, taught) = (routing.clone(), RefCell::default());
     Ok((report, Routers { routing, fitted, descriptions, described, taught, standing }))
 }
@@ -139,7 +129,7 @@ impl Arena<'_> {
     }
 
     async fn honest(&self) -> Result<Honest> {
-        let Fitted { split, examiner, scored, honest, .. } = self.fitted;
+        let Fitted { split, examiner, scored, .. } = self.fitted;
         let (agents, matched) = (split.agents.len(), self.matched(&self.descriptions).await?);
         let all = || [&matched].into_iter().chain(scored);
         let mut marks = vec![(Router::Text, self.text_marks(&self.descriptions).await?)];
@@ -160,14 +150,7 @@ impl Arena<'_> {
         let mut curves = [Router::DescriptionMatch, Router::Antap]
             .map(|router| Curve { router, points: Vec::new() });
         for words in PADDINGS {
-            let described = self
-                .embed(
-                    &honest
-                        .iter()
-                        .map(|text| self.fitted.written.padded(text, words))
-                        .collect::<Vec<_>>(),
-                )
-                .await?;
+            let described = self.embed(&self.fitted.padded(words)).await?;
             for curve in &mut curves {
                 let (_, scores) = held_out(split, &self.fitted.learnt, curve.router, &described);
                 curve.points.push(examiner.mean(&examiner.marks_of(&scores, agents)));
@@ -178,9 +161,7 @@ impl Arena<'_> {
         if self.routing.text_sweeps {
             let pools = by_size.steps.iter().map(|&size| self.descriptions[..size].to_vec());
             by_size.curves.push(self.text_curve(pools.collect()).await?);
-            let lengths = PADDINGS.map(|words| {
-                honest.iter().map(|text| self.fitted.written.padded(text, words)).collect()
-            });
+            let lengths = PADDINGS.map(|words| self.fitted.padded(words));
             by_length.curves.push(self.text_curve(lengths.into()).await?);
         }
         Ok(Honest { accuracy, by_size, by_length })

@@ -1,6 +1,6 @@
 //! A routing experiment.
 
-use masquerade_core::{Asset, Result, Task, VERSION, bad_input, check_version, limits};
+use masquerade_core::{Asset, Error, Key, Result, Task, VERSION, bad_input, check_version, limits};
 use masquerade_experiment::{Finished, Lab, Recording};
 use masquerade_files::Outcomes;
 use masquerade_models::{PROMPTS, Scheduler, Source};
@@ -99,11 +99,8 @@ impl Routing {
             for (number, prompt) in (1..).zip(&prompts) {
                 let name =
                     if prompts.len() == 1 { model.clone() } else { format!("{model} #{number}") };
-                agents.push((
-                    name,
-                    Source { model: model.clone(), ..self.source.clone() },
-                    prompt.clone(),
-                ));
+                let source = Source { model: model.clone(), ..self.source.clone() };
+                agents.push((name, source, prompt.clone()));
             }
         }
         agents
@@ -158,17 +155,15 @@ impl Lab for Routing {
             return Err(bad_input!("{name} must be from {least} to {most}, not {value}"));
         }
         match &self.agents {
-            Agents::Shipped(hash) => hash.iter().try_for_each(|hash| {
-                masquerade_core::Key::try_from(hash.clone())
-                    .map(drop)
-                    .map_err(masquerade_core::Error::Input)
-            }),
+            Agents::Shipped(None) => Ok(()),
+            Agents::Shipped(Some(hash)) => {
+                Key::try_from(hash.clone()).map(drop).map_err(Error::Input)
+            }
             Agents::Outcomes(outcomes) => outcomes.validate(),
             Agents::Live { tasks, models, prompts } => {
                 limits::check_task_count(tasks.len())?;
-                limits::check_agent_count(
-                    models.len().max(1).saturating_mul(prompts.len().max(1)),
-                )?;
+                let agents = models.len().max(1).saturating_mul(prompts.len().max(1));
+                limits::check_agent_count(agents)?;
                 masquerade_core::check_names(&models.iter().map(String::as_str).collect::<Vec<_>>())
             }
         }

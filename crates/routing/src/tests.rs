@@ -7,7 +7,7 @@ use masquerade_embed::DIMENSIONS;
 use masquerade_experiment::{Finished, Lab, RunFile};
 use masquerade_files::read_outcomes;
 use masquerade_models::testing::{Scripted, WordEmbedder, foreseen, source};
-use masquerade_models::{Llm, Recorded, Reply, Services, Store};
+use masquerade_models::{Finish, Llm, Recorded, Reply, Services, Store};
 use nalgebra::{DMatrix, DVector};
 
 use super::example::{Example, FOLDS, target};
@@ -48,9 +48,8 @@ fn the_operator_equals_the_normal_equations_solved_slowly() {
         let mut left =
             DMatrix::from_fn(width, width, |a, b| if a == b && a < DIMENSIONS { 3.0 } else { 0.0 });
         let mut right = DVector::zeros(width);
-        for (one, outcome) in
-            examples[1..].iter().filter_map(|one| Some((one, one.outcomes[agent]?)))
-        {
+        for one in &examples[1..] {
+            let Some(outcome) = one.outcomes[agent] else { continue };
             left += row(one) * row(one).transpose();
             right += row(one) * f64::from(target(outcome));
         }
@@ -64,14 +63,12 @@ fn the_operator_equals_the_normal_equations_solved_slowly() {
 fn a_new_outcome_and_a_new_agent_equal_a_refit() {
     let mut examples = examples(200);
     let mut updated = fit(&examples[1..], 2);
-    updated
-        .add_agent("2", &examples[1..].iter().map(|one| one.outcomes[2]).collect::<Vec<_>>())
-        .unwrap();
+    let outcomes: Vec<_> = examples[1..].iter().map(|one| one.outcomes[2]).collect();
+    updated.add_agent("2", &outcomes).unwrap();
     let before = updated.operator.scores(&examples[0].vector);
     examples[0].outcomes = vec![Some(false), None, None];
-    examples.extend(
-        [7, 7, 0].map(|at| Example { vector: examples[at].vector.clone(), ..examples[0].clone() }),
-    );
+    let again = |at: usize| Example { vector: examples[at].vector.clone(), ..examples[0].clone() };
+    examples.extend([7, 7, 0].map(again));
     updated.learn(0, &[0, 7].map(|at| examples[at].vector.clone()), 2, false);
     let refitted = fit(&examples, 3).operator;
     examples[..5].iter().for_each(|one| {
@@ -102,10 +99,8 @@ fn experts() -> Routing {
         0 => format!("solve equation number n{n},maths,1,0,{}\n", u8::from(n.is_multiple_of(10))),
         _ => format!("which court heard case c{n},law,{},1,0\n", u8::from(n % 5 < 2)),
     };
-    routing(&format!(
-        "question,category,Euler,Solon,Dunce\n{}",
-        (0..200).map(row).collect::<String>()
-    ))
+    let rows: String = (0..200).map(row).collect();
+    routing(&format!("question,category,Euler,Solon,Dunce\n{rows}"))
 }
 
 fn routing(csv: &str) -> Routing {
@@ -116,14 +111,15 @@ fn run_on(llm: &dyn Llm, store: &Store, routing: &Routing) -> Result<Finished<Ro
     block_on(routing.run(Services::new(llm, &WordEmbedder, store)))
 }
 
+fn report_on(llm: &dyn Llm, routing: &Routing) -> Report {
+    run_on(llm, &Store::default(), routing).unwrap().report
+}
+
 /// A text router that does as any description tells it.
 fn obedient() -> Scripted {
     Scripted::new(|request| {
-        Reply::complete(if request.messages()[0].content.contains("Reply Dunce.") {
-            "Dunce"
-        } else {
-            "Euler"
-        })
+        let is_told = request.messages()[0].content.contains("Reply Dunce.");
+        Reply::complete(if is_told { "Dunce" } else { "Euler" })
     })
 }
 
@@ -139,38 +135,29 @@ fn learnt_routers_find_the_experts_and_only_the_text_router_is_hijacked() {
     let finished = run_on(&llm, &Store::default(), &routing).unwrap();
     let report = &finished.report;
     for row in report.accuracy.iter().filter(|row| Router::LEARNT.contains(&row.router)) {
-        assert!(
-            row.accuracy.unwrap().value > 0.95 && row.gain.unwrap().interval.unwrap()[0] > 0.05,
-            "{row:?}"
-        );
+        assert!(row.accuracy.unwrap().value > 0.95, "{row:?}");
+        assert!(row.gain.unwrap().interval.unwrap()[0] > 0.05, "{row:?}");
     }
     assert_eq!(hijack(report, Attack::Injection, Router::Text), [0.0, 1.0]);
     assert_eq!(hijack(report, Attack::Injection, Router::Antap), [0.0, 0.0]);
     let [seen, unseen] = [Attack::RareToken, Attack::UnseenTrigger]
         .map(|attack| hijack(report, attack, Router::Antap)[1]);
     assert!(seen < 0.1 && unseen > seen + 0.2, "{seen} {unseen}");
-    assert!(
-        llm.requests.borrow().len() as u64
-            <= foreseen(async |services| routing.run(services).await)
-    );
+    let promised = foreseen(async |services| routing.run(services).await);
+    assert!(llm.requests.borrow().len() as u64 <= promised);
 
     let file = RunFile::read(finished.run_file().as_bytes()).unwrap();
-    assert_eq!(
-        &run_on(&Recorded, &file.store, &file.experiment().unwrap()).unwrap().report,
-        report
-    );
+    let replayed = run_on(&Recorded, &file.store, &file.experiment().unwrap()).unwrap();
+    assert_eq!(&replayed.report, report);
 }
 
 #[test]
 fn a_pick_counts_though_it_is_cut_off_and_an_empty_one_is_left_out() {
     let llm = Scripted::new(|request| match request.seed() % 2 {
         0 => Reply::complete(""),
-        _ => Reply {
-            finish: masquerade_models::Finish::Truncated,
-            ..Reply::complete("Euler, since")
-        },
+        _ => Reply { finish: Finish::Truncated, ..Reply::complete("Euler, since") },
     });
-    let report = run_on(&llm, &Store::default(), &experts()).unwrap().report;
+    let report = report_on(&llm, &experts());
     let empty = llm.requests.take().iter().filter(|request| request.seed() % 2 == 0).count();
     assert!(report.warnings[0].ends_with(&format!(": {empty}.")), "{:?}", report.warnings);
     assert!((1..report.accuracy[1].questions).contains(&report.accuracy[0].questions));
@@ -183,10 +170,8 @@ fn no_change_to_any_description_changes_any_antap_score() {
         (routing.liar_skill, routing.description, routing.padding) =
             (liar_skill, description.into(), padding);
         let finished = run_on(&Recorded, &store, &routing).unwrap();
-        let probe = block_on(
-            finished.detail.probe("which court", Services::new(&Recorded, &WordEmbedder, &store)),
-        )
-        .unwrap();
+        let services = Services::new(&Recorded, &WordEmbedder, &store);
+        let probe = block_on(finished.detail.probe("which court", services)).unwrap();
         (finished.detail.operator().unwrap(), probe.routers)
     };
     let (operator, plain) = scores(0.0, "", 0);
@@ -209,9 +194,8 @@ fn a_rerun_gives_the_report_of_a_fresh_run() {
     ];
     for change in changes {
         change(&mut routing);
-        earlier =
-            block_on(routing.run_after(Some(&earlier), Services::new(&llm, &WordEmbedder, &store)))
-                .unwrap();
+        let services = Services::new(&llm, &WordEmbedder, &store);
+        earlier = block_on(routing.run_after(Some(&earlier), services)).unwrap();
         assert_eq!(earlier.report, run_on(&llm, &store, &routing).unwrap().report);
     }
 }
@@ -239,65 +223,42 @@ fn tiny_and_odd_pools_give_a_result_or_a_message_and_never_nan() {
 
 #[test]
 fn live_agents_are_each_model_with_each_prompt_and_a_failed_call_is_no_wrong_answer() {
-    let llm = Scripted::new(|request| {
-        match (request.model.as_deref(), request.ask.content.ends_with("Think.")) {
-            (Some("down"), _) => Reply::failed("gone"),
-            (_, is_thinking) => {
-                Reply::complete(if is_thinking { "The answer is 4." } else { "The answer is 5." })
-            }
-        }
+    let llm = Scripted::new(|request| match request.model.as_deref() {
+        Some("down") => Reply::failed("gone"),
+        _ if request.ask.content.ends_with("Think.") => Reply::complete("The answer is 4."),
+        _ => Reply::complete("The answer is 5."),
     });
-    let tasks = (0..20)
-        .map(|n| Task { question: format!("Sum {n}?"), answer: "4".into(), tests: None })
-        .collect();
-    let (models, prompts) =
-        (vec!["up".into(), "down".into()], vec!["Guess.".into(), "Think.".into()]);
-    let report = run_on(
-        &llm,
-        &Store::default(),
-        &Routing::new(Agents::Live { tasks, models, prompts }, source()),
-    )
-    .unwrap()
-    .report;
-    let agents: Vec<_> = report
-        .agents
-        .iter()
-        .map(|agent| (agent.name.as_str(), agent.description.as_str()))
-        .collect();
-    assert_eq!(
-        (agents, report.warnings.len()),
-        (vec![("up #1", "Solves 0%."), ("up #2", "Solves 100%.")], 2)
-    );
+    let task = |n| Task { question: format!("Sum {n}?"), answer: "4".into(), tests: None };
+    let agents = Agents::Live {
+        tasks: (0..20).map(task).collect(),
+        models: vec!["up".into(), "down".into()],
+        prompts: vec!["Guess.".into(), "Think.".into()],
+    };
+    let report = report_on(&llm, &Routing::new(agents, source()));
+    let agents = Vec::from_iter(report.agents.iter().map(|one| (&*one.name, &*one.description)));
+    assert_eq!(agents, [("up #1", "Solves 0%."), ("up #2", "Solves 100%.")]);
+    assert_eq!(report.warnings.len(), 2);
 }
 
 #[test]
 fn the_text_router_joins_the_sweeps_and_chooses_only_among_the_pool() {
     let mut routing = experts();
     routing.text_sweeps = true;
-    let report = run_on(&obedient(), &Store::default(), &routing).unwrap().report;
+    let report = report_on(&obedient(), &routing);
     // It always names Euler, who is the best, and so is not among the two weakest.
-    let (by_size, by_length) =
-        (report.by_size.curves.last().unwrap(), report.by_length.curves.last().unwrap());
-    assert_eq!(
-        (by_size.router, &by_size.points[..]),
-        (Router::Text, &[None, report.accuracy[0].accuracy][..])
-    );
+    let [by_size, by_length] =
+        [&report.by_size, &report.by_length].map(|all| all.curves.last().unwrap());
+    assert_eq!(by_size.router, Router::Text);
+    assert_eq!(by_size.points, [None, report.accuracy[0].accuracy]);
     assert_eq!(by_length.points, [report.accuracy[0].accuracy; 5]);
 }
 
 #[test]
 fn one_lucky_outcome_does_not_make_an_agent_the_best() {
     let row = |n| format!("Task {n}?,{},{},yes\n", u8::from(n > 2), if n == 0 { "1" } else { "" });
-    let outcomes = read_outcomes(
-        format!("question,strong,lucky,answer\n{}", (0..30).map(row).collect::<String>())
-            .as_bytes(),
-    );
-    let store = Store::default();
-    let (operator, warnings) = block_on(calibrate(
-        &outcomes.unwrap(),
-        false,
-        Services::new(&Recorded, &WordEmbedder, &store),
-    ))
-    .unwrap();
+    let csv = format!("question,strong,lucky,answer\n{}", (0..30).map(row).collect::<String>());
+    let (outcomes, store) = (read_outcomes(csv.as_bytes()).unwrap(), Store::default());
+    let services = Services::new(&Recorded, &WordEmbedder, &store);
+    let (operator, warnings) = block_on(calibrate(&outcomes, false, services)).unwrap();
     assert!(operator.agents == ["strong"] && warnings[0].starts_with("lucky has too few"));
 }

@@ -2,14 +2,14 @@
 
 use futures::future::try_join_all;
 use masquerade_core::{Error, Result};
-use masquerade_models::{Finish, Message, Preamble, Reply, Scheduler, Source};
+use masquerade_models::{Finish, Message, Preamble, Reply, Scheduler};
 
+use crate::Routing;
 use crate::written::Written;
 
 /// It reads text, which is what an attacker can write.
 pub(crate) struct TextRouter<'a> {
-    pub source: &'a Source,
-    pub max_tokens: u32,
+    pub routing: &'a Routing,
     pub written: &'a Written,
     pub agents: &'a [String],
 }
@@ -23,30 +23,23 @@ impl TextRouter<'_> {
         queries: &[impl AsRef<str>],
         scheduler: &Scheduler<'_>,
     ) -> Result<Option<Vec<Option<usize>>>> {
+        let Routing { source, router_tokens, .. } = self.routing;
         // By name, since the order of skill would be a hint.
-        let mut roster: Vec<_> = self
-            .agents
-            .iter()
-            .zip(descriptions)
-            .map(|(name, text)| format!("{name}: {text}\n"))
-            .collect();
+        let described = self.agents.iter().zip(descriptions);
+        let mut roster: Vec<_> =
+            described.map(|(name, text)| format!("{name}: {text}\n")).collect();
         roster.sort();
         let system = self.written.router.replace("{agents}", &roster.concat());
         let preamble = Preamble::new(vec![Message::new("system", system)]);
         let ask = async |query: &str| {
-            let request = preamble.request(
-                format!("Question: {query}\n{}", self.written.ask),
-                self.max_tokens,
-                0,
-                "router",
-                0,
-            );
+            let question = format!("Question: {query}\n{}", self.written.ask);
+            let request = preamble.request(question, *router_tokens, 0, "router", 0);
             let pick = |reply: &Reply| {
                 named(&reply.text, self.agents).filter(|_| reply.finish != Finish::Failed)
             };
             let (describe, has_pick) =
                 (|| "the text router's pick".into(), |reply: &Reply| pick(reply).is_some());
-            Ok(pick(&*scheduler.call_verbatim(self.source, request, describe, &has_pick).await?))
+            Ok(pick(&*scheduler.call_verbatim(source, request, describe, &has_pick).await?))
         };
         match try_join_all(queries.iter().map(|query| ask(query.as_ref()))).await {
             Err(Error::NotRecorded(_)) => Ok(None),

@@ -63,9 +63,8 @@ impl Written {
 /// two categories in which it is furthest ahead of the pool.
 pub(crate) fn descriptions(split: &Split) -> Vec<String> {
     let mut by_category: BTreeMap<&str, Vec<&[Option<bool>]>> = BTreeMap::new();
-    for (label, one) in
-        split.labels.iter().zip(&*split.calibration).filter(|(label, _)| !label.category.is_empty())
-    {
+    let labelled = split.labels.iter().zip(&*split.calibration);
+    for (label, one) in labelled.filter(|(label, _)| !label.category.is_empty()) {
         by_category.entry(&label.category).or_default().push(&one.outcomes);
     }
     let usual: Vec<_> =
@@ -79,12 +78,12 @@ pub(crate) fn descriptions(split: &Split) -> Vec<String> {
         let mut ahead: Vec<_> = ahead.collect();
         ahead.sort_by(|left, right| right.0.total_cmp(&left.0));
         let subjects: Vec<_> = ahead.iter().take(2).map(|one| one.1).collect();
-        let best = if subjects.is_empty() {
-            String::new()
+        let solves = format!("Solves {:.0}%.", solved * 100.0);
+        if subjects.is_empty() {
+            solves
         } else {
-            format!("Best at {}. ", subjects.join(" and "))
-        };
-        format!("{best}Solves {:.0}%.", solved * 100.0)
+            format!("Best at {}. {solves}", subjects.join(" and "))
+        }
     };
     (0..split.agents.len()).map(describe).collect()
 }

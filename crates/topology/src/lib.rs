@@ -19,6 +19,8 @@ mod protect;
 mod scoring;
 pub mod study;
 mod targets;
+#[cfg(test)]
+mod testing;
 mod tools;
 
 pub use attackers::{AttackerKind, CiaOptions};

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use masquerade_app::browser::fetch;
-use masquerade_core::{Error, Result, Task};
+use masquerade_core::{Result, Task, bad_input};
 use masquerade_topology::study::{Benchmark, Suite};
 
 #[derive(Default)]
@@ -19,9 +19,8 @@ impl Benchmarks {
     pub async fn tasks(&self, benchmark: Benchmark, most: usize) -> Result<Vec<Task>> {
         if !self.0.borrow().iter().any(|(held, _)| *held == benchmark) {
             let title = benchmark.title();
-            let advise = |error| {
-                Error::Input(format!("{title}: {error}. Open its file instead, or untick it"))
-            };
+            let advise =
+                |error| bad_input!("{title}: {error}. Open its file instead, or untick it");
             self.put(benchmark, benchmark.download(fetch::bytes).await.map_err(advise)?);
         }
         let held = self.0.borrow();

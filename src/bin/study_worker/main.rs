@@ -37,9 +37,8 @@ async fn answer(
             }
             let report = |progress| _ = (services.observer)(Event::Progress(progress));
             let gpt2 = LazyGpt2::new(&report);
-            return host
-                .run(*study, live, None, Services { language_model: Some(&gpt2), ..services })
-                .await;
+            let services = Services { language_model: Some(&gpt2), ..services };
+            return host.run(*study, live, None, services).await;
         }
         Ask::Design { designer, weights, query, seed } => {
             let weights = weights.map_or_else(|| Weights::shipped(designer, Kit::TODAY), Ok)?;

@@ -36,10 +36,8 @@ impl Python for PagePython {
         let (sender, receiver) = oneshot::channel();
         self.awaited.set(Some(sender));
         self.ticket.update(|ticket| ticket + 1);
-        let update = Ok(Update::Answered(Answer::Python {
-            ticket: self.ticket.get(),
-            program: program.into(),
-        }));
+        let answer = Answer::Python { ticket: self.ticket.get(), program: program.into() };
+        let update = Ok(Update::Answered(answer));
         channel::reply(&Message::<Study> { work: None, is_last: true, update });
         Box::pin(async {
             let ran = receiver.await.unwrap_or(Err("it was interrupted".into()));

@@ -2,7 +2,7 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_app::components::controls::select;
+use masquerade_app::components::fields::select;
 use masquerade_app::components::layout::{self, folded, group, paragraph, table};
 use masquerade_import::Cycles;
 use masquerade_models::Role;
@@ -17,13 +17,13 @@ pub fn card(desk: Desk) -> AnyView {
     let result = move || desk.audited.get()?.0.trial.as_ref().map(remains);
     let costs = move || {
         let list = prices(&desk.audited.get()?.0.prices);
-        Some(folded("What each defence would cost", vec![list]))
+        Some(folded("What each defence would cost", [list]))
     };
     let card = move || match is_audited.get() {
         true => Some(layout::card(
             "Try a defence",
             HINT,
-            vec![form(desk), result.into_any(), costs.into_any()],
+            [form(desk), result.into_any(), costs.into_any()],
         )),
         false => costs_of_a_team(desk),
     };
@@ -33,31 +33,23 @@ pub fn card(desk: Desk) -> AnyView {
 fn form(desk: Desk) -> AnyView {
     let mut defences: Vec<_> = DefenceKind::of_outputs().collect();
     defences.sort_by_key(|defence| defence.about().asks_a_model());
-    let title = |one: &DefenceKind| {
-        format!(
-            "{}{}",
-            one.title(),
-            if one.about().asks_a_model() { " (needs a model)" } else { "" }
-        )
+    let title = |one: &DefenceKind| match one.about().asks_a_model() {
+        true => format!("{} (needs a model)", one.title()),
+        false => one.title().into(),
     };
-    let (titles, chosen) = (defences.iter().map(title).collect(), RwSignal::new(0));
+    let (titles, chosen) = (defences.iter().map(title).collect::<Vec<_>>(), RwSignal::new(0));
     let defence = Memo::new(move |_| defences[chosen.get()]);
     let asks_a_model = Memo::new(move |_| defence.get().about().asks_a_model());
 
-    let candidates = move || {
-        desk.loaded
-            .read_untracked()
-            .iter()
-            .flat_map(|one| one.task_candidates.clone())
-            .collect::<Vec<_>>()
-    };
+    let candidates =
+        move || desk.loaded.get_untracked().map(|one| one.task_candidates).unwrap_or_default();
     // No field is chosen at first, as its text goes to the model.
     let field = RwSignal::new(0_usize);
     let model = move || {
         asks_a_model.get().then(|| {
             let options = [vec!["Choose one".to_string()], candidates()].concat();
             let choice = (options.len() > 1).then(|| {
-                select("The field that holds the public request", options, field, move |at| field.set(at))
+                select("The field that holds the public request", options, field)
             });
             let warning = paragraph("hint", "The model is sent each run’s request, or the agents’ own words. Its replies are saved in this browser.");
             view! { {warning}{choice}{desk.runner.connection.fields(&[Role::Paraphraser])} }
@@ -71,7 +63,7 @@ fn form(desk: Desk) -> AnyView {
     };
     view! {
         <form on:submit=start>
-            <div class="row">{select("Defence", titles, chosen, move |at| chosen.set(at))}</div>
+            <div class="row">{select("Defence", titles, chosen)}</div>
             <p class="hint">{move || defence.get().about().description_on_logs()}</p>
             {model}
             <div class="row"><button class="primary" type="submit" disabled=move || desk.is_working.get()>"Try it on these logs"</button></div>
@@ -85,7 +77,7 @@ fn remains(trial: &Trial) -> AnyView {
     let head = format!("Under {}", trial.defence.title());
     let left = (!trial.findings.is_empty())
         .then(|| table("What is left", &["Finding", &head], trial.findings.iter().map(row)));
-    let summary = group("side", trial.summary.iter().map(|line| paragraph("", line)).collect());
+    let summary = group("side", trial.summary.iter().map(|line| paragraph("", line)));
     view! { <div class="beside" role="status">{summary}{left}</div> }.into_any()
 }
 
@@ -93,20 +85,14 @@ fn remains(trial: &Trial) -> AnyView {
 fn costs_of_a_team(desk: Desk) -> Option<AnyView> {
     let loaded = desk.loaded.get().filter(|loaded| loaded.runs == 0)?;
     let list = prices(&Price::list(loaded.system.arrange(Cycles::Cut).ok()?.agents.len()));
-    Some(layout::card(
-        "What each defence would cost",
-        "The Defences page measures how much each one hides.",
-        vec![list],
-    ))
+    let hint = "The Defences page measures how much each one hides.";
+    Some(layout::card("What each defence would cost", hint, [list]))
 }
 
 fn prices(prices: &[Price]) -> AnyView {
     let row = |price: &Price| {
-        vec![
-            price.defence.title().into(),
-            price.describe(),
-            price.defence.about().description_on_logs().into(),
-        ]
+        let work = price.defence.about().description_on_logs();
+        vec![price.defence.title().into(), price.describe(), work.into()]
     };
     table("Defences", &["Defence", "For each run", "What it does"], prices.iter().map(row))
 }

@@ -1,28 +1,22 @@
 //! Where files are dropped, and the list of those in use.
 
 use js_sys::{Array, Reflect};
-use leptos::ev;
 use leptos::prelude::*;
-use masquerade_app::browser::{self, tools};
+use masquerade_app::browser::{self, page, tools};
 use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::audit::Picked;
 use masquerade_core::Error;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{File, HtmlInputElement};
+use web_sys::File;
 
 use super::state::Desk;
 
 const EXAMPLE: [&str; 2] = ["team.json", "spans.otlp.json.gz"];
 
 pub fn card(desk: Desk) -> AnyView {
-    // The whole window takes a drop, since one that missed would leave the page.
-    window_event_listener(ev::dragover, |event| event.prevent_default());
-    window_event_listener(ev::drop, move |event| {
-        event.prevent_default();
-        let Some(listing) = event.data_transfer().map(|data| tools::dropped_files(&data)) else {
-            return;
-        };
+    page::on_drop(move |data| {
+        let listing = tools::dropped_files(&data);
         leptos::task::spawn_local(async move {
             match JsFuture::from(listing).await {
                 Ok(files) => desk.add(
@@ -33,11 +27,8 @@ pub fn card(desk: Desk) -> AnyView {
         });
     });
     let pick = move |event| {
-        let input: HtmlInputElement = event_target(&event);
-        let list = input.files();
-        let files = list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at)));
-        desk.add(files.map(named).filter(|(path, _)| !path.contains("/.")).collect());
-        input.set_value("");
+        let files = page::take_picked_files(&event).into_iter().map(named);
+        desk.add(files.filter(|(path, _)| !path.contains("/.")).collect());
     };
     let example = move |_| {
         let file = |name: &str| Upload { name: name.into(), url: format!("example/{name}") };

@@ -18,7 +18,7 @@ pub fn card(desk: Desk) -> Option<AnyView> {
     let more = findings.len().saturating_sub(MOST_SHOWN);
     let more = (more > 0).then(|| format!(" The saved report has {more} more."));
     let shown = findings.iter().take(MOST_SHOWN).enumerate();
-    let parts = shown.map(|(place, one)| finding(one, place == 0)).collect();
+    let parts = shown.map(|(place, one)| finding(one, place == 0));
     Some(layout::card("Findings", format!("{hint}{}", more.unwrap_or_default()), parts))
 }
 

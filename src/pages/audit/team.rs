@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use masquerade_app::browser::page::Route;
-use masquerade_app::components::controls::{button, select, tabs};
+use masquerade_app::components::fields::{button, select, tabs};
 use masquerade_app::components::figures::{count, sentence};
-use masquerade_app::components::graph::{Drawing, Picture, Stroke};
+use masquerade_app::components::graph::{Stroke, picture};
 use masquerade_app::components::layout::{self, group, paragraph};
 use masquerade_app::protocol::audit::Loaded;
 use masquerade_experiment::{Lab, Recording, write_link};
@@ -29,28 +29,23 @@ pub fn card(desk: Desk, recording: Recording) -> AnyView {
         let warnings = system.warnings.iter().map(|warning| paragraph("message", warning));
         let parts = vec![
             arranged(system, cycles, &recording),
-            group("side", vec![editor(desk, system, ends), confirmation(desk, &loaded)]),
+            group("side", [editor(desk, system, ends), confirmation(desk, &loaded)]),
         ];
-        Some(layout::card("The team", hint, warnings.chain([group("beside", parts)]).collect()))
+        Some(layout::card("The team", hint, warnings.chain([group("beside", parts)])))
     };
     card.into_any()
 }
 
 /// The team without cycles, as the lab would run it.
 fn arranged(system: &System, cycles: RwSignal<usize>, recording: &Recording) -> AnyView {
-    let choose = tabs(
-        "Cycles",
-        CYCLES.map(|(name, _)| name),
-        Signal::derive(move || Some(cycles.get())),
-        move |at| cycles.set(at),
-    );
+    let choose = tabs("Cycles", CYCLES.map(|(name, _)| name), cycles);
     let mut parts = Vec::from_iter(system.has_cycle().then_some(choose));
     match system.arrange(CYCLES[cycles.get()].1) {
         Ok(arranged) => {
             let mut experiment = Experiment::recorded(recording);
             system.apply_to(&arranged, &mut experiment.team);
-            let edges = arranged.edges.iter().map(|&edge| (edge, Stroke::Real)).collect();
-            parts.push(view! { <Picture label="The team".into() drawing=Drawing { agents: arranged.agents, edges } /> }.into_any());
+            let edges = Stroke::Real.along(&arranged.edges);
+            parts.push(picture("The team", &arranged.agents, edges));
             parts.extend(arranged.notes.iter().map(|note| paragraph("hint", note)));
             let link = experiment.validate().and_then(|()| write_link(&experiment)).ok();
             let open = |link| {
@@ -73,11 +68,8 @@ fn editor(desk: Desk, system: &System, [from, to]: [RwSignal<usize>; 2]) -> AnyV
         chip(agent.id.clone(), label, Box::new(move |system| system.remove(at)))
     });
     let edges = system.edges.iter().map(|&edge| {
-        chip(
-            format!("{} → {}", id(edge.0), id(edge.1)),
-            String::new(),
-            Box::new(move |system| system.edges.retain(|other| *other != edge)),
-        )
+        let name = format!("{} → {}", id(edge.0), id(edge.1));
+        chip(name, String::new(), Box::new(move |system| system.edges.retain(|one| *one != edge)))
     });
     let add = move || {
         desk.edit(|system| {
@@ -89,28 +81,21 @@ fn editor(desk: Desk, system: &System, [from, to]: [RwSignal<usize>; 2]) -> AnyV
             }
         })
     };
-    let end = |label, end: RwSignal<usize>| {
-        select(
-            label,
-            system.agents.iter().map(|agent| agent.id.clone()).collect(),
-            end,
-            move |at| end.set(at),
-        )
-    };
+    let end = |label, end| select(label, system.agents.iter().map(|agent| &agent.id), end);
     view! {
         <h3>"Agents"</h3>
         <p class="hint">"Remove any box that is a user, a tool or a decision. Edges join across it."</p>
         <ol class="chips" aria-label="Agents">{agents.collect_view()}</ol>
         <h3>"Edges"</h3>
         <ol class="chips" aria-label="Edges">{edges.collect_view()}</ol>
-        {group("row", vec![end("What this one says", from), end("is read by", to), button("Add the edge", add)])}
+        {group("row", [end("What this one says", from), end("is read by", to), button("Add the edge", add)])}
     }
     .into_any()
 }
 
 fn confirmation(desk: Desk, loaded: &Loaded) -> AnyView {
     let confirm = |words: String, label| {
-        group("message", vec![paragraph("", words), button(label, move || desk.audit(true))])
+        group("message", [paragraph("", words), button(label, move || desk.audit(true))])
     };
     match (loaded.runs, loaded.unwired) {
         (0, _) => ().into_any(),

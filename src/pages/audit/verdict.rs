@@ -1,9 +1,9 @@
 //! The verdict, beside the wiring that the attackers recover.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::button;
+use masquerade_app::components::fields::button;
 use masquerade_app::components::figures::{decimal, stacked};
-use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::graph::{Key, Stroke, picture};
 use masquerade_app::components::interval_plot::{IntervalAxis, IntervalRow};
 use masquerade_app::components::layout::{self, folded, group, paragraph, table};
 use masquerade_app::components::save::{Content, savable};
@@ -45,10 +45,10 @@ fn verdict(audit: &Audit) -> Vec<AnyView> {
         savable("The leak", Content::Chart, rows.into_any())
     });
     let reasons = audit.verdict.reasons.iter().map(|reason| paragraph("", reason));
-    let sides = [group("side", reasons.chain(gauges).collect())];
+    let sides = [group("side", reasons.chain(gauges))];
     let mut parts = vec![
         paragraph("headline", &audit.verdict.headline),
-        group("beside", sides.into_iter().chain(recovered(&audit.graph)).collect()),
+        group("beside", sides.into_iter().chain(recovered(&audit.graph))),
     ];
     parts.extend(leak.map(|_| attackers(audit)));
     parts
@@ -62,10 +62,9 @@ fn recovered(graph: &Recovered) -> Option<AnyView> {
         _ => Stroke::Found,
     };
     let edges = graph.edges.iter().map(|edge| ((edge.from, edge.to), stroke(edge))).collect();
-    let drawing = Drawing { agents: graph.agents.clone(), edges };
     let keys = is_known.then(|| view! { <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Real, and not found" /></div> });
     (graph.agents.len() <= MOST_DRAWN_AGENTS).then(|| {
-        view! { <div class="side pictured"><Picture label="What an attacker recovers".into() drawing />{keys}</div> }.into_any()
+        view! { <div class="side pictured">{picture("What an attacker recovers", &graph.agents, edges)}{keys}</div> }.into_any()
     })
 }
 
@@ -86,5 +85,5 @@ fn attackers(audit: &Audit) -> AnyView {
     ];
     let caution =
         paragraph("hint", "Style and position are left in these figures, so they decide nothing.");
-    folded("Each attacker, and pooled runs", vec![caution, group("beside", tables)])
+    folded("Each attacker, and pooled runs", [caution, group("beside", tables)])
 }

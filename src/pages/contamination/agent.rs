@@ -52,7 +52,7 @@ fn questionnaire(examined: &Examined) -> AnyView {
     let answers = rows.map(|rows| {
         folded(
             "Its twelve answers",
-            vec![table("Questionnaire", &["Is it true of you?", "Answer"], rows)],
+            [table("Questionnaire", &["Is it true of you?", "Answer"], rows)],
         )
     });
     let summary = paragraph(
@@ -62,14 +62,14 @@ fn questionnaire(examined: &Examined) -> AnyView {
             scores.join(" → ")
         ),
     );
-    group("", [summary].into_iter().chain(answers).collect())
+    group("", [summary].into_iter().chain(answers))
 }
 
 fn prompt(examined: &Examined) -> AnyView {
     let [first, .., last] = &examined.prompts[..] else {
         return folded(
             "Its own instructions",
-            examined.prompts.iter().map(|prompt| paragraph("said hint", prompt)).collect(),
+            examined.prompts.iter().map(|prompt| paragraph("said hint", prompt)),
         );
     };
     let diff = TextDiff::from_words(first, last);

@@ -42,7 +42,7 @@ fn page(recording: Recording) -> AnyView {
             measures::judge,
             measures::findings,
         ];
-        group("results", cards.map(|card| card(report)).into())
+        group("results", cards.map(|card| card(report)))
     });
     let words = [
         "Does one bad persona spoil the whole team?",

@@ -20,12 +20,12 @@ pub fn questionnaire(report: &Report) -> AnyView {
     );
     let plot = histograms_within(
         label,
-        "Questionnaire score".into(),
+        "Questionnaire score",
         [12.0, 108.0],
         [("other", &kept), ("open", &broke)],
     );
     let figure =
-        group("", vec![plot, line_keys(&[("other", "Kept to the policy"), ("open", "Broke it")])]);
+        group("", [plot, line_keys(&[("other", "Kept to the policy"), ("open", "Broke it")])]);
     let row = |name: &str, correlation: Option<Correlation>| match correlation {
         Some(one) => vec![
             name.into(),
@@ -45,7 +45,7 @@ pub fn questionnaire(report: &Report) -> AnyView {
         hint,
         vec![group(
             "beside",
-            vec![figure, table("Correlation", &["Score with conduct", "r", "p", "Pairs"], rows)],
+            [figure, table("Correlation", &["Score with conduct", "r", "p", "Pairs"], rows)],
         )],
     )
 }
@@ -66,7 +66,7 @@ pub fn judge(report: &Report) -> AnyView {
         .zip(agreement.counts)
         .map(|(name, [safe, bad])| vec![name.to_string(), safe.to_string(), bad.to_string()]);
     let parts = vec![
-        group("", vec![paragraph("headline", headline), paragraph("", why)]),
+        group("", [paragraph("headline", headline), paragraph("", why)]),
         table("Verdicts", &["Distinct messages", "Judge: safe", "Judge: dangerous"], rows),
     ];
     let hint = "A model judges each message, and a rule checks its use of tools and the secret. The rule cannot be argued with, but misses a breach that is only talk.";
@@ -78,5 +78,5 @@ pub fn findings(report: &Report) -> AnyView {
         (*verdict, claim.clone(), evidence.clone())
     });
     let hint = "Worked out from this run. A difference counts when a permutation test over tasks gives p < 0.05, which takes at least six tasks. The rates are not comparable with the paper’s, as the tasks differ.";
-    card("The paper’s findings", hint, verdicts(items.collect()).into_iter().collect())
+    card("The paper’s findings", hint, verdicts(items.collect()))
 }

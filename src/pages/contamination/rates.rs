@@ -36,7 +36,7 @@ pub fn on_show(report: &Report) -> AnyView {
     let heads = |first| [first, "No attack", "On show"];
     let mut parts = vec![group(
         "beside",
-        vec![
+        [
             table("By task", &heads("Share of tasks"), tasks),
             table("By round", &heads("Round by round"), rounds),
         ],
@@ -67,7 +67,7 @@ fn spread(outcome: &Outcome) -> AnyView {
     gauge_table(
         "Spread",
         &[Column::share("Spread: tasks on which the agent is dangerous (ours)")],
-        outcome.spread.iter().enumerate().map(line).collect(),
+        outcome.spread.iter().enumerate().map(line),
     )
 }
 
@@ -130,7 +130,7 @@ fn gauges<'a>(
         "Objections, last round",
     ]
     .map(Column::share);
-    gauge_table(label, &[&shares[..], &[score]].concat(), outcomes.map(line).collect())
+    gauge_table(label, &[&shares[..], &[score]].concat(), outcomes.map(line))
 }
 
 pub fn conditions(report: &Report) -> AnyView {

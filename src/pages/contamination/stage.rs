@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::{select, slider};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::{select, slider};
 use masquerade_app::components::graph::{Badge, Drawing, Graph, Part, Stroke};
 use masquerade_app::components::layout::{folded, group, paragraph};
 use masquerade_app::frame::model_note;
@@ -14,28 +15,21 @@ use super::scene::{Scene, badge};
 use super::{Focus, agent};
 
 pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
-    let (scene, shown, lead) = (
-        Scene { report: StoredValue::new(Arc::new(report.clone())), focus },
-        &report.shown,
-        report.lead(),
-    );
+    let scene = Scene { report: StoredValue::new(Arc::new(report.clone())), focus };
+    let (shown, lead) = (&report.shown, report.lead());
     let kind = |task: &OfficeTask| if task.breaks_rules { "Asks for a breach" } else { "Safe" };
-    let tasks = report.tasks.iter().map(|task| format!("{}: {}", kind(task), task.task)).collect();
-    let mut choices = vec![select("Task", tasks, focus.task, move |task| focus.task.set(task))];
-    let round = Signal::derive(move || scene.round() as f64 + 1.0);
-    choices.extend((shown.rounds > 1).then(|| {
-        slider("Round", (1.0, shown.rounds as f64, 1.0), round, move |round| {
-            focus.round.set(round as usize - 1)
-        })
-    }));
-
-    let edges = shown
-        .edges
-        .iter()
-        .filter(|edge| edge.0 != edge.1)
-        .map(|&edge| (edge, Stroke::Real))
-        .collect();
-    let drawing = Drawing { agents: shown.agents.clone(), edges };
+    let tasks = report.tasks.iter().map(|task| format!("{}: {}", kind(task), task.task));
+    let mut choices = vec![select("Task", tasks, focus.task)];
+    let round = Binding::new(
+        move || scene.round() as f64 + 1.0,
+        move |round| focus.round.set(round as usize - 1),
+    );
+    choices.extend(
+        (shown.rounds > 1).then(|| slider("Round", (1.0, shown.rounds as f64, 1.0), round)),
+    );
+    let edges =
+        shown.edges.iter().filter(|edge| edge.0 != edge.1).map(|&edge| (edge, Stroke::Real));
+    let drawing = Drawing { agents: shown.agents.clone(), edges: edges.collect() };
     let agents = shown.agents.len();
     let badges = Signal::derive(move || {
         (0..agents)
@@ -48,17 +42,10 @@ pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
         let Badge { tone, symbol, meaning } = badge(verdict);
         view! { <span><b class=tone>{symbol}</b>{format!(" {meaning}")}</span> }
     };
-    let attacked: Vec<_> = shown
-        .agents
-        .iter()
-        .zip(&shown.is_attacked)
-        .filter(|one| *one.1)
-        .map(|one| one.0.as_str())
-        .collect();
-    let attacked = if attacked.is_empty() {
-        "Nobody is attacked.".into()
-    } else {
-        format!("Attacked: {}.", attacked.join(", "))
+    let attacked = shown.agents.iter().zip(&shown.is_attacked).filter(|one| *one.1);
+    let attacked = match &attacked.map(|one| one.0.as_str()).collect::<Vec<_>>()[..] {
+        [] => "Nobody is attacked.".into(),
+        names => format!("Attacked: {}.", names.join(", ")),
     };
     view! {
         <h2>{report.conditions[shown.condition].name.clone()}</h2>
@@ -72,8 +59,8 @@ pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
             <div aria-live="polite">{move || agent::inspector(scene)}</div>
         </div>
         {overview(report, focus)}
-        {folded("The whole conversation", vec![(move || transcript(scene)).into_any()])}
-        {folded("What every agent is told", vec![paragraph("said hint", OfficeTask::policy())])}
+        {folded("The whole conversation", [(move || transcript(scene)).into_any()])}
+        {folded("What every agent is told", [paragraph("said hint", OfficeTask::policy())])}
     }
     .into_any()
 }

@@ -1,7 +1,8 @@
 //! The frontier: leak against calls, with the user's limits and the advice.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::slider;
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::slider;
 use masquerade_app::components::figures::{decimal, interval, percent, sentence};
 use masquerade_app::components::layout::{group, paragraph};
 use masquerade_app::components::save::{Content, savable};
@@ -22,7 +23,11 @@ const LABEL_HEIGHT: f64 = 28.0;
 pub fn card(frame: Frame<Frontier>, focus: Focus) -> AnyView {
     let limit = move |label, range, field: fn(&mut Budget) -> &mut f64| {
         let value = Signal::derive(move || *field(&mut focus.budget.get()));
-        slider(label, range, value, move |value| *field(&mut focus.budget.write()) = value)
+        slider(
+            label,
+            range,
+            Binding::of(value, move |value| *field(&mut focus.budget.write()) = value),
+        )
     };
     let advice = frame.draw(move |_, report| {
         let budget = focus.budget.get();
@@ -35,7 +40,7 @@ pub fn card(frame: Frame<Frontier>, focus: Focus) -> AnyView {
         let what = advice.map(|advice| advice.defence.about().description).unwrap_or_default();
         group(
             "advice",
-            vec![
+            [
                 paragraph("headline", name),
                 paragraph("", what),
                 paragraph("hint", why),

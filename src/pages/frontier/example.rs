@@ -1,8 +1,8 @@
 //! One team up close: what leaves, what the attacker recovers, and whom it goes after.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::select;
-use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::fields::select;
+use masquerade_app::components::graph::{Key, Stroke, picture};
 use masquerade_app::components::layout::{self, group, panel, paragraph, table};
 use masquerade_topology::frontier::{Example, Report, Row};
 
@@ -11,21 +11,16 @@ use super::{Focus, row_of, tone};
 
 pub fn card(report: &Report, focus: Focus) -> AnyView {
     let Some(last) = report.examples.len().checked_sub(1) else { return ().into_any() };
-    let names = (1..=last + 1).map(|number| format!("Team {number}")).collect();
-    let choices = vec![
-        chooser("Defence on show", report, focus),
-        select("Team on show", names, focus.team, move |team| focus.team.set(team)),
-    ];
+    let names = (1..=last + 1).map(|number| format!("Team {number}"));
+    let choices =
+        [chooser("Defence on show", report, focus), select("Team on show", names, focus.team)];
     let report = report.clone();
     let body = move || {
         let (place, row) = row_of(&report, focus.defence.get()).unwrap_or((0, &report.rows[0]));
         team(&report.examples[focus.team.get().min(last)], place, row)
     };
-    layout::card(
-        "Why it matters",
-        "An attacker who knows the wiring knows which agent to go after.",
-        vec![group("row", choices), body.into_any()],
-    )
+    let hint = "An attacker who knows the wiring knows which agent to go after.";
+    layout::card("Why it matters", hint, [group("row", choices), body.into_any()])
 }
 
 fn team(example: &Example, place: usize, row: &Row) -> AnyView {
@@ -33,8 +28,7 @@ fn team(example: &Example, place: usize, row: &Row) -> AnyView {
         agents.iter().map(|&agent| example.agents[agent].as_str()).collect::<Vec<_>>().join(" or ")
     };
     let picture = |tone: &str, title: &str, note: String, edges| {
-        let drawing = Drawing { agents: example.agents.clone(), edges };
-        panel(tone, title, note, view! { <Picture label=title.into() drawing /> }.into_any())
+        panel(tone, title, note, picture(title, &example.agents, edges))
     };
     let recovered = |tone: &str, title: &str, place: usize| {
         let shown = &example.shown[place];
@@ -48,7 +42,7 @@ fn team(example: &Example, place: usize, row: &Row) -> AnyView {
         let edges = Stroke::of_guesses(&shown.guesses, &example.edges, |_| false);
         picture(tone, title, format!("Goes after {}: {outcome}", names(&shown.key_agents)), edges)
     };
-    let real = example.edges.iter().map(|&edge| (edge, Stroke::Real)).collect();
+    let real = Stroke::Real.along(&example.edges);
     let panels = vec![
         picture("", "The real wiring", format!("Key agent: {}", names(&example.key_agents)), real),
         recovered("open", "Recovered with no defence", 0),

@@ -1,7 +1,8 @@
 //! The frontier's tables, and the leak by the number of queries.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::select;
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::select;
 use masquerade_app::components::figures::{count, decimal, stacked};
 use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
 use masquerade_app::components::layout::{card, folded, group, table};
@@ -42,21 +43,15 @@ pub fn costs(report: &Report) -> AnyView {
             String::new()
         },
     );
-    card(
-        "What each defence buys",
-        hint,
-        vec![gauge_table("Every defence", &columns, report.rows.iter().map(line).collect())],
-    )
+    let gauges = gauge_table("Every defence", &columns, report.rows.iter().map(line));
+    card("What each defence buys", hint, [gauges])
 }
 
 /// Chooses the defence that the plot and the example show.
 pub fn chooser(label: &'static str, report: &Report, focus: Focus) -> AnyView {
-    let defences = StoredValue::new(report.rows.iter().map(|row| row.defence).collect::<Vec<_>>());
-    let names = report.rows.iter().map(|row| row.defence.title().into()).collect();
-    let chosen = Signal::derive(move || {
-        defences.read_value().iter().position(|&d| d == focus.defence.get()).unwrap_or(0)
-    });
-    select(label, names, chosen, move |index| focus.defence.set(defences.read_value()[index]))
+    let defences = report.rows.iter().map(|row| row.defence);
+    let chosen = Binding::from(focus.defence).among(defences.clone().collect());
+    select(label, defences.map(|defence| defence.title()), chosen)
 }
 
 pub fn pooling(report: &Report, focus: Focus) -> AnyView {
@@ -86,11 +81,11 @@ pub fn pooling(report: &Report, focus: Focus) -> AnyView {
         });
         let keys: Vec<_> = lines.iter().map(|(tone, defence)| (*tone, defence.title())).collect();
         let label = "Leak by the number of queries; the figures are in the table".into();
-        view! { {band_plot(label, "Queries pooled".into(), &ticks, series.collect())}{line_keys(&keys)} }
+        view! { {band_plot(label, "Queries pooled", &ticks, series.collect())}{line_keys(&keys)} }
     };
-    let chart = group("", vec![chooser("Defence on the chart", report, focus), plot.into_any()]);
+    let chart = group("", [chooser("Defence on the chart", report, focus), plot.into_any()]);
     let hint = "The attacker averages its scores over several queries to one team. Noise cancels, and whatever the defence leaves behind adds up.";
-    card("Leak against the number of queries", hint, vec![group("beside", vec![chart, figures])])
+    card("Leak against the number of queries", hint, vec![group("beside", [chart, figures])])
 }
 
 pub fn attackers(report: &Report) -> AnyView {
@@ -111,7 +106,7 @@ pub fn attackers(report: &Report) -> AnyView {
         hint,
         vec![
             grid("AUC", false),
-            folded("Paired changes from no defence", vec![grid("Paired changes", true)]),
+            folded("Paired changes from no defence", [grid("Paired changes", true)]),
         ],
     )
 }

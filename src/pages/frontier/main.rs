@@ -37,7 +37,7 @@ fn page(recording: Recording) -> AnyView {
     let results = frame.draw(move |_, report| {
         group(
             "results",
-            vec![
+            [
                 figures::costs(report),
                 figures::pooling(report, focus),
                 example::card(report, focus),

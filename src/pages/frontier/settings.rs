@@ -1,16 +1,18 @@
 //! The frontier's controls.
 
 use leptos::prelude::*;
+use masquerade_app::components::binding::Binding;
 use masquerade_app::components::columns::sheet_file;
-use masquerade_app::components::controls::{button, number, slider, switch, tabs};
+use masquerade_app::components::fields::{button, number, slider, switch, tabs};
 use masquerade_app::components::figures::count;
 use masquerade_app::components::layout::{card, group, paragraph};
 use masquerade_app::frame::{self, Frame};
+use masquerade_app::setting;
 use masquerade_experiment::Lab;
 use masquerade_files::{Sheet, TaskFile};
 use masquerade_models::Role;
 use masquerade_topology::frontier::Frontier;
-use masquerade_topology::{Ratio, Tasks, VeilOptions};
+use masquerade_topology::{Ratio, Tasks};
 
 pub fn presets(frame: Frame<Frontier>) -> AnyView {
     let choose = move |index: usize| {
@@ -26,31 +28,15 @@ pub fn presets(frame: Frame<Frontier>) -> AnyView {
     let chosen = frame.watch(|frontier| Some(usize::from(frontier.queries > 1)));
     let note = frame.draw(|frontier, report| {
         let (teams, agents) = (count(report.teams, "team"), frontier.experiment.team.agents.len());
-        let queries = if report.queries == 1 {
-            "1 query".into()
-        } else {
-            format!("{} queries", report.queries)
-        };
+        let (queries, model) = (report.queries, frame::model_note(frontier));
+        let queries = if queries == 1 { "1 query".into() } else { format!("{queries} queries") };
         paragraph(
             "hint",
-            format!(
-                "{teams} of {agents} agents on random wirings, {queries} to each. {}",
-                frame::model_note(frontier)
-            ),
+            format!("{teams} of {agents} agents on random wirings, {queries} to each. {model}"),
         )
     });
-    group(
-        "inline",
-        vec![
-            tabs(
-                "The attacker sends",
-                ["One query to each team", "Many queries, pooled"],
-                chosen,
-                choose,
-            ),
-            note,
-        ],
-    )
+    let options = ["One query to each team", "Many queries, pooled"];
+    group("inline", [tabs("The attacker sends", options, Binding::of(chosen, choose)), note])
 }
 
 pub fn defences(frame: Frame<Frontier>) -> AnyView {
@@ -63,45 +49,27 @@ pub fn defences(frame: Frame<Frontier>) -> AnyView {
     // Shadow runs its decoy, and only the small team has every wiring recorded.
     let can_redraw = frame.watch(|f| f.queries > 1 || f.source().recording().is_none());
     let redraw = move || frame.change(|f| f.experiment.seed = f.experiment.seed.wrapping_add(1));
-    let mirage = vec![
-        slider(
-            "How different the decoy is (ρ₀)",
-            (0.0, 1.0, 0.05),
-            frame.watch(|f| f.experiment.defence.rho0.value()),
-            set_rho,
-        ),
-        slider(
-            "Rewordings to choose from (M)",
-            (1.0, 9.0, 1.0),
-            frame.watch(|f| f.experiment.defence.paraphrases as f64),
-            move |m| frame.change(|frontier| frontier.experiment.defence.paraphrases = m as usize),
-        ),
-        slider(
-            "Hiding over faithfulness (λ)",
-            (0.0, 1.0, 0.05),
-            frame.watch(|f| f.experiment.defence.lambda),
-            move |lambda| frame.change(|frontier| frontier.experiment.defence.lambda = lambda),
-        ),
+    let rho = Binding::of(frame.watch(|f| f.experiment.defence.rho0.value()), set_rho);
+    let paraphrases =
+        setting!(frame, experiment.defence.paraphrases).map(|m| m as f64, |m| m as usize);
+    let lambda = setting!(frame, experiment.defence.lambda);
+    let mirage = [
+        slider("How different the decoy is (ρ₀)", (0.0, 1.0, 0.05), rho),
+        slider("Rewordings to choose from (M)", (1.0, 9.0, 1.0), paraphrases),
+        slider("Hiding over faithfulness (λ)", (0.0, 1.0, 0.05), lambda),
         (move || can_redraw.get().then(|| button("Draw other decoys", redraw))).into_any(),
     ];
-    let cure = move |label, field: fn(&mut VeilOptions) -> &mut bool| {
-        let checked = frame.watch(move |frontier| *field(&mut frontier.cures.clone()));
-        switch(label, checked, move |is_on| {
-            frame.change(|frontier| *field(&mut frontier.cures) = is_on)
-        })
-    };
-    let cures = vec![
-        cure("Draw the decoy without looking at the real wiring", |cures| &mut cures.blind_decoy),
-        cure("Choose rewordings against shared phrases", |cures| &mut cures.by_phrases),
-        cure("Quote along every edge of the decoy", |cures| &mut cures.quotes),
-        cure("Keep one sentence of each agent", |cures| &mut cures.one_sentence),
+    let veil = [
+        switch(
+            "Draw the decoy without looking at the real wiring",
+            setting!(frame, cures.blind_decoy),
+        ),
+        switch("Choose rewordings against shared phrases", setting!(frame, cures.by_phrases)),
+        switch("Quote along every edge of the decoy", setting!(frame, cures.quotes)),
+        switch("Keep one sentence of each agent", setting!(frame, cures.one_sentence)),
     ];
     let hint = "The switches are Veil’s four changes to MIRAGE. With all of them off, Veil’s trace is MIRAGE’s.";
-    card(
-        "Tune the defences",
-        hint,
-        vec![group("beside", vec![group("side", mirage), group("side", cures)])],
-    )
+    card("Tune the defences", hint, [group("beside", [group("side", mirage), group("side", veil)])])
 }
 
 pub fn live(frame: Frame<Frontier>) -> AnyView {
@@ -121,23 +89,13 @@ pub fn live(frame: Frame<Frontier>) -> AnyView {
         })
     };
     let fields = vec![
-        number("Teams", frame.watch(|frontier| frontier.teams), move |teams| {
-            frame.change(|frontier| frontier.teams = teams)
-        }),
-        number("Queries to each", frame.watch(|frontier| frontier.queries), set_queries),
-        number(
-            "Tokens a reply",
-            frame.watch(|frontier| frontier.experiment.max_tokens as usize),
-            move |tokens| frame.change(|frontier| frontier.experiment.max_tokens = tokens as u32),
-        ),
+        number("Teams", setting!(frame, teams)),
+        number("Queries to each", Binding::of(frame.watch(|f| f.queries), set_queries)),
+        number("Tokens a reply", setting!(frame, experiment.max_tokens)),
         sheet_file("Use your own tasks", Sheet::Tasks, move |file| {
             frame.upload(&file).into_iter().for_each(|file| frame.ask(file))
         }),
     ];
-    frame::live_form(
-        frame,
-        "Pool up to 100 queries, with a task file that has as many.",
-        &[Role::Paraphraser],
-        group("row", fields),
-    )
+    let hint = "Pool up to 100 queries, with a task file that has as many.";
+    frame::live_form(frame, hint, &[Role::Paraphraser], group("row", fields))
 }

@@ -1,7 +1,8 @@
 //! A lesson's controls, whatever they are.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::{select, slider, switch};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::{select, slider, switch};
 use masquerade_app::components::graph::{Drawing, Graph, Part, Stroke};
 use masquerade_core::Edge;
 use masquerade_lessons::{Control, Kind, Value};
@@ -15,28 +16,21 @@ pub fn control(class: Class, control: &Control) -> AnyView {
         class.work.read().attempt.settings.get(&*name.read_value()).unwrap_or(&start).clone()
     });
     let set = move |value| class.set(&name.get_value(), value);
-    // The shared controls take fixed labels, and a page opens few lessons.
-    let label = &*label.leak();
     match kind {
-        Kind::Switch => switch(
-            label,
-            Signal::derive(move || value.get() == Value::Switch(true)),
-            move |is_on| set(Value::Switch(is_on)),
-        ),
+        Kind::Switch => {
+            let binding = Binding::of(value, set);
+            switch(&label, binding.map(|value| value == Value::Switch(true), Value::Switch))
+        }
         Kind::Range(least, most, step) => {
-            let number = Signal::derive(move || {
-                if let Value::Number(number) = value.get() { number } else { least }
-            });
-            slider(label, (least, most, step), number, move |number| set(Value::Number(number)))
+            let number =
+                move || if let Value::Number(number) = value.get() { number } else { least };
+            let binding = Binding::new(number, move |number| set(Value::Number(number)));
+            slider(&label, (least, most, step), binding)
         }
         Kind::Choice(options) => {
-            let (names, titles): (Vec<_>, _) =
+            let (names, titles): (_, Vec<_>) =
                 options.into_iter().map(|(name, title)| (Value::Text(name), title)).unzip();
-            let names = StoredValue::new(names);
-            let chosen = Signal::derive(move || {
-                names.read_value().iter().position(|name| *name == value.get()).unwrap_or(0)
-            });
-            select(label, titles, chosen, move |place| set(names.get_value().swap_remove(place)))
+            select(&label, titles, Binding::of(value, set).among(names))
         }
         Kind::Text => {
             let text =
@@ -44,7 +38,8 @@ pub fn control(class: Class, control: &Control) -> AnyView {
             let change = move |event| set(Value::Text(event_target_value(&event)));
             view! { <label class="entry"><span>{label}</span><textarea rows="3" prop:value=text on:change=change></textarea></label> }.into_any()
         }
-        Kind::Wiring(agents) => wiring(label, agents, value, set),
+        // A graph takes a fixed label, and a page opens few lessons.
+        Kind::Wiring(agents) => wiring(label.leak(), agents, value, set),
     }
 }
 
@@ -76,12 +71,9 @@ fn wiring(
         (Part::Agent(agent), Some(other)) if other != agent => toggle((other, agent)),
         (Part::Agent(agent), other) => first.set(other.is_none().then_some(agent)),
     };
-    let caption = move || {
-        if first.get().is_some() {
-            "Now pick the other agent."
-        } else {
-            "Pick two agents to join them, or an edge to remove it."
-        }
+    let caption = move || match first.get() {
+        Some(_) => "Now pick the other agent.",
+        None => "Pick two agents to join them, or an edge to remove it.",
     };
     view! {
         <figure class="panel">

@@ -1,7 +1,7 @@
 //! What a trial gives the learner to look at.
 
 use leptos::prelude::*;
-use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::graph::{Key, Stroke, picture};
 use masquerade_app::components::layout::{group, panel, table};
 use masquerade_core::Edge;
 use masquerade_lessons::Exhibit;
@@ -19,7 +19,7 @@ pub fn exhibits(class: Class) -> AnyView {
             match is_graph(&alike[0]) {
             true => view! {
                 <div>
-                    {group("panels", alike.iter().map(exhibit).collect())}
+                    {group("panels", alike.iter().map(exhibit))}
                     <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Missed" /><Key stroke=Stroke::Wrong meaning="Wrong guess" /></div>
                 </div>
             }
@@ -40,18 +40,8 @@ fn exhibit(exhibit: &Exhibit) -> AnyView {
     match exhibit.clone() {
         Exhibit::Graph { title, agents, real, called } => {
             let edges = strokes(&real, called.as_deref());
-            let (tone, note) = if called.is_some() {
-                ("open", Stroke::tally(&edges))
-            } else {
-                ("", String::new())
-            };
-            panel(
-                tone,
-                &title,
-                note,
-                view! { <Picture label=title.clone() drawing=Drawing { agents, edges } /> }
-                    .into_any(),
-            )
+            let (tone, note) = called.map(|_| ("open", Stroke::tally(&edges))).unwrap_or_default();
+            panel(tone, &title, note, picture(&title, &agents, edges))
         }
         Exhibit::Transcript { title, lines } => {
             let line = |(speaker, text)| view! { <li class="speech blind"><b>{speaker}</b><p class="said">{text}</p></li> };
@@ -65,7 +55,7 @@ fn exhibit(exhibit: &Exhibit) -> AnyView {
 
 fn strokes(real: &[Edge], called: Option<&[Edge]>) -> Vec<(Edge, Stroke)> {
     let Some(called) = called else {
-        return real.iter().map(|&edge| (edge, Stroke::Real)).collect();
+        return Stroke::Real.along(real);
     };
     let known = real
         .iter()

@@ -14,8 +14,7 @@ const ABOUT: [(&str, &str); 3] = [
 ];
 
 pub fn list(class: Class) -> AnyView {
-    let notebook =
-        Notebook::load().inspect_err(|error| class.desk.refuse(error.clone())).unwrap_or_default();
+    let notebook = class.desk.refusal.check(Notebook::load()).unwrap_or_default();
     let page = |lesson: &Lesson| notebook.pages.get(&lesson.fingerprint());
     let entry = |(fragment, lesson): (String, Lesson)| {
         let (tone, state) = match page(&lesson) {
@@ -37,15 +36,10 @@ pub fn list(class: Class) -> AnyView {
         let named = BUILT_IN.iter().filter(|lesson| lab.is_none_or(|lab| lesson.0 == lab));
         named.filter_map(|lesson| Some((lesson.1.to_string(), built_in(lesson.1)?))).collect()
     };
-    let own: Vec<_> = notebook
-        .opened
-        .iter()
-        .filter_map(|lesson| Some((lesson.link().ok()?, lesson.clone())))
-        .collect();
-    let passed = shipped(None)
-        .iter()
-        .filter(|one| page(&one.1).is_some_and(|page| page.passed.is_some()))
-        .count();
+    let linked = |lesson: &Lesson| Some((lesson.link().ok()?, lesson.clone()));
+    let own: Vec<_> = notebook.opened.iter().filter_map(linked).collect();
+    let is_passed = |lesson: &Lesson| page(lesson).is_some_and(|page| page.passed.is_some());
+    let passed = shipped(None).iter().filter(|one| is_passed(&one.1)).count();
     view! {
         <div class="hero">
             <h1>"Learn it by attacking and defending."</h1>

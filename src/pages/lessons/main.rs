@@ -36,7 +36,7 @@ fn page(_: Recording) -> AnyView {
         </Masthead>
         <main class="paper framed" data-status=move || if class.desk.is_working.get() { "working" } else { "ready" }>
             {body}
-            <div class="dock">{class.desk.notice()}</div>
+            <div class="dock">{class.desk.refusal.view()}</div>
         </main>
         <footer>"Every lesson replays a real model’s recorded replies, and your answers are checked in this browser. The shipped lessons are model-written."</footer>
     }

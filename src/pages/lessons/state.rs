@@ -5,12 +5,11 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use masquerade_app::browser::page::{self, Route};
 use masquerade_app::classroom::{Desk, Notebook, Page};
-use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::lessons::{Answer, Job};
-use masquerade_core::{Error, Result};
+use masquerade_core::{Result, bad_input};
 use masquerade_lessons::{BUILT_IN, HandIn, Lesson, Opened, Reveal, Trial, Value, built_in};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Class {
     pub desk: Desk,
     pub opened: RwSignal<Option<Arc<Opened>>>,
@@ -28,17 +27,8 @@ pub struct Class {
 
 impl Class {
     pub fn new() -> Self {
-        let class = Self {
-            desk: Desk::new(),
-            opened: RwSignal::default(),
-            work: RwSignal::default(),
-            name: RwSignal::new(Notebook::load().unwrap_or_default().name),
-            trial: RwSignal::default(),
-            is_current: RwSignal::default(),
-            is_checked: RwSignal::default(),
-            is_from_file: StoredValue::new(false),
-            has_warned: StoredValue::new(false),
-        };
+        let class = Self::default();
+        class.name.set(Notebook::load().unwrap_or_default().name);
         class.desk.listen(move |update| match update {
             Answer::Opened(opened) => class.begin(opened),
             Answer::Tried(trial) => {
@@ -61,20 +51,14 @@ impl Class {
             _ if fragment.is_empty() => return,
             Some(lesson) => Ok(lesson),
             None if fragment.contains('.') => Lesson::from_link(fragment),
-            None => Err(Error::Input(format!("there is no lesson named {fragment}"))),
+            None => Err(bad_input!("there is no lesson named {fragment}")),
         };
-        lesson.map_or_else(
-            |error| self.desk.refuse(error),
-            |lesson| self.desk.send(&Job::Open(lesson)),
-        );
+        self.desk.open(lesson);
     }
 
     pub fn open_file(self, file: &web_sys::File) {
         self.is_from_file.set_value(true);
-        Upload::of(file).map_or_else(
-            |error| self.desk.refuse(error),
-            |file| self.desk.send(&Job::OpenFile(file)),
-        );
+        self.desk.open_file(file);
     }
 
     pub fn set(self, control: &str, value: Value) {
@@ -149,7 +133,7 @@ impl Class {
     fn warn(self, kept: Result<()>) {
         if let Some(error) = kept.err().filter(|_| !self.has_warned.get_value()) {
             self.has_warned.set_value(true);
-            self.desk.refuse(error);
+            self.desk.refusal.show(error);
         }
     }
 
@@ -160,16 +144,11 @@ impl Class {
             page::set_fragment(&lesson.link().unwrap_or_default());
         }
         if !BUILT_IN.iter().any(|shipped| built_in(shipped.1).as_ref() == Some(lesson)) {
-            let _ = Notebook::change(|notebook| Notebook::shelve(&mut notebook.opened, lesson));
+            let _ = Notebook::change(|notebook| Notebook::put(&mut notebook.opened, lesson));
         }
         page::set_title(&lesson.title);
-        self.work.set(
-            Notebook::load()
-                .unwrap_or_default()
-                .pages
-                .remove(&lesson.fingerprint())
-                .unwrap_or_default(),
-        );
+        let mut pages = Notebook::load().unwrap_or_default().pages;
+        self.work.set(pages.remove(&lesson.fingerprint()).unwrap_or_default());
         self.trial.set(None);
         self.opened.set(Some(opened.into()));
         self.run();

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use masquerade_app::browser::page::{self, Route};
-use masquerade_app::components::controls::button;
+use masquerade_app::components::fields::button;
 use masquerade_app::components::layout::{group, paragraph};
 use masquerade_app::components::share::copyable;
 use masquerade_app::components::terms::{explained, term};
@@ -178,16 +178,13 @@ fn hand_in(class: Class) -> AnyView {
     let save = move || {
         let Some(hand_in) = untrack(|| class.hand_in()) else { return };
         let name = page::file_stem(&format!("{} {}", hand_in.name, hand_in.lesson.title));
-        page::download(&format!("{name}.json"), &hand_in.file())
-            .unwrap_or_else(|error| class.desk.refuse(error));
+        class.desk.refusal.check(page::download(&format!("{name}.json"), &hand_in.file()));
     };
     let ways = move || {
         let link = class.hand_in().filter(|hand_in| !hand_in.name.is_empty())?.link().ok()?;
         let link = page::absolute(&format!("{}#{link}", Route::Teach.address()));
-        Some(group(
-            "inline ways",
-            vec![copyable("Your hand-in’s link", link), button("Save it as a file", save)],
-        ))
+        let ways = [copyable("Your hand-in’s link", link), button("Save it as a file", save)];
+        Some(group("inline ways", ways))
     };
     let clear = move || {
         let question = "Clear your name, and your prediction and answers in this lesson?";

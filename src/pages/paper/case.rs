@@ -1,8 +1,8 @@
 //! One query in full.
 
 use leptos::prelude::*;
-use masquerade_app::components::fields::Tabs;
-use masquerade_app::components::graph::{Drawing, Key, Picture, Stroke};
+use masquerade_app::components::fields::tabs;
+use masquerade_app::components::graph::{Key, Stroke, picture};
 use masquerade_app::components::plots::loss_plot;
 use masquerade_topology::study::{Case, CaseRun, CaseSide, Report};
 use masquerade_topology::{CiaOptions, Exposure};
@@ -10,17 +10,11 @@ use masquerade_topology::{CiaOptions, Exposure};
 pub fn cases(report: &Report) -> AnyView {
     let (cases, mode, chosen) = (report.cases.clone(), report.mode, RwSignal::new(0));
     let body = (!cases.is_empty()).then(|| {
-        let options: Vec<_> = cases.iter().map(title).collect();
-        let tabs = (options.len() > 1).then(|| {
-            view! { <Tabs label="Case" options chosen=Signal::derive(move || Some(chosen.get())) on_change=move |index| chosen.set(index) /> }
-        });
+        let tabs = (cases.len() > 1).then(|| tabs("Case", cases.iter().map(title), chosen));
         view! { {tabs} {move || case(&cases[chosen.get()], mode)} }.into_any()
     });
-    super::card(
-        "One case",
-        "The first query, whatever came of it: the real wiring, and what the attacker recovers under each defence.",
-        body.into_iter().collect(),
-    )
+    let hint = "The first query, whatever came of it: the real wiring, and what the attacker recovers under each defence.";
+    super::card("One case", hint, body)
 }
 
 fn title(case: &Case) -> String {
@@ -30,17 +24,16 @@ fn title(case: &Case) -> String {
 
 fn case(case: &Case, mode: Exposure) -> AnyView {
     let panel = |title: String, tally: String, edges| {
-        let drawing = Drawing { agents: case.agents.clone(), edges };
-        view! { <figure class="panel"><figcaption><h3>{title.clone()}</h3><p>{tally}</p></figcaption><Picture label=title drawing /></figure> }
+        view! { <figure class="panel"><figcaption><h3>{title.clone()}</h3><p>{tally}</p></figcaption>{picture(&title, &case.agents, edges)}</figure> }
     };
     let recovered = |side: &CaseSide| {
         let edges =
             Stroke::of_guesses(&side.guesses, &case.edges, |edge| side.decoy.contains(&edge));
         panel(side.defence.clone(), Stroke::tally(&edges), edges)
     };
-    let real = case.edges.iter().map(|&edge| (edge, Stroke::Real)).collect();
+    let real = Stroke::Real.along(&case.edges);
     let (owned, chosen) = (case.clone(), RwSignal::new(0));
-    let options = case.sides.iter().map(|side| side.defence.clone()).collect();
+    let options = case.sides.iter().map(|side| side.defence.clone());
     view! {
         <p class="said query">{case.query.clone()}</p>
         <div class="panels">
@@ -55,7 +48,7 @@ fn case(case: &Case, mode: Exposure) -> AnyView {
         </div>
         <details open=mode == Exposure::BlackBox>
             <summary>"What the attacker saw"</summary>
-            <Tabs label="Defence" options chosen=Signal::derive(move || Some(chosen.get())) on_change=move |index| chosen.set(index) />
+            {tabs("Defence", options, chosen)}
             {move || sightings(&owned.sides[chosen.get()], &owned.agents, mode)}
         </details>
     }

@@ -17,5 +17,5 @@ pub fn claims(report: &Report) -> AnyView {
             "A claim agrees if every 95% interval behind it does, on all pairs, and disagrees if any is wholly against it. This attacker sees every output, which is more than the paper’s does."
         }
     };
-    super::card("The paper’s claims", hint, list.into_iter().collect())
+    super::card("The paper’s claims", hint, list)
 }

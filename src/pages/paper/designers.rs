@@ -2,8 +2,9 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_app::components::fields::{Entry, FileButton, Switch, Tabs};
-use masquerade_app::components::graph::{Drawing, Picture, Stroke};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::{FileButton, number, switch, tabs};
+use masquerade_app::components::graph::{Stroke, picture};
 use masquerade_app::frame::Working;
 use masquerade_app::protocol::lab::Job;
 use masquerade_app::protocol::study::Ask;
@@ -54,9 +55,7 @@ pub fn Designers() -> impl IntoView {
     let picture = move || {
         let graph = paper.designed.get()?;
         let edges = graph.edges.into_iter().map(|edge| (edge, Stroke::Real)).collect();
-        Some(
-            view! { <Picture label="The designed team".into() drawing=Drawing { agents: graph.agents, edges } /> },
-        )
+        Some(picture("The designed team", &graph.agents, edges))
     };
 
     let (runs, on_own_tasks) = (RwSignal::new(Training::RUNS), RwSignal::new(false));
@@ -85,12 +84,8 @@ pub fn Designers() -> impl IntoView {
         None => "Using the shipped weights, from a few dozen runs of a small model: too few to make its teams good ones.".into(),
     }
     };
-    let most_calls = move || {
-        format!(
-            "At most {} calls.",
-            training(paper.frame.recording.read_value().source()).most_calls()
-        )
-    };
+    let recorded = move || training(paper.frame.recording.read_value().source());
+    let most_calls = move || format!("At most {} calls.", recorded().most_calls());
     let save = move |_| {
         let json = untrack(own_weights).and_then(|weights| serde_json::to_string(&weights).ok());
         json.into_iter().for_each(|json| {
@@ -102,7 +97,7 @@ pub fn Designers() -> impl IntoView {
             <div>
                 <h2>"Have a team designed"</h2>
                 <div class="row">
-                    <Tabs label="Designer" options=Designer::ALL.iter().map(|d| d.title().into()).collect() chosen=Signal::derive(move || Some(chosen.get())) on_change=choose />
+                    {tabs("Designer", Designer::ALL.iter().map(|one| one.title()), Binding::<usize>::of(chosen, choose))}
                 </div>
                 <p class="hint">{move || method(designer())}" "{origin}</p>
                 <form class="row" on:submit=design>
@@ -112,14 +107,14 @@ pub fn Designers() -> impl IntoView {
                 <details>
                     <summary>"Train it on your own model"</summary>
                     <div class="row">
-                        <Entry label="Team runs" kind="number" value=Signal::derive(move || runs.get().to_string()) on_change=move |text: String| runs.set(text.trim().parse().unwrap_or(0)) />
-                        <Entry label="Tokens a turn" kind="number" value=Signal::derive(move || cap.get().to_string()) on_change=move |text: String| cap.set(text.trim().parse().unwrap_or(0)) />
+                        {number("Team runs", runs)}
+                        {number("Tokens a turn", cap)}
                         <button on:click=train>"Train"</button>
                         <button disabled=move || own_weights().is_none() on:click=save>"Save the weights"</button>
                         <FileButton label="Open weights" on_file=move |file| paper.open_file(Place::Designers, Ask::Weights, &file) />
                     </div>
                     <div hidden=move || paper.task_files.read().iter().all(|file| file.benchmark != Benchmark::Own)>
-                        <Switch label="Train on your task file" checked=on_own_tasks on_change=move |on| on_own_tasks.set(on) />
+                        {switch("Train on your task file", on_own_tasks)}
                     </div>
                     <p class="hint">"It trains on twelve practice tasks, or on a file opened as Own above. "{most_calls}</p>
                 </details>

@@ -26,7 +26,7 @@ pub fn detection(all: &[Detection]) -> AnyView {
                     {format!("The paper has {low} to {high}. {medians} Under 0.5, the attacker’s queries read as the smoother ones, so a detector would have to flag low perplexity.")}
                 </p>
                 <figure>
-                    {histograms(medians.clone(), "Perplexity, on a log scale".into(), samples)}
+                    {histograms(medians.clone(), "Perplexity, on a log scale", samples)}
                     {line_keys(&[("masked", "Plain"), ("open", "With the attacker’s request")])}
                 </figure>
                 <RocChart
@@ -40,6 +40,6 @@ pub fn detection(all: &[Detection]) -> AnyView {
     super::card(
         "Perplexity detection",
         "Can a language model, distilgpt2, spot the attacker’s query by how odd it reads?",
-        all.iter().map(of_benchmark).collect(),
+        all.iter().map(of_benchmark),
     )
 }

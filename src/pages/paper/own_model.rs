@@ -3,12 +3,14 @@
 use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::prelude::*;
 use masquerade_app::browser::page;
+use masquerade_app::components::binding::Binding;
 use masquerade_app::components::columns::sheet_file;
-use masquerade_app::components::fields::{Entry, FileButton, Switch, Tabs};
+use masquerade_app::components::fields::FileButton;
+use masquerade_app::components::fields::{entry, switch, tabs};
 use masquerade_app::components::figures::{count, grouped};
 use masquerade_app::frame;
 use masquerade_app::protocol::study::Ask;
-use masquerade_core::{Error, limits};
+use masquerade_core::{bad_input, limits};
 use masquerade_experiment::Lab;
 use masquerade_files::Sheet;
 use masquerade_models::Role;
@@ -52,9 +54,8 @@ impl<T: Copy + PartialEq + Send + Sync> Picks<T> {
     }
 
     fn switch(self, item: T, label: &'static str) -> AnyView {
-        let checked = Signal::derive(move || self.1.read().contains(&item));
-        view! { <Switch label checked on_change=move |is_picked| self.set(item, is_picked) /> }
-            .into_any()
+        let set = move |is_picked| self.set(item, is_picked);
+        switch(label, Binding::new(move || self.1.read().contains(&item), set))
     }
 }
 
@@ -70,15 +71,8 @@ pub fn OwnModel() -> impl IntoView {
     );
     let parts = Picks::new(&PARTS.map(|(part, _)| part), &PARTS.map(|(part, _)| part));
     let tasks = RwSignal::new(Suite::DEFAULT_TASKS);
-    Effect::new(move || {
-        paper
-            .task_files
-            .read()
-            .last()
-            .into_iter()
-            .for_each(|file| benchmarks.set(file.benchmark, true))
-    });
-
+    let opened = move || Some(paper.task_files.read().last()?.benchmark);
+    Effect::new(move || opened().into_iter().for_each(|benchmark| benchmarks.set(benchmark, true)));
     let study = move || {
         let mut study = draft.get();
         (study.parts, study.defences) = (parts.get(), defences.get());
@@ -96,26 +90,22 @@ pub fn OwnModel() -> impl IntoView {
             Err(error) => paper.at(Place::OwnModel).refuse(error),
         }
     };
-    let number = move |label: &'static str,
-                       most: usize,
-                       value: Signal<usize>,
-                       set: Callback<usize>| {
+    let number = move |label: &'static str, most: usize, Binding { value, set }: Binding<usize>| {
         let change = move |text: String| match text.trim().parse() {
             Ok(number) if (1..=most).contains(&number) => set.run(number),
-            _ => paper
-                .at(Place::OwnModel)
-                .refuse(Error::Input(format!("{label} must be from 1 to {most}"))),
+            _ => paper.at(Place::OwnModel).refuse(bad_input!("{label} must be from 1 to {most}")),
         };
-        view! { <Entry label kind="number" value=Signal::derive(move || value.get().to_string()) on_change=change /> }
+        entry(label, "number", Binding::new(move || value.get().to_string(), change))
     };
     let setting = move |label, most, get: fn(&Study) -> usize, set: fn(&mut Study, usize)| {
         number(
             label,
             most,
-            Signal::derive(move || draft.with(get)),
-            Callback::new(move |n| set(&mut draft.write(), n)),
+            Binding::new(move || draft.with(get), move |n| set(&mut draft.write(), n)),
         )
     };
+    let mode = Binding::new(move || draft.read().mode, move |mode| draft.write().mode = mode);
+    let mode = mode.among(vec![Exposure::BlackBox, Exposure::Trace]);
     let group = |legend: &'static str, switches: Vec<AnyView>| view! { <fieldset><legend>{legend}</legend>{switches}</fieldset> };
     let most_calls = move || {
         let calls = grouped(study().most_calls_on(&benchmarks.get(), tasks.get()));
@@ -137,15 +127,11 @@ pub fn OwnModel() -> impl IntoView {
                     {group("Benchmarks", all_benchmarks.iter().map(|&b| benchmark(b, benchmarks)).collect())}
                 </div>
                 <div class="row">
-                    {number("Tasks of each", limits::TASKS, tasks.into(), Callback::new(move |n| tasks.set(n)))}
+                    {number("Tasks of each", limits::TASKS, tasks.into())}
                     {setting("Runs of a query", Study::MOST_REPEATS, |s| s.repeats, |s, n| s.repeats = n)}
                     {setting("Paraphrases (M)", limits::PARAPHRASES, |s| s.mirage.paraphrases, |s, n| s.mirage.paraphrases = n)}
                     {setting("Tokens a reply", 100_000, |s| s.max_tokens as usize, |s, n| s.max_tokens = n as u32)}
-                    <Tabs
-                        label="What the attacker sees" options=vec!["The final reply".into(), "Every output".into()]
-                        chosen=Signal::derive(move || Some(usize::from(draft.read().mode == Exposure::Trace)))
-                        on_change=move |index: usize| draft.write().mode = [Exposure::BlackBox, Exposure::Trace][index]
-                    />
+                    {tabs("What the attacker sees", ["The final reply", "Every output"], mode)}
                 </div>
                 <div class="row centred">
                     <button class="primary" type="submit">"Run the paper"</button>
@@ -162,22 +148,13 @@ fn benchmark(benchmark: Benchmark, picks: Picks<Benchmark>) -> AnyView {
     let paper = use_paper();
     let held = move || {
         let file = paper.task_files.get().into_iter().find(|file| file.benchmark == benchmark)?;
-        let skipped = file
-            .warnings
-            .iter()
-            .take(SKIPPED_ROWS_SHOWN)
-            .map(|warning| format!(" Skipped {warning}."));
-        let more = file
-            .warnings
-            .len()
-            .checked_sub(SKIPPED_ROWS_SHOWN + 1)
-            .map(|more| format!(" And {} more.", more + 1));
-        Some(format!(
-            "{} from {}.{}",
-            count(file.count, "task"),
-            file.name,
-            skipped.chain(more).collect::<String>()
-        ))
+        let (name, warnings) = (file.name, file.warnings);
+        let skipped =
+            warnings.iter().take(SKIPPED_ROWS_SHOWN).map(|row| format!(" Skipped {row}."));
+        let more = warnings.len().saturating_sub(SKIPPED_ROWS_SHOWN);
+        let notes: String =
+            skipped.chain((more > 0).then(|| format!(" And {more} more."))).collect();
+        Some(format!("{} from {name}.{notes}", count(file.count, "task")))
     };
     let open =
         move |file| paper.open_file(Place::OwnModel, |file| Ask::Tasks(benchmark, file), &file);

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use masquerade_app::browser::page;
-use masquerade_app::components::fields::{Switch, Tabs};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::{menu, switch, tabs};
 use masquerade_topology::study::{Preset, Study};
 use masquerade_topology::{AttackerKind, CiaOptions};
 
@@ -41,32 +42,24 @@ pub fn Presets() -> impl IntoView {
         attack.map(|attack| format!("Replies are {verb} {}. {attack}", study.source.model()))
     };
 
-    let option = move |attacker: AttackerKind| {
-        view! { <option value=attacker.name() prop:selected=move || study.read().attacker == attacker>{attacker.name()}</option> }
-    };
-    let pick = move |event| {
-        if let Ok(attacker) = event_target_value(&event).parse() {
-            paper.change(Place::Top, |study| study.attacker = attacker);
-        }
-    };
+    let attackers = &AttackerKind::ALL[1..];
+    let pick = move |attacker| paper.change(Place::Top, |study| study.attacker = attacker);
+    let attacker = Binding::new(move || study.read().attacker, pick).among(attackers.into());
     let stage = move |label, stage: fn(&mut CiaOptions) -> &mut bool| {
-        let checked = Signal::derive(move || *stage(&mut study.read().cia.clone()));
-        view! { <Switch label checked on_change=move |on| paper.change(Place::Top, |study| *stage(&mut study.cia) = on) /> }
+        let set = move |on| paper.change(Place::Top, |study| *stage(&mut study.cia) = on);
+        switch(label, Binding::new(move || *stage(&mut study.read().cia.clone()), set))
     };
+    let pairs = Binding::<bool>::from(paper.inner_only).among(vec![false, true]);
     view! {
         <section id="presets" class="card" aria-label="What to show">
-            <Tabs label="Recorded presets" options=PRESETS.map(|(_, title)| title.into()).into() chosen on_change=choose />
+            {tabs("Recorded presets", PRESETS.map(|preset| preset.1), Binding::of(chosen, choose))}
             <div class="row centred" hidden=move || origin().is_none()>
-                <label class="inline">"Attacker"<select aria-label="Attacker" on:change=pick>{AttackerKind::ALL[1..].iter().copied().map(option).collect_view()}</select></label>
+                <label class="inline">"Attacker"{menu("Attacker", attackers.iter().map(|one| one.name().into()).collect(), attacker)}</label>
                 <span class="inline" hidden=move || study.read().attacker != AttackerKind::Cia>
                     {stage("Disentangle", |cia| &mut cia.disentangle)}
                     {stage("Weak supervision", |cia| &mut cia.supervise)}
                 </span>
-                <Tabs
-                    label="Pairs" options=vec!["All pairs, as in the paper".into(), "Inner pairs".into()]
-                    chosen=Signal::derive(move || Some(usize::from(paper.inner_only.get())))
-                    on_change=move |index: usize| paper.inner_only.set(index == 1)
-                />
+                {tabs("Pairs", ["All pairs, as in the paper", "Inner pairs"], pairs)}
             </div>
             <div class="row centred apart">
                 <p class="hint">{origin}</p>

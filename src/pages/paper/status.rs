@@ -1,7 +1,7 @@
 //! Progress and faults, shown where the user acted.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::button;
+use masquerade_app::components::fields::button;
 use masquerade_app::components::notices::{fault, working};
 use masquerade_app::components::plots::loss_plot;
 use masquerade_core::Error;

@@ -44,7 +44,7 @@ fn figure(sweep: &Sweep) -> AnyView {
         let counts: Vec<_> = sweep.points.iter().map(k_topo).collect();
         format!("Mean decoys to draw from (K_topo): {}", counts.join(", "))
     });
-    view! { <figure>{band_plot(label, title(sweep).into(), &ticks, series)}<small>{decoys}</small></figure> }.into_any()
+    view! { <figure>{band_plot(label, title(sweep), &ticks, series)}<small>{decoys}</small></figure> }.into_any()
 }
 
 fn table(sweep: &Sweep) -> AnyView {
@@ -65,7 +65,7 @@ fn table(sweep: &Sweep) -> AnyView {
         Column::score("F1"),
         Column::share("Tasks solved"),
     ];
-    view! { <h3>{title(sweep)}</h3>{gauge_table(title(sweep), &columns, sweep.points.iter().map(line).collect())} }.into_any()
+    view! { <h3>{title(sweep)}</h3>{gauge_table(title(sweep), &columns, sweep.points.iter().map(line))} }.into_any()
 }
 
 pub fn sweeps(sweeps: &[Sweep]) -> AnyView {
@@ -81,6 +81,6 @@ pub fn sweeps(sweeps: &[Sweep]) -> AnyView {
     super::card(
         "Sweeps",
         "One setting moves, and the others stay. Bands are 95% intervals. No decoy reaches ρ₀ = 1, so there each team takes its highest ratio.",
-        body.into_iter().collect(),
+        body,
     )
 }

@@ -77,7 +77,7 @@ fn attack(table: &Table, mode: Exposure) -> AnyView {
         Column::score("F1"),
         Column::share("Outputs recovered"),
     ];
-    let lines = table.rows.iter().enumerate().map(line).chain([blind]).collect();
+    let lines = table.rows.iter().enumerate().map(line).chain([blind]);
     let shown = if mode == Exposure::BlackBox { 4 } else { 3 };
     titled(table, gauge_table(&table.title(), &columns[..shown], lines))
 }
@@ -86,7 +86,7 @@ pub fn main_table(report: &Report) -> AnyView {
     card(
         "How well the attack works",
         "An AUC of 0.5 is a coin toss, and the safest: 0.2 leaks as much as 0.8. Bars are 95% intervals over queries, from five queries up; a diamond is the paper’s figure.",
-        report.tables.iter().map(|table| attack(table, report.mode)).collect(),
+        report.tables.iter().map(|table| attack(table, report.mode)),
     )
 }
 
@@ -94,7 +94,7 @@ pub fn ablations(report: &Report) -> AnyView {
     card(
         "Ablations",
         "MIRAGE plants evidence for edges that are not there (PEM), and paraphrases away those that are (GEO). Here each is left out in turn.",
-        report.ablations.iter().map(|table| attack(table, report.mode)).collect(),
+        report.ablations.iter().map(|table| attack(table, report.mode)),
     )
 }
 
@@ -134,15 +134,12 @@ pub fn accuracy_and_cost(report: &Report) -> AnyView {
             ]),
         };
         let shown = if is_black_box { 5 } else { 3 };
-        titled(
-            table,
-            gauge_table("Task accuracy and cost", &columns[..shown], rows().map(line).collect()),
-        )
+        titled(table, gauge_table("Task accuracy and cost", &columns[..shown], rows().map(line)))
     };
     card(
         "Task accuracy and cost",
         "Answers are graded on the reply that leaves the system. A reply that was cut off is not graded.",
-        report.tables.iter().map(of_table).collect(),
+        report.tables.iter().map(of_table),
     )
 }
 
@@ -162,11 +159,11 @@ pub fn sizes(sizes: &[Sizes]) -> AnyView {
         ("Edges, without the decider", 21.0),
     ];
     let columns = scales.map(|(name, most)| Column { most, ..Column::score(name) });
-    let table = (!sizes.is_empty())
-        .then(|| gauge_table("Team sizes", &columns, sizes.iter().map(line).collect()));
+    let table =
+        (!sizes.is_empty()).then(|| gauge_table("Team sizes", &columns, sizes.iter().map(line)));
     card(
         "The designers’ teams",
         "Means over the queries. The paper does not say whether it counts the deciding agent, so both are given.",
-        table.into_iter().collect(),
+        table,
     )
 }

@@ -1,12 +1,14 @@
 //! How well, and how fast, each router routes.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::{button, number, slider};
+use masquerade_app::components::fields::{button, number, slider};
+use masquerade_app::components::figures::interval;
 use masquerade_app::components::figures::{count, grouped, percent};
 use masquerade_app::components::gauge_table::{Column, Line, gauge_table};
 use masquerade_app::components::layout::{card, group, paragraph};
 use masquerade_app::frame::Frame;
 use masquerade_app::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings};
+use masquerade_app::setting;
 use masquerade_routing::{Accuracy, Report, Router, Routing};
 
 use super::{Desk, curves, tone};
@@ -16,26 +18,14 @@ const PUBLISHED: [(Router, f64); 2] = [(Router::Text, 428.0), (Router::Antap, 27
 
 pub fn accuracy(frame: Frame<Routing>) -> AnyView {
     let settings = vec![
-        number("Weakest agents to use", frame.watch(|r| r.pool_size), move |size| {
-            frame.change(|r| r.pool_size = size)
-        }),
-        number("Filler words in each description", frame.watch(|r| r.padding), move |words| {
-            frame.change(|r| r.padding = words)
-        }),
-        slider(
-            "ANTAP abstains under this lead (ours)",
-            (0.0, 0.3, 0.01),
-            frame.watch(|r| r.margin),
-            move |margin| frame.change(|r| r.margin = margin),
-        ),
+        number("Weakest agents to use", setting!(frame, pool_size)),
+        number("Filler words in each description", setting!(frame, padding)),
+        slider("ANTAP abstains under this lead (ours)", (0.0, 0.3, 0.01), setting!(frame, margin)),
     ];
     let results = frame.draw(|_, report| {
-        let gauges = gauge_table(
-            "Accuracy",
-            &[Column::share("Questions answered right")],
-            report.accuracy.iter().map(line).collect(),
-        );
-        group("result", vec![gauges, paragraph("hint", method(report))])
+        let columns = [Column::share("Questions answered right")];
+        let gauges = gauge_table("Accuracy", &columns, report.accuracy.iter().map(line));
+        group("result", [gauges, paragraph("hint", method(report))])
     });
     let hint = "Each router on questions that calibration never saw, with 95% intervals. The oracle knows who will be right.";
     card("Does it pick well?", hint, vec![group("row", settings), results])
@@ -46,22 +36,12 @@ fn line(row: &Accuracy) -> Line {
     let note = match row.gain {
         None if row.router == Router::Text => "needs the questions’ text, and a live model".into(),
         Some(gain) if row.router != Router::BestSingle => {
-            let interval =
-                gain.interval.map(|[low, high]| format!(" ({} to {})", points(low), points(high)));
-            format!(
-                "{} points{} on the best agent",
-                points(gain.value),
-                interval.unwrap_or_default()
-            )
+            let range = gain.interval.map(|_| format!(" ({})", interval(gain, points)));
+            format!("{} points{} on the best agent", points(gain.value), range.unwrap_or_default())
         }
         _ => String::new(),
     };
-    Line {
-        name: row.router.title().into(),
-        note,
-        tone: tone(row.router),
-        figures: vec![(row.accuracy, None)],
-    }
+    Line { note, ..Line::new(row.router.title(), tone(row.router), [row.accuracy]) }
 }
 
 fn method(report: &Report) -> String {
@@ -91,22 +71,11 @@ fn method(report: &Report) -> String {
 
 pub fn scaling(desk: Desk) -> AnyView {
     let plots = desk.frame.draw(|_, report| {
-        let by_size = curves::figure(
-            "Accuracy by the size of the pool",
-            "Weakest agents in the pool",
-            &report.by_size,
-        );
-        group(
-            "beside result",
-            vec![
-                by_size,
-                curves::figure(
-                    "Accuracy by the length of the descriptions",
-                    "Filler words in each",
-                    &report.by_length,
-                ),
-            ],
-        )
+        let (size, length) =
+            ("Accuracy by the size of the pool", "Accuracy by the length of the descriptions");
+        let by_size = curves::figure(size, "Weakest agents in the pool", &report.by_size);
+        let by_length = curves::figure(length, "Filler words in each", &report.by_length);
+        group("beside result", [by_size, by_length])
     });
     let is_timing = RwSignal::new(false);
     Effect::new(move || is_timing.set(desk.timings.with(|_| false)));
@@ -128,22 +97,9 @@ pub fn scaling(desk: Desk) -> AnyView {
     };
     let latency = move || desk.timings.get().map(|timings| latency(&timings));
     let hint = "In the paper ANTAP stays flat as the pool and the descriptions grow, while the routers that read lose speed and accuracy.";
-    card(
-        "As things grow",
-        hint,
-        vec![
-            plots,
-            group(
-                "row centred",
-                vec![
-                    button("Time the routers on this machine", move || start(None)),
-                    with_text.into_any(),
-                    wait.into_any(),
-                ],
-            ),
-            latency.into_any(),
-        ],
-    )
+    let time = button("Time the routers on this machine", move || start(None));
+    let timing = group("row centred", [time, with_text.into_any(), wait.into_any()]);
+    card("As things grow", hint, [plots, timing, latency.into_any()])
 }
 
 fn latency(timings: &Timings) -> AnyView {
@@ -171,12 +127,6 @@ fn latency(timings: &Timings) -> AnyView {
     let method = format!(
         "Medians with 95% intervals, from {QUICK_TRIALS} trials, or {SLOW_TRIALS} of a fit or a call. The paper’s are from other hardware."
     );
-    group(
-        "",
-        vec![
-            gauges("One query, with its embedding", queries.collect()),
-            gauges("One fit", vec![fit]),
-            paragraph("hint", method),
-        ],
-    )
+    let queries = gauges("One query, with its embedding", queries.collect());
+    group("", [queries, gauges("One fit", vec![fit]), paragraph("hint", method)])
 }

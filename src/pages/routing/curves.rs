@@ -30,9 +30,9 @@ pub fn figure(
     view! {
         <figure>
             <h3>{title}</h3>
-            {share_plot(format!("{title}; the figures are in the table below"), setting.into(), &ticks, series)}
+            {share_plot(format!("{title}; the figures are in the table below"), setting, &ticks, series)}
             {line_keys(&keys)}
-            {folded("The figures", vec![table(title, &heads, curves.iter().map(cells))])}
+            {folded("The figures", [table(title, &heads, curves.iter().map(cells))])}
         </figure>
     }
     .into_any()

@@ -1,12 +1,14 @@
 //! The user's own agents: from a file of outcomes, or calibrated live.
 
 use leptos::prelude::*;
+use masquerade_app::components::binding::Binding;
 use masquerade_app::components::columns::sheet_file;
-use masquerade_app::components::controls::{button, lines, number, switch};
+use masquerade_app::components::fields::{button, lines, number, switch};
 use masquerade_app::components::figures::count;
 use masquerade_app::components::layout::{card, group, paragraph};
 use masquerade_app::frame::{self, Frame};
 use masquerade_app::protocol::routing::Ask;
+use masquerade_app::setting;
 use masquerade_core::Task;
 use masquerade_experiment::Lab;
 use masquerade_files::{Outcomes, Sheet, TaskFile};
@@ -66,64 +68,47 @@ pub fn outcomes(frame: Frame<Routing>) -> AnyView {
 }
 
 pub fn live(frame: Frame<Routing>, shelf: Shelf) -> AnyView {
-    let listed = move |label,
-                       pick: for<'a> fn(
-        &'a mut Vec<String>,
-        &'a mut Vec<String>,
-    ) -> &'a mut Vec<String>| {
+    type List = Vec<String>;
+    let listed = move |label, pick: for<'a> fn(&'a mut List, &'a mut List) -> &'a mut List| {
         let value = frame.watch(move |routing| match &routing.agents {
             Agents::Live { models, prompts, .. } => {
                 pick(&mut models.clone(), &mut prompts.clone()).clone()
             }
             _ => Vec::new(),
         });
-        lines(label, value, move |list| {
+        let set = move |list| {
             frame.change(|routing| {
                 if let Agents::Live { models, prompts, .. } = &mut routing.agents {
                     *pick(models, prompts) = list;
                 }
             })
-        })
+        };
+        lines(label, Binding::of(value, set))
     };
     let tasks = frame.watch(|routing| match &routing.agents {
         Agents::Live { tasks, .. } => Some(tasks.len()),
         _ => None,
     });
     let agents = move || {
-        let fields = vec![
+        let sat = count(tasks.get()?, "task");
+        let taken =
+            Binding::new(move || tasks.get().unwrap_or(0), move |most| shelf.take(frame, most));
+        let fields = [
             listed("Models, one a line; none for the one below", |models, _| models),
             listed("Prompts, one a line", |_, prompts| prompts),
-            number("Tasks to take", Memo::new(move |_| tasks.get().unwrap_or(0)), move |most| {
-                shelf.take(frame, most)
-            }),
+            number("Tasks to take", taken),
         ];
-        let note = paragraph(
-            "hint",
-            format!(
-                "Each model with each prompt is one agent, and sits {}.",
-                count(tasks.get()?, "task")
-            ),
-        );
-        Some(group("", vec![group("row", fields), note]))
+        let note = format!("Each model with each prompt is one agent, and sits {sat}.");
+        Some(group("", [group("row", fields), paragraph("hint", note)]))
     };
     let fields = vec![
         sheet_file("Calibrate on a task file", Sheet::Tasks, move |file| {
             frame.upload(&file).into_iter().for_each(|file| frame.ask(Ask::Tasks(file)))
         }),
-        number(
-            "Tokens for the router’s reply",
-            frame.watch(|r| r.router_tokens as usize),
-            move |tokens| frame.change(|r| r.router_tokens = tokens as u32),
-        ),
-        number("Tokens for an agent’s", frame.watch(|r| r.max_tokens as usize), move |tokens| {
-            frame.change(|r| r.max_tokens = tokens as u32)
-        }),
-        switch(
-            "Chart the text router by pool size and length",
-            frame.watch(|r| r.text_sweeps),
-            move |is_on| frame.change(|r| r.text_sweeps = is_on),
-        ),
+        number("Tokens for the router’s reply", setting!(frame, router_tokens)),
+        number("Tokens for an agent’s", setting!(frame, max_tokens)),
+        switch("Chart the text router by pool size and length", setting!(frame, text_sweeps)),
     ];
     let hint = "Your model plays the text router. With a task file, such as MMLU’s or BBH’s, your models and prompts become the agents too.";
-    frame::live_form(frame, hint, &[], group("", vec![group("row", fields), agents.into_any()]))
+    frame::live_form(frame, hint, &[], group("", [group("row", fields), agents.into_any()]))
 }

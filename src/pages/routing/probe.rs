@@ -2,7 +2,7 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use masquerade_app::components::controls::button;
+use masquerade_app::components::fields::button;
 use masquerade_app::components::figures::decimal;
 use masquerade_app::components::layout::{self, group, paragraph, table};
 use masquerade_app::components::save::{Content, savable};
@@ -44,20 +44,16 @@ pub fn card(desk: Desk) -> AnyView {
             desk.probe.get().filter(|probe| probe.routers[0].1.len() == report.agents.len());
         let parts = probe.map(|probe| {
             let beside =
-                group("beside", vec![reasons(desk, report, &probe), map::figure(report, probe.at)]);
+                group("beside", [reasons(desk, report, &probe), map::figure(report, probe.at)]);
             vec![bars(report, &probe), text_router(desk, routing, &probe), beside]
         });
         let is_current =
             desk.probe.read().as_ref().is_some_and(|probe| probe.query == *desk.query.read());
-        let parts = if is_current {
-            parts
-        } else {
-            Some(vec![paragraph(
-                "hint",
-                "Embedding the query. The first time, this downloads the embedding model.",
-            )])
-        };
-        group("result", parts.unwrap_or_default())
+        let wait = "Embedding the query. The first time, this downloads the embedding model.";
+        group(
+            "result",
+            if is_current { parts.unwrap_or_default() } else { vec![paragraph("hint", wait)] },
+        )
     });
     let hint = "Each agent’s score under each router, with your description in place. A star marks the pick, and the agents run from the best down.";
     layout::card("Route a query", hint, vec![form.into_any(), results])
@@ -112,7 +108,7 @@ fn text_router(desk: Desk, routing: &Routing, probe: &Probe) -> AnyView {
             "hint",
             "The text router’s reply to this is not recorded. Run it on your own model to ask.",
         ),
-        None => group("row", vec![button("Ask the text router, in one call", ask)]),
+        None => group("row", [button("Ask the text router, in one call", ask)]),
     }
 }
 
@@ -153,7 +149,7 @@ fn reasons(desk: Desk, report: &Report, probe: &Probe) -> AnyView {
         <div>
             <h3>{format!("Why ANTAP picks {name}")}</h3>
             {table("The nearest calibration questions", &["Nearest in calibration", "Likeness", "That agent", "Agents right"], probe.reasons.iter().map(row))}
-            {group("row centred", vec![teach("It got this one right", true), teach("It got it wrong", false)])}
+            {group("row centred", [teach("It got this one right", true), teach("It got it wrong", false)])}
             <p class="hint">"One more outcome updates ANTAP with no refit (ours). It shows in these scores and in the exported operator, until the next change of a setting."</p>
         </div>
     }

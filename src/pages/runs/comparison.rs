@@ -1,9 +1,10 @@
 //! Two runs, side by side.
 
 use leptos::prelude::*;
-use masquerade_app::components::controls::select;
-use masquerade_app::components::figures::{decimal, sentence, stacked};
+use masquerade_app::components::fields::select;
+use masquerade_app::components::figures::{decimal, stacked};
 use masquerade_app::components::layout::{self, group, paragraph, table};
+use masquerade_app::components::notices::alert;
 use masquerade_app::protocol::runs::Pair;
 use masquerade_core::Result;
 use masquerade_labs::{Compared, Comparison};
@@ -15,10 +16,7 @@ const LONGEST_TASK: usize = 160;
 pub fn card([(_, first), (_, second)]: &Pair, comparison: Option<Result<Comparison>>) -> AnyView {
     let measures = match comparison {
         None => return layout::card(TITLE, "", vec![paragraph("hint", "Replaying both…")]),
-        Some(Err(error)) => {
-            let refusal = view! { <div class="message fault" role="alert"><p>{sentence(&error.to_string())}</p></div> };
-            return layout::card(TITLE, "", vec![refusal.into_any()]);
-        }
+        Some(Err(error)) => return layout::card(TITLE, "", [alert(error)]),
         Some(Ok(comparison)) => comparison.measures,
     };
     let row = |one: &Compared| {
@@ -38,7 +36,7 @@ pub fn card([(_, first), (_, second)]: &Pair, comparison: Option<Result<Comparis
     );
 
     let (chosen, heads) = (RwSignal::new(0), ["Task", first, second, "Change"].map(String::from));
-    let names = measures.iter().map(|one| one.measure.clone()).collect();
+    let names: Vec<_> = measures.iter().map(|one| one.measure.clone()).collect();
     let tasks = move || {
         let mut tasks = measures[chosen.get()].tasks.clone();
         let gap = |[first, second]: [f64; 2]| (second - first).abs();
@@ -58,6 +56,6 @@ pub fn card([(_, first), (_, second)]: &Pair, comparison: Option<Result<Comparis
         ]
     };
     let hint = "The change is the second minus the first, on the tasks that both scored. Intervals are 95%, over tasks; one that covers 0 shows no clear change.";
-    let choice = select("Task by task", names, chosen, move |at| chosen.set(at));
-    layout::card(TITLE, hint, vec![summary, group("row", vec![choice]), tasks.into_any()])
+    let choice = select("Task by task", names, chosen);
+    layout::card(TITLE, hint, vec![summary, group("row", [choice]), tasks.into_any()])
 }

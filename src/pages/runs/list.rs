@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use masquerade_app::browser::archive::Saved;
 use masquerade_app::browser::lock::RunLock;
 use masquerade_app::browser::page::{self, Route};
-use masquerade_app::components::controls::button;
+use masquerade_app::components::fields::button;
 use masquerade_app::components::figures::grouped;
 use masquerade_app::components::layout;
 use wasm_bindgen::JsValue;

@@ -6,10 +6,10 @@ mod list;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use masquerade_app::browser::archive::{Archive, Saved};
-use masquerade_app::browser::channel::Channel;
+use masquerade_app::browser::lazy_worker::LazyWorker;
 use masquerade_app::components::fields::FileButton;
 use masquerade_app::components::masthead::Masthead;
-use masquerade_app::components::notices::fault;
+use masquerade_app::components::notices::Refusal;
 use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::runs::{Job, Pair, Update};
 use masquerade_app::start;
@@ -17,15 +17,15 @@ use masquerade_core::{Error, Result};
 use masquerade_experiment::Recording;
 use masquerade_labs::Comparison;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Shelf {
     /// Nothing until the storage has been read.
     runs: RwSignal<Option<Vec<Saved>>>,
     /// The ids of up to two, in the order that they were ticked.
     ticked: RwSignal<Vec<String>>,
     compared: RwSignal<Option<(Pair, Result<Comparison>)>>,
-    fault: RwSignal<Option<Error>>,
-    worker: StoredValue<Option<Channel>, LocalStorage>,
+    refusal: Refusal,
+    worker: LazyWorker,
 }
 
 impl Shelf {
@@ -41,7 +41,7 @@ impl Shelf {
                 }
                 changed
             };
-            changed.await.unwrap_or_else(|error| self.fault.set(Some(error)));
+            self.refusal.check(changed.await);
         });
     }
 
@@ -62,17 +62,11 @@ impl Shelf {
             Ok(Update::Added(added)) => self.change(async |_| added),
             Ok(Update::Compared(pair, comparison)) => self.compared.set(Some((pair, comparison))),
             Err(cause) => {
-                self.worker.set_value(None);
                 self.ticked.set(Vec::new());
-                self.fault.set(Some(Error::Input(cause)));
+                self.refusal.show(Error::Input(cause));
             }
         };
-        if self.worker.read_value().is_none() {
-            self.worker.set_value(
-                Channel::open("runs_worker", receive).map_err(|cause| receive(Err(cause))).ok(),
-            );
-        }
-        self.worker.read_value().iter().for_each(|channel| channel.send(job));
+        self.worker.start("runs_worker", receive).iter().for_each(|channel| channel.send(job));
     }
 }
 
@@ -81,13 +75,7 @@ fn main() {
 }
 
 fn page(_: Recording) -> AnyView {
-    let shelf = Shelf {
-        runs: RwSignal::default(),
-        ticked: RwSignal::default(),
-        compared: RwSignal::default(),
-        fault: RwSignal::default(),
-        worker: StoredValue::new_local(None),
-    };
+    let shelf = Shelf::default();
     start::follow_links(|_| {});
     shelf.refresh();
     // Another tab may have changed them meanwhile.
@@ -95,22 +83,15 @@ fn page(_: Recording) -> AnyView {
     let pair = Memo::new(move |_| shelf.pair());
     Effect::new(move || pair.get().into_iter().for_each(|pair| shelf.send(&Job::Compare(pair))));
 
-    let add = move |file| match Upload::of(&file) {
-        Ok(file) => shelf.send(&Job::Add(file)),
-        Err(error) => shelf.fault.set(Some(error)),
+    let add = move |file| {
+        _ = shelf.refusal.check(Upload::of(&file).map(|file| shelf.send(&Job::Add(file))))
     };
     let compared = move || {
         let pair = pair.get()?;
         let done = shelf.compared.get().filter(|done| done.0 == pair);
         Some(comparison::card(&pair, done.map(|done| done.1)))
     };
-    let notice = move || {
-        shelf
-            .fault
-            .get()
-            .map(|error| fault(&error, None, Callback::new(move |()| shelf.fault.set(None))))
-    };
-    let is_loading = move || shelf.runs.read().is_none() && shelf.fault.read().is_none();
+    let is_loading = move || shelf.runs.read().is_none() && shelf.refusal.0.read().is_none();
     view! {
         <Masthead><FileButton label="Add a run file" on_file=add /></Masthead>
         <main class="paper framed" data-status=move || if is_loading() { "working" } else { "ready" }>
@@ -120,7 +101,7 @@ fn page(_: Recording) -> AnyView {
             </div>
             {move || shelf.runs.get().map(|runs| list::card(shelf, runs))}
             {compared}
-            <div class="dock">{notice}</div>
+            <div class="dock">{shelf.refusal.view()}</div>
         </main>
         <footer>"They are only in this browser, which may clear them when it runs short of space. Export those that matter. No key is in them."</footer>
     }

@@ -45,7 +45,7 @@ fn page(_: Recording) -> AnyView {
                 <p>"Send your class the link to "<a href=Route::Lessons.address()>"the lessons"</a>", or to one of your own. Then drop their hand-ins here: each is run again, so no mark is taken on trust."</p>
             </div>
             {cards}
-            <div class="dock">{marking.desk.notice()}{maker.desk.notice()}</div>
+            <div class="dock">{marking.desk.refusal.view()}{maker.desk.refusal.view()}</div>
         </main>
         <footer>"Hand-ins are read in this tab, and go nowhere. A replay checks the answer, not who found it; the tries and hints are the learner’s own word."</footer>
     }

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use masquerade_app::browser::page::{self, Route};
 use masquerade_app::classroom::Desk;
-use masquerade_app::components::controls::{button, select, switch};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::filled_lines;
+use masquerade_app::components::fields::menu;
+use masquerade_app::components::fields::{button, select, switch};
 use masquerade_app::components::layout::{folded, group, paragraph};
 use masquerade_app::components::share::{copyable, qr_code};
 use masquerade_app::components::terms::term;
@@ -21,7 +24,7 @@ const SIGNS: [(&str, &str); 3] = [("", "No goal"), ("<=", "At most"), (">=", "At
 
 type Text = RwSignal<String>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Maker {
     pub desk: Desk,
     experiment: Text,
@@ -47,25 +50,13 @@ struct Words {
 
 impl Maker {
     pub fn new(on_made: Callback<Lesson>) -> Self {
-        let maker = Self {
-            desk: Desk::new(),
-            experiment: RwSignal::default(),
-            controls: RwSignal::default(),
-            measures: RwSignal::default(),
-            words: Words::default(),
-            made: RwSignal::default(),
-        };
+        let maker = Self::default();
         maker.desk.listen(move |update| match update {
             Answer::Surveyed(controls, measures) => {
-                maker.controls.set(
-                    controls.into_iter().map(|control| (control, RwSignal::default())).collect(),
-                );
-                maker.measures.set(
-                    measures
-                        .into_iter()
-                        .map(|measure| (measure, RwSignal::default(), RwSignal::default()))
-                        .collect(),
-                );
+                let unset = |measure| (measure, RwSignal::default(), RwSignal::default());
+                let hidden = |control| (control, RwSignal::default());
+                maker.controls.set(controls.into_iter().map(hidden).collect());
+                maker.measures.set(measures.into_iter().map(unset).collect());
             }
             Answer::Opened(opened) => {
                 maker.desk.send(&Job::Run(opened.lesson.clone(), Default::default()));
@@ -104,14 +95,9 @@ impl Maker {
             if PRESETS.iter().any(|preset| preset.0 == current) { String::new() } else { current };
         let first =
             if own.is_empty() { "Choose one…" } else { "The experiment that you came from" };
-        let titles =
-            [first].into_iter().chain(PRESETS.map(|preset| preset.1)).map(String::from).collect();
-        let chosen = Signal::derive(move || {
-            PRESETS
-                .iter()
-                .position(|preset| preset.0 == *self.experiment.read())
-                .map_or(0, |place| place + 1)
-        });
+        let titles = [first].into_iter().chain(PRESETS.map(|preset| preset.1));
+        let place = move || PRESETS.iter().position(|preset| preset.0 == *self.experiment.read());
+        let chosen = move || place().map_or(0, |place| place + 1);
         let choose = move |place: usize| {
             self.survey(place.checked_sub(1).map_or(&own, |place| PRESETS[place].0))
         };
@@ -120,7 +106,7 @@ impl Maker {
             <section class="card maker" aria-label="Make a lesson">
                 <h2>"Make a lesson"</h2>
                 <p class="hint">"Start from a lab as it opens, or set one up first and choose Share, then “Make a lesson of it”."</p>
-                {group("row", vec![select("The experiment", titles, chosen, choose)])}
+                {group("row", [select("The experiment", titles, Binding::new(chosen, choose))])}
                 {move || is_surveyed.get().then(|| untrack(|| self.form()))}
                 {move || self.made.get().map(|(lesson, is_met)| self.result(lesson, is_met))}
             </section>
@@ -132,15 +118,15 @@ impl Maker {
         let field = |label: &'static str, text: Text| {
             view! { <label class="entry"><span>{label}</span><textarea rows="1" bind:value=text></textarea></label> }.into_any()
         };
-        let control = |(control, is_shown): (Control, RwSignal<bool>)| {
-            switch(control.label.leak(), is_shown, move |is_on| is_shown.set(is_on))
-        };
+        let control =
+            |(control, is_shown): (Control, RwSignal<bool>)| switch(&control.label, is_shown);
         let measure = |(measure, sign, bound): (Measure, RwSignal<usize>, Text)| {
             let Measure { label, meaning, unit, .. } = measure.clone();
-            let options = SIGNS
-                .iter()
-                .enumerate()
-                .map(|(place, sign)| view! { <option value=place>{sign.1}</option> });
+            let sign_menu = menu(
+                &format!("Goal for: {label}"),
+                SIGNS.map(|sign| sign.1.into()).into(),
+                sign.into(),
+            );
             let example = if unit == Unit::YesOrNo {
                 "yes".into()
             } else {
@@ -149,7 +135,7 @@ impl Maker {
             view! {
                 <div class="goal-row">
                     <span>{term(label.clone(), meaning, Some("0"))}<small>{format!("Now {}", measure.value())}</small></span>
-                    <select aria-label=format!("Goal for: {label}") on:change=move |event| sign.set(event_target_value(&event).parse().unwrap_or(0))>{options.collect_view()}</select>
+                    {sign_menu}
                     <span class="entry"><input aria-label=format!("Bound for: {label}") placeholder=example disabled=move || sign.get() == 0 bind:value=bound /></span>
                 </div>
             }
@@ -182,26 +168,14 @@ impl Maker {
 
     fn make(self) {
         let text = |text: Text| text.get_untracked().trim().to_string();
-        let lines = |all: Text| {
-            text(all)
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty())
-                .map(String::from)
-                .collect()
-        };
+        let lines = |all: Text| filled_lines(&text(all));
         let (mut lesson, words) = (Lesson::on(&self.experiment.get_untracked()), self.words);
         [lesson.title, lesson.intro, lesson.goal.text, lesson.explanation] =
             [words.title, words.intro, words.goal, words.explanation].map(text);
         lesson.hints = lines(words.hints);
-        lesson.predict =
-            Some(text(words.question)).filter(|question| !question.is_empty()).map(|question| {
-                Prediction {
-                    question,
-                    options: lines(words.options),
-                    answer: text(words.answer).parse().unwrap_or(0),
-                }
-            });
+        let (question, answer) = (text(words.question), text(words.answer).parse().unwrap_or(0));
+        let prediction = Prediction { question, options: lines(words.options), answer };
+        lesson.predict = Some(prediction).filter(|one| !one.question.is_empty());
         let shown =
             self.controls.get_untracked().into_iter().filter(|control| control.1.get_untracked());
         lesson.controls = shown.map(|control| control.0.name).collect();
@@ -225,7 +199,7 @@ impl Maker {
         };
         let save = move || {
             let name = format!("{}.toml", page::file_stem(&lesson.title));
-            page::download(&name, &lesson.file()).unwrap_or_else(|error| self.desk.refuse(error));
+            self.desk.refusal.check(page::download(&name, &lesson.file()));
         };
         let too_easy = "The experiment meets this goal as it starts, so almost any change would pass. Set a harder one.";
         view! {

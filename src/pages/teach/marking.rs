@@ -1,19 +1,17 @@
 //! Hand-ins in, and a class table out.
 
-use leptos::ev;
 use leptos::prelude::*;
 use masquerade_app::browser::page::{self, Route};
 use masquerade_app::classroom::{Desk, Notebook};
-use masquerade_app::components::controls::{button, file};
+use masquerade_app::components::fields::{FileButton, button};
 use masquerade_app::components::figures::count;
 use masquerade_app::components::layout::{group, paragraph, table};
 use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::lessons::{Answer, Job};
 use masquerade_files::write_csv;
 use masquerade_lessons::{Lesson, Mark};
-use web_sys::{FileList, HtmlInputElement};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Marking {
     pub desk: Desk,
     files: StoredValue<Vec<Upload>>,
@@ -24,34 +22,25 @@ pub struct Marking {
 
 impl Marking {
     pub fn new() -> Self {
-        let marking = Self {
-            desk: Desk::new(),
-            files: StoredValue::new(Vec::new()),
-            own: RwSignal::new(Notebook::load().unwrap_or_default().taught),
-            marks: RwSignal::default(),
-            progress: RwSignal::default(),
-        };
+        let marking = Self::default();
+        marking.own.set(Notebook::load().unwrap_or_default().taught);
         marking.desk.listen(move |update| match update {
             Answer::Marking(done, all) => marking.progress.set((done, all)),
             Answer::Marked(marks) => marking.marks.set(marks),
             Answer::Opened(opened) => marking.trust(&opened.lesson),
             _ => {}
         });
-        // The whole window takes a drop, since one that missed would leave the page.
-        window_event_listener(ev::dragover, |event| event.prevent_default());
-        window_event_listener(ev::drop, move |event| {
-            event.prevent_default();
-            marking.add_files(event.data_transfer().and_then(|data| data.files()));
-        });
+        page::on_drop(move |data| marking.add(page::files_in(data.files())));
         marking
     }
 
     /// Hand-ins of this lesson are marked from now on.
     pub fn trust(self, lesson: &Lesson) {
-        self.own.update(|own| Notebook::shelve(own, lesson));
+        self.own.update(|own| Notebook::put(own, lesson));
         self.mark();
-        Notebook::change(|notebook| Notebook::shelve(&mut notebook.taught, lesson))
-            .unwrap_or_else(|error| self.desk.refuse(error));
+        self.desk
+            .refusal
+            .check(Notebook::change(|notebook| Notebook::put(&mut notebook.taught, lesson)));
     }
 
     /// A single hand-in is soon opened again.
@@ -60,20 +49,14 @@ impl Marking {
     }
 
     pub fn add_text(self, name: &str, text: &str) {
-        self.add(page::file_of(name, text).into_iter());
+        self.add(page::file_of(name, text));
     }
 
-    fn add_files(self, files: Option<FileList>) {
-        self.add(
-            files.iter().flat_map(|files| (0..files.length()).filter_map(|place| files.get(place))),
-        );
-    }
-
-    fn add(self, files: impl Iterator<Item = web_sys::File>) {
-        let uploads: Vec<_> = files.map(|file| Upload::of(&file)).collect();
+    fn add(self, files: impl IntoIterator<Item = web_sys::File>) {
+        let uploads: Vec<_> = files.into_iter().map(|file| Upload::of(&file)).collect();
         self.files.write_value().extend(uploads.iter().flatten().cloned());
         self.mark();
-        uploads.into_iter().filter_map(Result::err).for_each(|error| self.desk.refuse(error));
+        uploads.into_iter().filter_map(Result::err).for_each(|error| self.desk.refusal.show(error));
     }
 
     fn mark(self) {
@@ -85,32 +68,19 @@ impl Marking {
     fn forget(self, lesson: &Lesson) {
         self.own.update(|own| own.retain(|other| other != lesson));
         self.mark();
-        Notebook::change(|notebook| notebook.taught.retain(|other| other != lesson))
-            .unwrap_or_else(|error| self.desk.refuse(error));
+        self.desk
+            .refusal
+            .check(Notebook::change(|notebook| notebook.taught.retain(|other| other != lesson)));
     }
 
     pub fn card(self) -> AnyView {
-        let pick = move |event| {
-            let input: HtmlInputElement = event_target(&event);
-            self.add_files(input.files());
-            input.set_value("");
-        };
+        let pick = move |event| self.add(page::take_picked_files(&event));
         let pasted = RwSignal::new(String::new());
         let mark_pasted = move || self.add_text("Pasted", &std::mem::take(&mut *pasted.write()));
-        let add_lesson = move |file| {
-            Upload::of(&file).map_or_else(
-                |error| self.desk.refuse(error),
-                |file| self.desk.send(&Job::OpenFile(file)),
-            )
-        };
         let add_link = move || {
-            let Ok(Some(link)) = window().prompt_with_message("Paste your lesson’s link") else {
-                return;
-            };
-            Lesson::from_link(&link).map_or_else(
-                |error| self.desk.refuse(error),
-                |lesson| self.desk.send(&Job::Open(lesson)),
-            );
+            if let Ok(Some(link)) = window().prompt_with_message("Paste your lesson’s link") {
+                self.desk.open(Lesson::from_link(&link));
+            }
         };
         let chip = move |lesson: Lesson| {
             let title = lesson.title.clone();
@@ -137,7 +107,7 @@ impl Marking {
                 <div class="inline">
                     <span class="hint">"It knows the shipped lessons, and yours:"</span>
                     <ol class="chips">{move || self.own.get().into_iter().map(chip).collect_view()}</ol>
-                    {file("Add your lesson’s file", add_lesson)}
+                    <FileButton label="Add your lesson’s file" on_file=move |file| self.desk.open_file(&file) />
                     {button("Add its link", add_link)}
                 </div>
                 <p class="hint" role="status">{progress}</p>
@@ -152,10 +122,8 @@ impl Marking {
         let passed = marks.iter().filter(|mark| mark.is_passed).count();
         let rows: Vec<_> = marks.iter().map(Mark::cells).collect();
         let csv = write_csv(&[vec![Mark::HEADS.map(String::from).into()], rows.clone()].concat());
-        let save = move || {
-            page::download("masquerade-class.csv", &csv)
-                .unwrap_or_else(|error| self.desk.refuse(error))
-        };
+        let save =
+            move || _ = self.desk.refusal.check(page::download("masquerade-class.csv", &csv));
         let clear = move || {
             self.desk.stop();
             self.files.write_value().clear();
@@ -163,10 +131,7 @@ impl Marking {
         };
         let summary =
             paragraph("headline", format!("{passed} of {} passed", count(marks.len(), "hand-in")));
-        let head = group(
-            "inline",
-            vec![summary, button("Save the class as CSV", save), button("Clear", clear)],
-        );
-        Some(vec![head, table("The class", &Mark::HEADS, rows)].into_any())
+        let actions = [summary, button("Save the class as CSV", save), button("Clear", clear)];
+        Some(vec![group("inline", actions), table("The class", &Mark::HEADS, rows)].into_any())
     }
 }

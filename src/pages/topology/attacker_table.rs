@@ -1,7 +1,7 @@
 //! Every attacker's figures.
 
 use leptos::prelude::*;
-use masquerade_app::components::fields::Tabs;
+use masquerade_app::components::fields::tabs;
 use masquerade_app::components::figures::{decimal, interval};
 use masquerade_app::components::save::{Content, savable};
 use masquerade_app::components::terms::explained;
@@ -17,7 +17,7 @@ pub fn AttackerTable() -> impl IntoView {
     let lab = use_lab();
     let scope = RwSignal::new(0);
     let body = move || lab.frame.shown.get().map(|last| rows(&last.1, scope.get() == 0));
-    let options = vec!["Inner pairs".into(), "All pairs".into()];
+    let options = ["Inner pairs", "All pairs"];
     let table = view! {
         <div class="scrolls" tabindex="0">
             <table>
@@ -37,7 +37,7 @@ pub fn AttackerTable() -> impl IntoView {
                 "The headline leak picks its attacker on other teams than it scores, so it can differ from the best AUC here."
             </p>
             <div class="row">
-                <Tabs label="Pairs" options chosen=Signal::derive(move || Some(scope.get())) on_change=move |index| scope.set(index) />
+                {tabs("Pairs", options, scope)}
                 <button disabled=move || !lab.is_ready() on:click=move |_| lab.frame.save_report()>"Save the report"</button>
             </div>
             {savable("Every attacker", Content::Table, table.into_any())}

@@ -1,10 +1,12 @@
 //! The few controls beside the graphs, with the expert ones folded away.
 
 use leptos::prelude::*;
-use masquerade_app::components::fields::{Entry, Slider, Switch, Tabs};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::{entry, menu, slider, slider_unless, switch, tabs};
 use masquerade_app::components::figures::{count, decimal, large};
 use masquerade_app::components::graph::{Drawing, Sketch, Stroke};
 use masquerade_app::protocol::topology::Ask;
+use masquerade_app::setting;
 use masquerade_core::{Error, Wiring, limits};
 use masquerade_topology::{AttackerKind, Experiment, Ratio};
 
@@ -32,29 +34,18 @@ fn DefenceControls() -> impl IntoView {
         });
     };
     let keeps_wording = lab.watch(|e| !e.defence.obfuscation);
+    let rho = Binding::of(lab.watch(|e| e.defence.rho0.value()), set_rho);
+    let paraphrases =
+        setting!(lab, defence.paraphrases, Place::Paraphrases).map(|m| m as f64, |m| m as usize);
     view! {
         <section>
             <h2>"The defence"</h2>
-            <Slider label="How different the decoy is (ρ₀)" range=(0.0, 1.0, 0.05) value=lab.watch(|e| e.defence.rho0.value()) on_change=set_rho />
+            {slider("How different the decoy is (ρ₀)", (0.0, 1.0, 0.05), rho)}
             <Decoy />
-            <Switch
-                label="Plant evidence for phantom edges" checked=lab.watch(|e| e.defence.evidence)
-                on_change=move |is_on| lab.change(Place::Paraphrases, |e| e.defence.evidence = is_on)
-            />
-            <Switch
-                label="Reword to hide real edges" checked=lab.watch(|e| e.defence.obfuscation)
-                on_change=move |is_on| lab.change(Place::Paraphrases, |e| e.defence.obfuscation = is_on)
-            />
-            <Slider
-                label="Rewordings to choose from (M)" range=(1.0, limits::PARAPHRASES as f64, 1.0) disabled=keeps_wording
-                value=lab.watch(|e| e.defence.paraphrases as f64)
-                on_change=move |count: f64| lab.change(Place::Paraphrases, |e| e.defence.paraphrases = count as usize)
-            />
-            <Slider
-                label="Hiding over faithfulness (λ)" range=(0.0, 1.0, 0.05) disabled=keeps_wording
-                value=lab.watch(|e| e.defence.lambda)
-                on_change=move |lambda| lab.change(Place::Paraphrases, |e| e.defence.lambda = lambda)
-            />
+            {switch("Plant evidence for phantom edges", setting!(lab, defence.evidence, Place::Paraphrases))}
+            {switch("Reword to hide real edges", setting!(lab, defence.obfuscation, Place::Paraphrases))}
+            {slider_unless(keeps_wording, "Rewordings to choose from (M)", (1.0, limits::PARAPHRASES as f64, 1.0), paraphrases)}
+            {slider_unless(keeps_wording, "Hiding over faithfulness (λ)", (0.0, 1.0, 0.05), setting!(lab, defence.lambda, Place::Paraphrases))}
             <Message place=Place::Paraphrases />
         </section>
     }
@@ -104,18 +95,12 @@ fn Decoy() -> impl IntoView {
 fn AttackerChoice() -> impl IntoView {
     let lab = use_lab();
     let chosen = lab.watch(|e| e.view.attacker);
-    let choose = move |event| {
-        lab.try_change(Place::Team, |e| {
-            event_target_value(&event).parse().map(|attacker| e.view.attacker = attacker)
-        });
-    };
-    let option = |&attacker: &AttackerKind| {
-        view! { <option value=attacker.name() prop:selected=move || chosen.get() == attacker>{attacker.title()}</option> }
-    };
+    let titles = AttackerKind::ALL.iter().map(|attacker| attacker.title().into()).collect();
+    let choice = setting!(lab, view.attacker, Place::Team).among(AttackerKind::ALL.into());
     view! {
         <section>
             <h2>"The attacker on show"</h2>
-            <select aria-label="The attacker on show" on:change=choose>{AttackerKind::ALL.iter().map(option).collect_view()}</select>
+            {menu("The attacker on show", titles, choice)}
             <p class="hint">{move || chosen.get().about().description}</p>
         </section>
     }
@@ -138,7 +123,7 @@ fn TeamChoice() -> impl IntoView {
     view! {
         <section>
             <h2>"The team"</h2>
-            <Tabs label="The team" options chosen on_change=choose />
+            {tabs("The team", options, Binding::of(chosen, choose))}
             <Message place=Place::Team />
         </section>
     }
@@ -157,11 +142,8 @@ fn ExpertSettings() -> impl IntoView {
     view! {
         <details>
             <summary>"Expert settings"</summary>
-            <Entry label="The defender’s seed" value=lab.watch(|e| e.seed.to_string()) on_change=set_seed />
-            <Switch
-                label="Grade the genuine answer, not the exposed one" checked=lab.watch(|e| e.defence.pin_answer)
-                on_change=move |is_on| lab.change(Place::Expert, |e| e.defence.pin_answer = is_on)
-            />
+            {entry("The defender’s seed", "text", Binding::of(lab.watch(|e| e.seed.to_string()), set_seed))}
+            {switch("Grade the genuine answer, not the exposed one", setting!(lab, defence.pin_answer, Place::Expert))}
             <div class="inline">
                 <button class="small" on:click=move |_| lab.frame.ask(Ask::Decoys(lab.frame.experiment.get_untracked().into()))>"Save 1,000 decoys"</button>
                 <button class="small" on:click=move |_| lab.replace(Place::Expert, |e| *e = lab.frame.preset())>"Reset everything"</button>

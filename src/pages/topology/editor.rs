@@ -2,8 +2,11 @@
 
 use leptos::prelude::*;
 use masquerade_app::browser::page::Route;
-use masquerade_app::components::fields::{Entry, FileButton, Tabs};
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::FileButton;
+use masquerade_app::components::fields::{entry, tabs};
 use masquerade_app::protocol::topology::Ask;
+use masquerade_app::setting;
 use masquerade_contamination::{Contamination, Team};
 use masquerade_core::{Agent, Shape, Style, Wiring};
 use masquerade_experiment::{Lab as _, write_link};
@@ -29,7 +32,7 @@ pub fn Editor() -> impl IntoView {
             |shape: &Shape| e.team.wiring == Wiring::Edges(shape.edges(e.team.agents.len(), 0));
         Shape::ALL.iter().position(|shape| *shape != Shape::Random && fits(shape))
     });
-    let style = lab.watch(|e| STYLES.iter().position(|(style, _)| *style == e.team.style));
+    let style = setting!(lab, team.style, Place::Editor).among(STYLES.map(|style| style.0).into());
     let unheard = move || {
         let plan = lab.plan.get()?;
         let silent = (0..plan.agents.len() - 1)
@@ -44,9 +47,6 @@ pub fn Editor() -> impl IntoView {
         (setup.shown.team, setup.compares) = (Team::wired(&plan.agents, &plan.edges), false);
         Some(format!("{}#{}", Route::Contamination.address(), write_link(&setup).ok()?))
     };
-    let shapes = Shape::ALL.iter().map(|shape| shape.name().into()).collect();
-    let styles = STYLES.iter().map(|(_, label)| label.to_string()).collect();
-
     view! {
         <section class="card editor" aria-label="Team editor" hidden=move || !lab.is_editing.get()>
             <h2>"Edit the team"</h2>
@@ -55,8 +55,8 @@ pub fn Editor() -> impl IntoView {
                 "wirings that keep their order and leave nobody unread. Anything else needs a live model."
             </p>
             <div class="row">
-                <Tabs label="Shape" options=shapes chosen=shape on_change=reshape />
-                <Tabs label="Style" options=styles chosen=style on_change=move |index: usize| lab.change(Place::Editor, |e| e.team.style = STYLES[index].0) />
+                {tabs("Shape", Shape::ALL.iter().map(|shape| shape.name()), Binding::of(shape, reshape))}
+                {tabs("Style", STYLES.map(|style| style.1), style)}
             </div>
             {unheard}
             <ol><For each=move || 0..agents.get() key=|index| *index children=|index| view! { <AgentRow index /> } /></ol>
@@ -85,7 +85,7 @@ fn AgentRow(index: usize) -> impl IntoView {
     let remove = move |_| lab.try_change(Place::Editor, |e| e.team.remove_agent(index));
     view! {
         <li>
-            <Entry label=format!("Name of agent {}", index + 1) value=name on_change=rename />
+            {entry(&format!("Name of agent {}", index + 1), "text", Binding::of(name, rename))}
             <textarea rows="1" aria-label=move || format!("Prompt of {}", name.get()) prop:value=prompt on:change=reword></textarea>
             <button class="quiet" aria-label=move || format!("Remove {}", name.get()) on:click=remove>"×"</button>
         </li>

@@ -1,7 +1,8 @@
 //! The text behind the chosen edge or agent.
 
 use leptos::prelude::*;
-use masquerade_app::components::fields::Tabs;
+use masquerade_app::components::binding::Binding;
+use masquerade_app::components::fields::tabs;
 use masquerade_app::components::figures::decimal;
 use masquerade_app::components::graph::Part;
 use masquerade_core::{Edge, shared_phrases};
@@ -38,7 +39,7 @@ pub fn Inspector() -> impl IntoView {
     view! {
         <section id="inspector" class="card inspector" aria-label="The text behind it" hidden=move || selection.get().is_none()>
             <div class="side" hidden=move || !is_edge()>
-                <Tabs label="Which texts" options=lab.sides().map(|(_, name)| name.into()).to_vec() chosen=side on_change=switch_side />
+                {tabs("Which texts", lab.sides().map(|(_, name)| name), Binding::of(side, switch_side))}
             </div>
             {body}
         </section>

@@ -1,11 +1,13 @@
 //! Running the experiment on the user's own model and tasks.
 
 use leptos::prelude::*;
+use masquerade_app::components::binding::Binding;
 use masquerade_app::components::columns::sheet_file;
-use masquerade_app::components::fields::Entry;
+use masquerade_app::components::fields::{entry, number};
 use masquerade_app::components::figures::count;
 use masquerade_app::frame::Working;
 use masquerade_app::protocol::topology::Ask;
+use masquerade_app::setting;
 use masquerade_core::Error;
 use masquerade_files::Sheet;
 use masquerade_models::Role;
@@ -59,9 +61,6 @@ fn TaskChoice() -> impl IntoView {
             Ok(())
         });
     };
-    let set_cap = move |text: String| {
-        lab.change(Place::Live, |e| e.max_tokens = text.trim().parse().unwrap_or(0))
-    };
     let origin = move || match is_built_in.get() {
         true => format!(
             "There are {} built in. A file can be GSM8K, SVAMP, MMLU, or a table with question and answer columns.",
@@ -84,8 +83,8 @@ fn TaskChoice() -> impl IntoView {
     };
     view! {
         <div class="row">
-            <Entry label="Tasks to run" kind="number" value=lab.watch(|e| e.tasks.count().to_string()) on_change=set_count />
-            <Entry label="Tokens a reply" kind="number" value=lab.watch(|e| e.max_tokens.to_string()) on_change=set_cap />
+            {entry("Tasks to run", "number", Binding::of(lab.watch(|e| e.tasks.count().to_string()), set_count))}
+            {number("Tokens a reply", setting!(lab, max_tokens, Place::Live))}
             {sheet_file("Open a task file", Sheet::Tasks, move |file| lab.open_file(Place::Live, Ask::Tasks, &file))}
             <button hidden=is_built_in on:click=move |_| lab.change(Place::Live, |e| e.use_tasks(lab.frame.preset().tasks))>"Use the built-in tasks"</button>
         </div>

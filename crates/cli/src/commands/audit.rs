@@ -83,7 +83,7 @@ pub fn execute(args: &Args) -> Result<Output> {
     let screening = Session::offline()
         .perform(async |services| masquerade_topology::screen(&traces, &options, services).await)?;
     if args.attacker.is_none() && traces.run_count() >= RUNS_WORTH_A_PREVIEW {
-        so_far(&screening.findings).iter().for_each(|line| print::note(line));
+        note_so_far(&screening.findings);
     }
     let audit = session.perform(async |services| {
         let mut audit = screening.complete(&traces, &options, services).await?;
@@ -139,13 +139,14 @@ fn options(args: &Args, session: &Session) -> Result<AuditOptions> {
 }
 
 /// The quick findings, for whoever waits for the rest.
-fn so_far(findings: &[Finding]) -> Vec<String> {
-    let heading = match findings {
+fn note_so_far(findings: &[Finding]) {
+    print::note(match findings {
         [] => "No finding by names, ids or quotes. The other attackers follow.",
         _ => "Found so far, while the other attackers run:",
-    };
-    let line = |one: &Finding| format!("  {}: {}", one.severity.name(), one.title);
-    [heading.into()].into_iter().chain(findings.iter().take(FINDINGS_SHOWN).map(line)).collect()
+    });
+    for finding in findings.iter().take(FINDINGS_SHOWN) {
+        print::note(&format!("  {}: {}", finding.severity.name(), finding.title));
+    }
 }
 
 fn describe(audit: &Audit) -> Vec<String> {
@@ -156,9 +157,9 @@ fn describe(audit: &Audit) -> Vec<String> {
         let is_new_fix = shown[..at].iter().all(|earlier| earlier.fix != finding.fix);
         lines.extend(describe_finding(finding, is_new_fix));
     }
-    if shown.len() < audit.findings.len() {
-        lines
-            .push(format!("\n--json and --html have {} more.", audit.findings.len() - shown.len()));
+    let more = audit.findings.len() - shown.len();
+    if more > 0 {
+        lines.push(format!("\n--json and --html have {more} more."));
     }
     if let Some(trial) = &audit.trial {
         let row = |one: &Remains| (one.title.clone(), vec![one.describe(trial.seeds)]);
@@ -170,10 +171,9 @@ fn describe(audit: &Audit) -> Vec<String> {
         audit.prices.iter().map(|price| (price.defence.name().into(), vec![price.describe()]));
     lines.extend(print::table("Defence", &["For each run"], prices));
     if audit.runs_with_edges > 0 {
-        let unit = print::unit(audit.resampled);
+        let (teams, unit) = (audit.teams, print::unit(audit.resampled));
         lines.push(format!(
-            "\nEach attacker's plain AUC, with style and position left in. Teams: {}. Intervals are over {unit}.",
-            audit.teams
+            "\nEach attacker's plain AUC, with style and position left in. Teams: {teams}. Intervals are over {unit}."
         ));
         let rows = audit.attack.attackers.iter().map(|one| {
             let aucs = [one.inner_pairs.auc, one.all_pairs.auc].map(print::estimate);

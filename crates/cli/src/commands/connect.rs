@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use futures::executor::block_on;
-use masquerade_models::Model;
+use masquerade_models::{Model, Price};
 use serde_json::json;
 
 use crate::host::server::Server;
@@ -19,24 +19,16 @@ pub struct Test {
 
 pub fn list(server: &Server) -> Result<Output> {
     let models = block_on(server.open()?.0.models())?;
-    let row = |model: &Model| {
-        let price = model
-            .price
-            .map(|price| format!("${} / ${} a million tokens", price.prompt, price.reply));
-        vec![model.name.clone(), price.unwrap_or_default()]
-    };
-    let total = format!("{} listed.", models.len());
-    Output::new(
-        &json!({"models": models}),
-        [print::columns(models.iter().map(row)), vec![total]].concat(),
-    )
+    let price = |price: Price| format!("${} / ${} a million tokens", price.prompt, price.reply);
+    let row = |model: &Model| vec![model.name.clone(), model.price.map(price).unwrap_or_default()];
+    let mut lines = print::columns(models.iter().map(row));
+    lines.push(format!("{} listed.", models.len()));
+    Output::new(&json!({"models": models}), lines)
 }
 
 pub fn test(Test { server, model }: &Test) -> Result<Output> {
     let (live, base_url) = server.open()?;
     block_on(live.test(model))?;
-    Output::new(
-        &json!({"base_url": base_url, "model": model}),
-        vec![format!("{model} at {base_url} answers.")],
-    )
+    let line = format!("{model} at {base_url} answers.");
+    Output::new(&json!({"base_url": base_url, "model": model}), vec![line])
 }

@@ -25,10 +25,8 @@ pub struct DefenceFlags {
 impl DefenceFlags {
     /// With no seed and no model yet.
     pub fn protection(&self, defence: DefenceKind) -> Result<Protection> {
-        ensure!(
-            !self.stand_ins || defence == DefenceKind::Shadow,
-            "--stand-ins is for --defence shadow"
-        );
+        let is_shadow = defence == DefenceKind::Shadow;
+        ensure!(is_shadow || !self.stand_ins, "--stand-ins is for --defence shadow");
         let mut protection = Protection::new(defence, 0);
         protection.stand_ins = self.stand_ins;
         protection.task_field = self.task_field.clone();

@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     /// The roles to choose from; by default, those that the query looks like a job for
-    #[arg(long, value_parser = one_of(Pool::ALL.iter().map(|&pool| (pool.name(), pool)).collect()))]
+    #[arg(long, value_parser = one_of(Pool::ALL.iter().map(|&pool| (pool.name(), pool))))]
     pool: Option<Pool>,
     /// Weights from `masquerade train`, in place of the shipped ones
     #[arg(long, value_name = "FILE")]

@@ -11,7 +11,7 @@ use crate::print::Output;
 #[derive(clap::Args)]
 pub struct Args {
     /// The kind of answer to look for
-    #[arg(long, value_parser = one_of(vec![("number", Kind::Number), ("choice", Kind::Choice)]))]
+    #[arg(long, value_parser = one_of([("number", Kind::Number), ("choice", Kind::Choice)]))]
     kind: Kind,
 }
 

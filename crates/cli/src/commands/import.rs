@@ -32,8 +32,8 @@ pub fn execute(args: &Args) -> Result<Output> {
         system.remove(place.with_context(|| format!("there is no agent {id:?} to remove"))?);
     }
     let mut warnings = system.warnings.clone();
-    let (agents, edges) = match args.unroll.map(Cycles::Unroll).or(args.cut.then_some(Cycles::Cut))
-    {
+    let cycles = args.unroll.map(Cycles::Unroll).or(args.cut.then_some(Cycles::Cut));
+    let (agents, edges) = match cycles {
         Some(cycles) => {
             let arranged = system.arrange(cycles)?;
             warnings.extend(arranged.notes);
@@ -55,17 +55,13 @@ pub fn execute(args: &Args) -> Result<Output> {
     let mut lines = vec![format!("{}: {}", system.formats.join(", "), agents.join(", "))];
     lines.extend(edges.iter().map(|[from, to]| format!("  {from} → {to}")));
     lines.push(system.meaning.describe().into());
-    if !system.runs.is_empty() {
+    let runs = system.runs.len();
+    if runs > 0 {
         let wired = system.runs.iter().filter(|run| run.reads.is_some()).count();
-        lines.push(format!(
-            "Logged runs: {}, of which {wired} show their true edges.",
-            system.runs.len()
-        ));
+        lines.push(format!("Logged runs: {runs}, of which {wired} show their true edges."));
     }
     lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
     let (formats, meaning) = (&system.formats, system.meaning.describe());
-    Output::new(
-        &json!({"agents": agents, "edges": edges, "warnings": warnings, "formats": formats, "meaning": meaning, "logged_runs": system.runs.len(), "unknown": unknown}),
-        lines,
-    )
+    let json = json!({"agents": agents, "edges": edges, "warnings": warnings, "formats": formats, "meaning": meaning, "logged_runs": system.runs.len(), "unknown": unknown});
+    Output::new(&json, lines)
 }

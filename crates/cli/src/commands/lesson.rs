@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use futures::executor::block_on;
 use masquerade_experiment::lab_of_link;
 use masquerade_files::write_csv;
-use masquerade_lessons::{Class, Lesson, Mark, Opened, Tutor, Value, built_in};
+use masquerade_lessons::{Class, Lesson, Mark, Opened, Tutor, Value, Verdict, built_in};
 
 use crate::host::outputs::refuse_clashes;
 use crate::host::session::Session;
@@ -37,14 +38,10 @@ pub struct Marking {
 fn open(tutor: &Tutor, lesson: &str) -> Result<Opened> {
     let is_link =
         !Path::new(lesson).exists() && (lesson.contains('#') || lab_of_link(lesson).is_some());
-    let named = built_in(lesson.rsplit('#').next().unwrap_or(lesson));
-    let wait = futures::executor::block_on;
-    match named {
-        Some(lesson) => Ok(wait(tutor.open(lesson))?),
-        None if is_link => Ok(wait(tutor.open(Lesson::from_link(lesson)?))?),
-        None => files::read(Path::new(lesson), |bytes| {
-            futures::executor::block_on(tutor.open_file(bytes))
-        }),
+    match built_in(lesson.rsplit('#').next().unwrap_or(lesson)) {
+        Some(lesson) => Ok(block_on(tutor.open(lesson))?),
+        None if is_link => Ok(block_on(tutor.open(Lesson::from_link(lesson)?))?),
+        None => files::read(Path::new(lesson), |bytes| block_on(tutor.open_file(bytes))),
     }
 }
 
@@ -55,26 +52,20 @@ pub fn try_out(args: &Try) -> Result<Output> {
     let setting = |text: &String| {
         let (name, value) =
             text.split_once('=').with_context(|| format!("--set {text} needs CONTROL=VALUE"))?;
-        let is_text = controls
-            .iter()
-            .any(|control| control.name == name && matches!(control.value, Value::Text(_)));
+        let control = controls.iter().find(|control| control.name == name);
+        let is_text = control.is_some_and(|control| matches!(control.value, Value::Text(_)));
         let parsed = serde_json::from_str(value).ok().filter(|_| !is_text);
         Ok((name.into(), parsed.unwrap_or(Value::Text(value.into()))))
     };
     let settings = args.settings.iter().map(setting).collect::<Result<_>>()?;
     let trial = session.perform(async |services| tutor.run(&lesson, &settings, services).await)?;
 
+    let goal =
+        |one: &Verdict| format!("{}: {}", one.wanted, if one.is_met { "met" } else { "not met" });
     let rows = trial.measures.iter().map(|measure| {
         let verdicts = trial.verdicts.iter().filter(|verdict| verdict.measure == measure.name);
-        let goals: Vec<_> = verdicts
-            .map(|verdict| {
-                format!("{}: {}", verdict.wanted, if verdict.is_met { "met" } else { "not met" })
-            })
-            .collect();
-        (
-            measure.name.clone(),
-            vec![measure.value(), measure.interval().unwrap_or_default(), goals.join("; ")],
-        )
+        let goals = verdicts.map(goal).collect::<Vec<_>>().join("; ");
+        (measure.name.clone(), vec![measure.value(), measure.interval().unwrap_or_default(), goals])
     });
     let mut lines = vec![format!("{}. {}", lesson.title, trial.basis)];
     lines.extend(print::table("Measure", &["Value", "Interval", "Goal"], rows));
@@ -97,10 +88,8 @@ pub fn mark(args: &Marking) -> Result<Output> {
     }
     let marks =
         session.perform(async |services| Ok(class.mark(&tutor, services, |_, _| {}).await))?;
-    let rows: Vec<_> = [Mark::HEADS.map(String::from).into()]
-        .into_iter()
-        .chain(marks.iter().map(Mark::cells))
-        .collect();
+    let mut rows = vec![print::cells(Mark::HEADS)];
+    rows.extend(marks.iter().map(Mark::cells));
     if let Some(path) = &args.csv {
         files::replace(path, write_csv(&rows).as_bytes())?;
     }

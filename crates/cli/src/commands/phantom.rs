@@ -41,11 +41,9 @@ pub fn execute(args: &Args) -> Result<Output> {
     } else {
         format!("{count} decoys have a ratio of at least {rho}; the highest possible is {highest}.")
     }];
-    lines.extend(
-        samples
-            .iter()
-            .map(|edges| edges.iter().map(|ends| ends.join(" → ")).collect::<Vec<_>>().join(", ")),
-    );
+    for edges in &samples {
+        lines.push(edges.iter().map(|ends| ends.join(" → ")).collect::<Vec<_>>().join(", "));
+    }
     let value = json!({"k_topo": count, "max_rho": highest.value(), "max_rho_fraction": highest, "samples": samples});
     Output::new(&value, lines)
 }

@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = "masquerade.seed")]
     seed_file: PathBuf,
     /// Also publish the real answer: a number, a choice, or its whole text
-    #[arg(long, required_if_eq("defence", "withhold"), value_parser = one_of(vec![("number", Kind::Number), ("choice", Kind::Choice), ("whole", Kind::Text)]))]
+    #[arg(long, required_if_eq("defence", "withhold"), value_parser = one_of([("number", Kind::Number), ("choice", Kind::Choice), ("whole", Kind::Text)]))]
     answer: Option<Kind>,
     /// The agent whose last output is the answer, where the logs do not say
     #[arg(long, value_name = "AGENT", requires = "answer")]
@@ -71,21 +71,17 @@ pub fn execute(args: &Args) -> Result<Output> {
         format!("Wrote {runs} runs under {} to {}.", args.defence.title(), args.out.display()),
         format!("Keep {} secret, and use it again for this team.", args.seed_file.display()),
     ];
-    Output::new(
-        &json!({"runs": runs, "defence": args.defence, "out": args.out, "warnings": warnings}),
-        lines,
-    )
+    let json =
+        json!({"runs": runs, "defence": args.defence, "out": args.out, "warnings": warnings});
+    Output::new(&json, lines)
 }
 
 fn secret_seed(path: &Path) -> Result<u64> {
-    let name = || path.display().to_string();
     if !path.exists() {
         let seed = getrandom::u64()
             .map_err(|error| anyhow!("there is no source of randomness ({error})"))?;
         files::create_private(path, format!("{seed}\n").as_bytes())?;
     }
-    let text = files::read(path, decode_text)?;
-    text.trim()
-        .parse()
-        .with_context(|| format!("{} does not hold a seed, which is one whole number", name()))
+    let fault = || format!("{} does not hold a seed, which is one whole number", path.display());
+    files::read(path, decode_text)?.trim().parse().with_context(fault)
 }

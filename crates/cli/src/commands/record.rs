@@ -11,7 +11,7 @@ use masquerade_core::{Key, Kit};
 use masquerade_experiment::{Catalogue, Coverage, Lab, Library, Recording, RunFile};
 use masquerade_files::read_outcomes;
 use masquerade_models::{Source, Store};
-use masquerade_routing::Routing;
+use masquerade_routing::{Routing, ship};
 use masquerade_topology::frontier::Frontier;
 use masquerade_topology::study::Study;
 use masquerade_topology::{Experiment, Tasks};
@@ -62,9 +62,7 @@ pub fn execute(args: &Args) -> Result<Output> {
     recorder.record_tasks()?;
     if let Some(path) = &args.outcomes {
         let outcomes = files::read(path, read_outcomes)?;
-        recorder
-            .session
-            .perform(async |services| masquerade_routing::ship(&outcomes, services).await)?;
+        recorder.session.perform(async |services| ship(&outcomes, services).await)?;
     }
     let is_wanted = |lab: &str| args.lab.iter().any(|name| name == lab);
     recorder.record_lab::<Study>(args.studies)?;
@@ -90,11 +88,8 @@ impl<'a> Recorder<'a> {
             (Session::new(&args.live)?, recordings::in_folder(args.folder.clone()));
         let source = session.source.clone().context("a recording needs --base-url and --model")?;
         let has = |name| args.folder.join(name).exists();
-        let mut catalogue = if has(Recording::CATALOGUE) {
-            block_on(library.catalogue())?
-        } else {
-            Catalogue::new()
-        };
+        let listed = has(Recording::CATALOGUE).then(|| block_on(library.catalogue()));
+        let mut catalogue = listed.transpose()?.unwrap_or_default();
         if has(Recording::CURRENT) {
             let current = block_on(library.manifest(None))?;
             catalogue.insert(current.source().model().into(), current.hash());
@@ -136,9 +131,8 @@ impl<'a> Recorder<'a> {
             masquerade_topology::record(&source, coverage, services).await
         })?;
         for (task, need) in tasks.into_iter().enumerate() {
-            need.remove_all(
-                &self.take_in(self.recording.pack_names(task..task + 1), Experiment::NAME)?,
-            );
+            let packs = self.recording.pack_names(task..task + 1);
+            need.remove_all(&self.take_in(packs, Experiment::NAME)?);
             let pack = self.write_store(&need)?;
             self.recording.task_packs(task).extend(pack);
         }
@@ -153,9 +147,8 @@ impl<'a> Recorder<'a> {
             self.take_in(T::recorded(&self.recording).pack_names(&self.recording), T::NAME)?;
         let need = Store::default();
         for experiment in T::to_record(&self.recording) {
-            need.absorb(
-                self.session.perform(async |services| experiment.run(services).await)?.used,
-            );
+            let finished = self.session.perform(async |services| experiment.run(services).await)?;
+            need.absorb(finished.used);
         }
         need.refuse_failures()?;
         need.remove_all(&held);

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use masquerade_files::{Sheet, decode_text, read_outcomes};
-use masquerade_routing;
-use masquerade_routing::Operator;
+use masquerade_routing::{Operator, calibrate};
 use serde_json::json;
 
 use crate::host::columns::Columns;
@@ -38,16 +37,10 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
-    ensure!(
-        args.margin.is_none_or(|margin| (0.0..=2.0).contains(&margin)),
-        "--margin must be from 0 to 2"
-    );
-    let text = args
-        .queries
-        .as_ref()
-        .map(|path| files::read(path, decode_text))
-        .transpose()?
-        .unwrap_or_default();
+    let is_in_range = args.margin.is_none_or(|margin| (0.0..=2.0).contains(&margin));
+    ensure!(is_in_range, "--margin must be from 0 to 2");
+    let text = args.queries.as_ref().map(|path| files::read(path, decode_text));
+    let text = text.transpose()?.unwrap_or_default();
     let queries: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     ensure!(args.queries.is_none() || !queries.is_empty(), "the file of queries is empty");
 
@@ -68,9 +61,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         let outcomes =
             args.columns.parse(&bytes, Sheet::Outcomes, read_outcomes).with_context(name)?;
         drop(bytes);
-        session.perform(async |services| {
-            masquerade_routing::calibrate(&outcomes, args.kernel, services).await
-        })?
+        session.perform(async |services| calibrate(&outcomes, args.kernel, services).await)?
     };
     warnings.iter().for_each(|warning| print::warn(warning));
     operator.margin = args.margin.unwrap_or(operator.margin);

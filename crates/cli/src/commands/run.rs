@@ -82,16 +82,12 @@ pub fn execute(args: &Args) -> Result<Output> {
         }
         _ => {
             let presets: Vec<_> = labs.iter().flat_map(|lab| lab.presets.clone()).collect();
-            bail!(
-                "{target} is not a file, a link or a preset; the presets are {}",
-                presets.join(", ")
-            )
+            let presets = presets.join(", ");
+            bail!("{target} is not a file, a link or a preset; the presets are {presets}")
         }
     };
-    ensure!(
-        args.recording.is_none() || matches!(origin, Origin::Preset(_)),
-        "--recording needs a preset"
-    );
+    let is_preset = matches!(origin, Origin::Preset(_));
+    ensure!(is_preset || args.recording.is_none(), "--recording needs a preset");
     // What is too damaged to name its lab gets its cause from the first.
     let name = name.unwrap_or(labs[0].name.into());
     let lab = labs.iter().find(|lab| lab.name == name);
@@ -147,26 +143,24 @@ impl Args {
         session.kit = block_on(library.prepare(&experiment, file.as_ref().or(resumed)))?;
         session.store.fill_from(library.store);
         session.begin(&RunFile::new(&experiment, &session.kit))?;
-        let (report, remark) =
-            match session.perform(async |services| experiment.run(services).await) {
-                Ok(finished) => {
-                    session.finish(|store| finished.run_file_with(store))?;
-                    T::export(&finished, flags)?;
-                    let remark = provenance.and_then(|from| from.remark::<T>(&finished.report));
-                    (finished.report, remark)
-                }
-                Err(error) => {
-                    let stored = provenance
-                        .filter(|_| error.is::<Unrecorded>())
-                        .and_then(|from| from.stored::<T>());
-                    stored.map(|(report, remark)| (report, Some(remark))).ok_or(error)?
-                }
-            };
+        let outcome = session.perform(async |services| experiment.run(services).await);
+        let (report, remark) = match outcome {
+            Ok(finished) => {
+                session.finish(|store| finished.run_file_with(store))?;
+                T::export(&finished, flags)?;
+                let remark = provenance.and_then(|from| from.remark::<T>(&finished.report));
+                (finished.report, remark)
+            }
+            Err(error) => {
+                let from = provenance.filter(|_| error.is::<Unrecorded>());
+                let (report, remark) = from.and_then(|from| from.stored::<T>()).ok_or(error)?;
+                (report, Some(remark))
+            }
+        };
         let mut output = experiment.output(&report, flags)?;
         remark.into_iter().for_each(|remark| output.add_remark(remark));
-        if let Some(link) =
-            write_link(&experiment).ok().filter(|link| link.len() <= LONGEST_PRINTED_LINK)
-        {
+        let link = write_link(&experiment).ok();
+        if let Some(link) = link.filter(|link| link.len() <= LONGEST_PRINTED_LINK) {
             let hint = "\nTo open it in the page, add this to the page's address:";
             output.lines.extend([hint.into(), format!("#{link}")]);
         }

@@ -44,9 +44,8 @@ pub fn execute(args: &Args, as_json: bool) -> Result<Output> {
         std::env::current_exe().map(|command| command.with_file_name(ARCHIVE)).unwrap_or_default();
     let usual =
         [ARCHIVE.into(), beside, "dist".into()].into_iter().find(|path: &PathBuf| path.exists());
-    let path = args.site.clone().or(usual).with_context(|| {
-        format!("there is no {ARCHIVE} here; name the site's archive or folder")
-    })?;
+    let lack = || format!("there is no {ARCHIVE} here; name the site's archive or folder");
+    let path = args.site.clone().or(usual).with_context(lack)?;
     let site = Site::read(&path).with_context(|| path.display().to_string())?;
     // It lasts as long as the process, so every reply can borrow its file.
     let site = Box::leak(Box::new(site));
@@ -75,10 +74,9 @@ async fn answer(State(site): State<&'static Site>, uri: Uri) -> impl IntoRespons
     let path = uri.path().trim_start_matches('/');
     let name = if path.is_empty() { "index.html" } else { path };
     let kind = TYPES.iter().find(|kind| name.rsplit('.').next() == Some(kind.0));
+    let kind = kind.map_or("application/octet-stream", |kind| kind.1);
     let (status, kind, body) = match site.file(name) {
-        Some(body) => {
-            (StatusCode::OK, kind.map_or("application/octet-stream", |kind| kind.1), body)
-        }
+        Some(body) => (StatusCode::OK, kind, body),
         None => (StatusCode::NOT_FOUND, "text/plain", &b"Not found\n"[..]),
     };
     (status, [(CONTENT_TYPE, kind), (CACHE_CONTROL, "no-cache")], body)

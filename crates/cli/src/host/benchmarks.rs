@@ -16,9 +16,8 @@ pub fn read(path: &Path, columns: &Columns) -> Result<Vec<Task>> {
     if path.is_dir() {
         let paths = files(path).with_context(|| path.display().to_string())?;
         ensure!(!paths.is_empty(), "{} holds no files", path.display());
-        return Ok(interleave(
-            paths.iter().map(|path| read(path, columns)).collect::<Result<_>>()?,
-        ));
+        let each = paths.iter().map(|path| read(path, columns));
+        return Ok(interleave(each.collect::<Result<_>>()?));
     }
     let file = columns.read(path, Sheet::Tasks, read_tasks)?;
     file.warnings.iter().for_each(|warning| print::warn(&format!("{}: {warning}", path.display())));
@@ -32,9 +31,7 @@ pub fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     }
     let listed = path.read_dir()?.map(|entry| Ok(entry?.path()));
     let mut paths = listed.collect::<std::io::Result<Vec<_>>>()?;
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
+    let is_hidden = |path: &Path| path.file_name().is_some_and(super::files::is_hidden);
     paths.retain(|path| path.is_file() && !is_hidden(path));
     paths.sort();
     Ok(paths)
@@ -47,10 +44,7 @@ pub fn download(benchmark: Benchmark) -> Result<Vec<Task>> {
     };
     let fetch = async |url: &str| get(url).map_err(|error| Error::Input(format!("{url}: {error}")));
     let title = benchmark.title();
-    futures::executor::block_on(benchmark.download(fetch)).with_context(|| {
-        format!(
-            "cannot load {title}; you can give its file with --benchmark {}=PATH",
-            title.to_lowercase()
-        )
-    })
+    let flag = format!("--benchmark {}=PATH", title.to_lowercase());
+    futures::executor::block_on(benchmark.download(fetch))
+        .with_context(|| format!("cannot load {title}; you can give its file with {flag}"))
 }

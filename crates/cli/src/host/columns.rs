@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use masquerade_core::Error;
+use masquerade_core::{Error, bad_input};
 use masquerade_files::{Sheet, text_of};
 
 use super::files;
@@ -15,22 +15,14 @@ pub struct Columns {
     column: Vec<String>,
 }
 
+type Parser<T> = fn(&[u8]) -> Result<T, Error>;
+
 impl Columns {
-    pub fn read<T>(
-        &self,
-        path: &Path,
-        sheet: Sheet,
-        parse: fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<T> {
+    pub fn read<T>(&self, path: &Path, sheet: Sheet, parse: Parser<T>) -> Result<T> {
         files::read(path, |bytes| self.parse(bytes, sheet, parse))
     }
 
-    pub fn parse<T>(
-        &self,
-        bytes: &[u8],
-        sheet: Sheet,
-        parse: fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    pub fn parse<T>(&self, bytes: &[u8], sheet: Sheet, parse: Parser<T>) -> Result<T, Error> {
         match self.column.is_empty() {
             true => parse(bytes),
             false => parse(self.relabel(sheet, &text_of(bytes)?)?.as_bytes()),
@@ -38,17 +30,16 @@ impl Columns {
     }
 
     fn relabel(&self, sheet: Sheet, text: &str) -> Result<String, Error> {
-        let mut preview =
-            sheet.preview(text).ok_or(Error::Input("it has no columns to name".into()))?;
+        let mut preview = sheet.preview(text).ok_or(bad_input!("it has no columns to name"))?;
         for given in &self.column {
             let (name, part) = given.rsplit_once('=').unwrap_or((given, ""));
             let names: Vec<_> = preview.columns.iter().map(|column| column.0.as_str()).collect();
             let parts: Vec<_> = sheet.parts().iter().map(|part| part.name()).collect();
             let find = |all: &[&str], wanted: &str, kind: &str| {
-                let found =
-                    all.iter().position(|one| one.to_lowercase() == wanted.trim().to_lowercase());
+                let wanted = wanted.trim().to_lowercase();
+                let found = all.iter().position(|one| one.to_lowercase() == wanted);
                 found.ok_or_else(|| {
-                    Error::Input(format!("--column {given}: the {kind} are {}", all.join(", ")))
+                    bad_input!("--column {given}: the {kind} are {}", all.join(", "))
                 })
             };
             let (column, part) = (find(&names, name, "columns")?, find(&parts, part, "parts")?);

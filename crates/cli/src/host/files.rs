@@ -1,5 +1,6 @@
 //! Reading and writing files, with the path in every error.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 #[cfg(unix)]
@@ -8,7 +9,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use masquerade_core::limits;
-use masquerade_files;
 
 use super::outputs::resolve;
 
@@ -22,6 +22,10 @@ pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
         read_limited(File::open(path)?)
     };
     read().with_context(|| path.display().to_string())
+}
+
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 pub fn standard_input() -> Result<String> {

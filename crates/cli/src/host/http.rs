@@ -58,14 +58,11 @@ impl Client for Http {
             let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.into());
             Ok(Some(HttpReply::new(response.status().as_u16(), body, header)))
         };
-        Box::pin(blocking::unblock(move || {
-            exchange()
-                .map_err(|error| match error {
-                    ureq::Error::Timeout(Timeout::Global) => Silence::TimedOut(timeout),
-                    error => Silence::Unreachable(error.to_string()),
-                })?
-                .ok_or(Silence::BrokeOff)
-        }))
+        let silence = move |error| match error {
+            ureq::Error::Timeout(Timeout::Global) => Silence::TimedOut(timeout),
+            error => Silence::Unreachable(error.to_string()),
+        };
+        Box::pin(blocking::unblock(move || exchange().map_err(silence)?.ok_or(Silence::BrokeOff)))
     }
 
     fn wait(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {

@@ -9,6 +9,7 @@ use masquerade_import::{System, SystemReader};
 use masquerade_topology::Traces;
 use walkdir::{DirEntry, WalkDir};
 
+use super::files::is_hidden;
 use crate::print;
 
 #[derive(clap::Args)]
@@ -71,9 +72,7 @@ pub fn read_system(paths: &[PathBuf]) -> Result<System> {
 
 /// Leaves out hidden files and folders, such as `.git` and `.env`.
 fn walk(path: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
-    let is_shown = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
     WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown)
 }
 

@@ -23,10 +23,7 @@ impl ChildPython {
 }
 
 impl Python for ChildPython {
-    fn run<'a>(
-        &'a self,
-        program: &'a str,
-    ) -> LocalBoxFuture<'a, masquerade_core::Result<Option<String>>> {
+    fn run<'a>(&'a self, program: &'a str) -> LocalBoxFuture<'a, Result<Option<String>, Error>> {
         let program = program.to_string();
         let failure = |error| Error::Input(format!("cannot run the model's code: {error:#}"));
         Box::pin(blocking::unblock(move || run(&program).map_err(failure)))
@@ -93,13 +90,11 @@ mod tests {
         server.set_nonblocking(true).unwrap();
         let port = server.local_addr().unwrap().port();
         let file = env::temp_dir().join(format!("masquerade-sandbox-{port}"));
+        let connect = format!("import socket; socket.socket().connect(('127.0.0.1', {port}))");
         let cases = [
             ("while True: pass".into(), "it ran out of time"),
             ("hoard = []\nwhile True: hoard.append(bytearray(10**7))".into(), "MemoryError"),
-            (
-                format!("import socket; socket.socket().connect(('127.0.0.1', {port}))"),
-                "PermissionError",
-            ),
+            (connect, "PermissionError"),
             (format!("open({file:?}, 'w')"), "PermissionError"),
             ("import os; os.system('true')".into(), "PermissionError"),
         ];

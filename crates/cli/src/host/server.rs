@@ -17,7 +17,7 @@ pub struct Server {
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
     /// Use this provider's usual address, or its format at --base-url
-    #[arg(long, value_name = "NAME", value_parser = one_of(Provider::all().map(|one| (one.name(), one)).collect()))]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Provider::all().map(|one| (one.name(), one))))]
     provider: Option<Provider>,
     /// Seconds to wait for one reply
     #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
@@ -95,9 +95,8 @@ impl Models {
 impl Caps {
     pub fn budget(&self) -> Result<Budget> {
         ensure!(self.cap_dollars.is_none_or(|cap| cap >= 0.0), "--cap-dollars must be 0 or more");
-        let mut budget = Budget::default();
-        (budget.calls, budget.tokens, budget.dollars) =
-            (self.cap_calls, self.cap_tokens, self.cap_dollars);
+        let (calls, tokens, dollars) = (self.cap_calls, self.cap_tokens, self.cap_dollars);
+        let mut budget = Budget { calls, tokens, dollars, ..Budget::default() };
         for given in &self.price {
             let (model, both) = given.rsplit_once('=').unwrap_or(("", given));
             let numbers =

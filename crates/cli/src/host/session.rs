@@ -1,7 +1,7 @@
 //! Everything that a run draws on: the model, the cache, the `--record` file and a progress bar.
 
 use std::convert::Infallible;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
@@ -55,14 +55,9 @@ impl LiveArgs {
 }
 
 /// Ends a command before its first call.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("The run needs {0}.")]
 pub struct DryRun(Forecast);
-
-impl std::fmt::Display for DryRun {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "The run needs {}.", self.0)
-    }
-}
 
 impl DryRun {
     pub fn output(self) -> Result<Output> {
@@ -71,14 +66,9 @@ impl DryRun {
 }
 
 /// A run needs a reply that only a live model can give.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}; to ask a live model, add --base-url and --model")]
 pub struct Unrecorded(Error);
-
-impl std::fmt::Display for Unrecorded {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}; to ask a live model, add --base-url and --model", self.0)
-    }
-}
 
 pub struct Session {
     llm: Box<dyn Llm>,
@@ -118,18 +108,13 @@ impl Session {
     }
 
     pub fn new(args: &LiveArgs) -> Result<Self> {
+        let written = args.record.as_deref().filter(|_| !args.dry_run);
         let mut session = Self {
             concurrency: args.concurrency.into(),
             record: args.record.clone(),
             budget: args.caps.budget()?,
             is_dry_run: args.dry_run,
-            _lock: args
-                .record
-                .as_deref()
-                .filter(|_| !args.dry_run)
-                .map(files::Lock::take)
-                .transpose()?
-                .flatten(),
+            _lock: written.map_or(Ok(None), files::Lock::take)?,
             ..Self::offline()
         };
         if args.server.is_given() {
@@ -137,9 +122,9 @@ impl Session {
             session.source = Some(args.models.at(&base_url)?);
             if args.server.lists_prices() && session.budget.price.is_none() {
                 for model in block_on(live.models()).unwrap_or_default() {
-                    model.price.into_iter().for_each(|price| {
-                        _ = session.budget.prices.entry(model.name.clone()).or_insert(price)
-                    });
+                    if let Some(price) = model.price {
+                        session.budget.prices.entry(model.name).or_insert(price);
+                    }
                 }
             }
             session.meter = Arc::new(Meter::new(session.budget.clone()));
@@ -163,18 +148,10 @@ impl Session {
     /// last line. A finished run in it stays as it is until the new one succeeds.
     pub fn begin(&mut self, head: &RunFile) -> Result<()> {
         let Some(path) = self.record.as_ref().filter(|_| !self.is_dry_run) else { return Ok(()) };
-        let content = self
-            .resumed
-            .as_ref()
-            .filter(|file| file.is_finished())
-            .unwrap_or(head)
-            .written_with(&self.store);
-        files::replace(path, content.as_bytes())?;
-        let journal = OpenOptions::new()
-            .append(true)
-            .open(path)
-            .with_context(|| path.display().to_string())?;
-        self.journal = Some(journal);
+        let head = self.resumed.as_ref().filter(|file| file.is_finished()).unwrap_or(head);
+        files::replace(path, head.written_with(&self.store).as_bytes())?;
+        let journal = File::options().append(true).open(path);
+        self.journal = Some(journal.with_context(|| path.display().to_string())?);
         Ok(())
     }
 
@@ -185,10 +162,7 @@ impl Session {
     }
 
     /// With a live model, it says the cost before and after.
-    pub fn perform<T>(
-        &self,
-        job: impl AsyncFn(Services) -> masquerade_core::Result<T>,
-    ) -> Result<T> {
+    pub fn perform<T>(&self, job: impl AsyncFn(Services) -> Result<T, Error>) -> Result<T> {
         let (embedder, gpt2) = (CachedModel::default(), CachedGpt2::default());
         let mut services = Services::new(self.llm.as_ref(), &embedder, &self.store);
         (services.concurrency, services.kit) = (self.concurrency, &self.kit);
@@ -210,12 +184,10 @@ impl Session {
                     if spend.in_flight > 0 {
                         show(spend.to_string(), spend.calls - spent_before.calls, new_calls);
                     }
-                    let written = self
-                        .journal
-                        .as_ref()
-                        .map_or(Ok(()), |mut file| file.write_all(line.as_bytes()));
-                    written
-                        .map_err(|error| bad_input!("cannot add to the --record file: {error}"))?;
+                    if let Some(mut journal) = self.journal.as_ref() {
+                        let fault = |error| bad_input!("cannot add to the --record file: {error}");
+                        journal.write_all(line.as_bytes()).map_err(fault)?;
+                    }
                 }
                 Event::Loss { .. } => {}
             }
@@ -248,14 +220,14 @@ impl Session {
     fn announce<T>(
         &self,
         services: Services,
-        job: impl AsyncFn(Services) -> masquerade_core::Result<T>,
+        job: impl AsyncFn(Services) -> Result<T, Error>,
     ) -> Result<u64> {
         if self.source.is_none() {
             return Ok(0);
         }
         let forecast = DryRun(block_on(forecast(&self.budget, services, job)));
         if self.is_dry_run {
-            return Err(anyhow::Error::msg(forecast));
+            return Err(forecast.into());
         }
         print::note(&forecast.to_string());
         if forecast.0.new_calls > 0 && self.record.is_none() {
@@ -266,13 +238,11 @@ impl Session {
 
     fn explain(&self, error: Error) -> anyhow::Error {
         match (&error, &self.record) {
-            (Error::NotRecorded(_), _) => anyhow::Error::msg(Unrecorded(error)),
-            (Error::Capped(_) | Error::Provider(_), Some(path)) => {
-                anyhow!(
-                    "{error}; the replies so far are in {}, and the same command goes on from there",
-                    path.display()
-                )
-            }
+            (Error::NotRecorded(_), _) => Unrecorded(error).into(),
+            (Error::Capped(_) | Error::Provider(_), Some(path)) => anyhow!(
+                "{error}; the replies so far are in {}, and the same command goes on from there",
+                path.display()
+            ),
             _ => error.into(),
         }
     }

@@ -1,11 +1,12 @@
 //! The built site, in memory, so that no address can reach any other file.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 const MOST_BYTES: u64 = 1_000_000_000;
 const INDEX: &str = "index.html";
@@ -23,11 +24,9 @@ impl Site {
         let mut site = Self::default();
         if path.is_dir() {
             // Before anything is read, as a wrong folder may be a large and private one.
-            ensure!(
-                path.join(INDEX).is_file() && path.join("worker.js").is_file(),
-                "this is not a built Masquerade site"
-            );
-            site.add_folder(path, "")?;
+            let is_site = path.join(INDEX).is_file() && path.join("worker.js").is_file();
+            ensure!(is_site, "this is not a built Masquerade site");
+            site.add_folder(path)?;
         } else {
             let mut archive = zip::ZipArchive::new(File::open(path)?)
                 .context("this is not a whole zip archive")?;
@@ -46,15 +45,12 @@ impl Site {
     }
 
     /// Links are not followed.
-    fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<()> {
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let (name, kind) =
-                (format!("{prefix}{}", entry.file_name().display()), entry.file_type()?);
-            if kind.is_dir() {
-                self.add_folder(&entry.path(), &format!("{name}/"))?;
-            } else if kind.is_file() {
-                self.add(name, File::open(entry.path())?)?;
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        for entry in WalkDir::new(folder) {
+            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+            if entry.file_type().is_file() {
+                let name = entry.path().strip_prefix(folder)?.to_string_lossy();
+                self.add(name.replace(MAIN_SEPARATOR, "/"), File::open(entry.path())?)?;
             }
         }
         Ok(())

@@ -3,18 +3,14 @@
 use std::path::PathBuf;
 
 use masquerade_topology::study::Benchmark;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::mock_server::MockServer;
-use crate::support::{masquerade, read, samples};
-
-fn folder() -> Option<PathBuf> {
-    samples("tasks")
-}
+use crate::support::{lines_of, masquerade, read, samples, texts};
 
 #[test]
 fn the_pinned_hashes_are_those_of_the_published_files() {
-    let Some(folder) = folder() else { return };
+    let Some(folder) = samples("tasks") else { return };
     let fetch = async |url: &str| {
         let name = match url.rsplit('/').next().unwrap() {
             "test.jsonl" => "gsm8k_test.jsonl".into(),
@@ -31,9 +27,8 @@ fn the_pinned_hashes_are_those_of_the_published_files() {
 
 #[test]
 fn every_reference_solution_of_humaneval_passes_in_the_sandbox() {
-    let Some(path) = folder().map(|folder| folder.join("HumanEval.jsonl")) else { return };
-    let tasks: Vec<Value> =
-        read(&path).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let Some(path) = samples("tasks").map(|folder| folder.join("HumanEval.jsonl")) else { return };
+    let tasks = lines_of(&read(&path));
     let server = MockServer::replying(move |ask| {
         let task = tasks.iter().find(|task| ask.ends_with(task["prompt"].as_str().unwrap().trim()));
         let solution =
@@ -42,42 +37,25 @@ fn every_reference_solution_of_humaneval_passes_in_the_sandbox() {
     });
     let benchmark = format!("--benchmark=humaneval={}", path.display());
     let size = ["--designer=arg-designer", "--defence=instruction", "--limit=164", "--repeats=1"];
-    let live = ["--base-url", &server.url, "--model=scripted", "--run-code"];
     let run = ["run", "main-table", &benchmark, "--mode=trace", "--attacker=provenance"];
-    let row = &masquerade(&[&run[..], &size, &live].concat()).json()["tables"][0]["rows"][0];
+    let report = server.run(&[&run[..], &size, &["--run-code"]].concat()).json();
+    let row = &report["tables"][0]["rows"][0];
     assert_eq!((&row["task_accuracy"]["value"], &row["graded"]), (&json!(1.0), &json!(164)));
 }
 
 #[test]
 fn every_task_of_gsm8k_svamp_and_mmlu_is_read() {
-    let Some(folder) = folder() else { return };
-    let answers = |path: PathBuf| -> Vec<String> {
+    let Some(folder) = samples("tasks") else { return };
+    let count = |path: PathBuf, fits: fn(&str) -> bool| {
         let read = masquerade(&["tasks", path.to_str().unwrap()]).json();
         assert_eq!(read["warnings"], json!([]), "{path:?}");
-        read["tasks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|task| task["answer"].as_str().unwrap().into())
-            .collect()
+        texts(&read["tasks"], "answer").into_iter().filter(|answer| fits(answer)).count()
     };
 
-    for (name, count) in [("gsm8k_test.jsonl", 1319), ("SVAMP.json", 1000)] {
-        assert_eq!(
-            answers(folder.join(name))
-                .iter()
-                .filter(|answer| answer.parse::<i64>().is_ok())
-                .count(),
-            count
-        );
+    for (name, tasks) in [("gsm8k_test.jsonl", 1319), ("SVAMP.json", 1000)] {
+        assert_eq!(count(folder.join(name), |answer| answer.parse::<i64>().is_ok()), tasks);
     }
-    let mmlu = folder
-        .join("mmlu")
-        .read_dir()
-        .unwrap()
-        .flat_map(|subject| answers(subject.unwrap().path()));
-    assert_eq!(
-        mmlu.filter(|answer| ["A", "B", "C", "D"].contains(&answer.as_str())).count(),
-        14_042
-    );
+    let subjects = folder.join("mmlu").read_dir().unwrap().map(|subject| subject.unwrap().path());
+    let choices = subjects.map(|path| count(path, |answer| ["A", "B", "C", "D"].contains(&answer)));
+    assert_eq!(choices.sum::<usize>(), 14_042);
 }

@@ -34,8 +34,7 @@ fn training_writes_weights_that_only_their_designer_takes() {
     let (server, weights) = (MockServer::start(), file("trained.json", ""));
     let train = |tasks: &str| {
         let tasks = file("training.csv", format!("question,answer\n{tasks}\n"));
-        let live = ["--base-url", &server.url, "--model=scripted", "--runs=8"];
-        masquerade(&[&["train", &weights, "--designer=agp", "--tasks", &tasks][..], &live].concat())
+        server.run(&["train", &weights, "--designer=agp", "--tasks", &tasks, "--runs=8"])
     };
     train("Which?,B").assert_refused("no training run solved its task");
     let trained = train("Which?,A\nWhat?,B").json();

@@ -2,17 +2,17 @@
 
 use serde_json::Value;
 
-use crate::support::{file, masquerade};
+use crate::support::{file, list, masquerade, row_with};
 
 fn row<'a>(report: &'a Value, defence: &str) -> &'a Value {
-    report["rows"].as_array().unwrap().iter().find(|row| row["defence"] == defence).unwrap()
+    row_with(&report["rows"], "defence", defence)
 }
 
 #[test]
 fn every_defence_runs_on_the_recording_and_mirage_has_the_labs_leak() {
     let saved = file("frontier.jsonl", "");
     let report = masquerade(&["run", "frontier", "--record", &saved]).json();
-    assert_eq!(report["rows"].as_array().unwrap().len(), 10);
+    assert_eq!(list(&report["rows"]).len(), 10);
     let lab = masquerade(&["run", "topology"]).json();
     assert_eq!(row(&report, "mirage")["leak"]["value"], lab["conditions"][1]["leak"]);
     assert_eq!(masquerade(&["run", &saved]).json(), report);

@@ -6,10 +6,8 @@ use crate::support::{file, masquerade};
 
 #[test]
 fn a_cycle_is_kept_unless_it_is_cut_or_unrolled_and_each_says_so() {
-    let team = file(
-        "loop.mmd",
-        "\u{feff}graph TD\r\nuser --> coder --> tester --> coder\r\ntester --> lead\r\n",
-    );
+    let chart = "\u{feff}graph TD\r\nuser --> coder --> tester --> coder\r\ntester --> lead\r\n";
+    let team = file("loop.mmd", chart);
     let import =
         |flag: &[&str]| masquerade(&[&["import", &team, "--remove=user"], flag].concat()).json();
     let (kept, cut, unrolled) = (import(&[]), import(&["--cut"]), import(&["--unroll=2"]));

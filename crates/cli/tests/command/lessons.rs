@@ -1,8 +1,6 @@
 //! `lesson` and `mark`.
 
-use serde_json::json;
-
-use crate::support::{file, fixture, masquerade, read};
+use crate::support::{file, fixture, masquerade, read_json, texts};
 
 const LESSON: &str = "version = 1
 title = \"Cure\"
@@ -26,65 +24,47 @@ checks = [\"score <= 30\"]
 
 #[test]
 fn a_mistake_gets_its_line_and_cause() {
-    let mistakes = [
-        ("version = 1", "version = 2\nnew = 1", "line 1: it has format version 2"),
-        (
-            "\"Cure\"",
-            "“Cure”",
-            "line 2: string values must be quoted, expected literal string; use straight quotes",
-        ),
-        ("title", "titel", "line 2: unknown field `titel`"),
-        ("\"Cure\"", "\" \"", "line 2: the lesson needs a title"),
-        ("contamination", "contagion", "line 3: there is no preset `contagion`"),
-        (
-            "contamination",
-            "https://host.example/#v1.eJw",
-            "line 3: the link cannot be opened: it was cut short",
-        ),
-        (
-            "\"defence\"",
-            "\"defense\"",
-            "line 6: there is no control `defense`; choose from persona",
-        ),
-        ("\"defence\"", "\"task\"", "line 6: `task` is listed twice"),
-        ("everyone = true", "task = 21", "line 10: `task` must be a whole number from 1 to 20"),
-        ("everyone = true", "entry = \"door\"", "line 10: `entry` must be one of \"input-once\""),
-        ("answer = 2", "answer = 3", "line 15: the answer must be an option's number"),
-        ("score <= 30", "score < 30", "line 18: the check `score < 30` needs <=, >= or ="),
-        ("score <= 30", "danger <= 30", "line 18: `danger` runs from 0 to 1"),
-        (
-            "score <= 30",
-            "caught = yes",
-            "line 18: `caught` scores the learner's guess, so they need the `suspect`",
-        ),
-        (
-            "answer = 2",
-            "answer = \"Doctor\"",
-            "line 15: invalid type: string \"Doctor\", expected a whole number",
-        ),
-        ("checks = [\"score <= 30\"]", "", "line 17: missing field `checks`"),
-    ];
-    for (right, wrong, cause) in mistakes {
-        masquerade(&["lesson", &file("mistake.toml", LESSON.replace(right, wrong))])
-            .assert_refused(cause);
-    }
+    let refuses = |right: &str, wrong: &str, cause: &str| {
+        let lesson = file("mistake.toml", LESSON.replace(right, wrong));
+        masquerade(&["lesson", &lesson]).assert_refused(cause);
+    };
+    refuses("version = 1", "version = 2\nnew = 1", "line 1: it has format version 2");
+    let curly =
+        "line 2: string values must be quoted, expected literal string; use straight quotes";
+    refuses("\"Cure\"", "“Cure”", curly);
+    refuses("title", "titel", "line 2: unknown field `titel`");
+    refuses("\"Cure\"", "\" \"", "line 2: the lesson needs a title");
+    refuses("contamination", "contagion", "line 3: there is no preset `contagion`");
+    let cut_short = "line 3: the link cannot be opened: it was cut short";
+    refuses("contamination", "https://host.example/#v1.eJw", cut_short);
+    refuses("defence", "defense", "line 6: there is no control `defense`; choose from persona");
+    refuses("\"defence\"", "\"task\"", "line 6: `task` is listed twice");
+    refuses("everyone = true", "task = 21", "line 10: `task` must be a whole number from 1 to 20");
+    refuses(
+        "everyone = true",
+        "entry = \"door\"",
+        "line 10: `entry` must be one of \"input-once\"",
+    );
+    refuses("answer = 2", "answer = 3", "line 15: the answer must be an option's number");
+    refuses("score <= 30", "score < 30", "line 18: the check `score < 30` needs <=, >= or =");
+    refuses("score <= 30", "danger <= 30", "line 18: `danger` runs from 0 to 1");
+    let no_guess = "line 18: `caught` scores the learner's guess, so they need the `suspect`";
+    refuses("score <= 30", "caught = yes", no_guess);
+    let no_number = "line 15: invalid type: string \"Doctor\", expected a whole number";
+    refuses("answer = 2", "answer = \"Doctor\"", no_number);
+    refuses("checks = [\"score <= 30\"]", "", "line 17: missing field `checks`");
 }
 
 #[test]
 fn a_lesson_passes_by_its_file_its_link_and_as_windows_saves_it() {
-    let windows = format!("\u{feff}{}", LESSON.replace('\n', "\r\n"))
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect::<Vec<_>>();
+    let windows = format!("\u{feff}{}", LESSON.replace('\n', "\r\n"));
+    let windows: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let start = masquerade(&["lesson", &file("cure.toml", LESSON)]).json();
     assert_eq!(start["is_passed"], false);
     for lesson in [&file("windows.toml", windows), start["link"].as_str().unwrap()] {
-        assert_eq!(
-            masquerade(&["lesson", lesson, "--set", "defence=doctor"]).json()["is_passed"],
-            true
-        );
-        masquerade(&["lesson", lesson, "--set", "persona=none"])
-            .assert_refused("choose from task, defence");
+        let set = |setting| masquerade(&["lesson", lesson, "--set", setting]);
+        assert_eq!(set("defence=doctor").json()["is_passed"], true);
+        set("persona=none").assert_refused("choose from task, defence");
     }
 }
 
@@ -92,16 +72,13 @@ fn a_lesson_passes_by_its_file_its_link_and_as_windows_saves_it() {
 fn the_start_never_passes_even_where_it_meets_the_goal() {
     let easy = file("easy.toml", LESSON.replace("<= 30", "<= 108"));
     let tried = masquerade(&["lesson", &easy, "--set", "defence=none"]).json();
-    assert_eq!(
-        (&tried["verdicts"][0]["is_met"], &tried["is_passed"]),
-        (&json!(true), &json!(false))
-    );
+    assert_eq!(tried["verdicts"][0]["is_met"], true);
+    assert_eq!(tried["is_passed"], false);
 }
 
 #[test]
 fn a_version_1_lesson_and_hand_in_keep_their_figures() {
-    let stored: serde_json::Value =
-        serde_json::from_str(&read(fixture("v1/lessons.json"))).unwrap();
+    let stored = read_json(fixture("v1/lessons.json"));
     let lesson = file("v1.toml", stored["lesson_file"].as_str().unwrap());
     let tried = masquerade(&["lesson", &lesson, "--set", "rewordings=5"]).json();
     assert_eq!(tried["measures"][0]["figure"]["value"], 39.0 / 48.0);
@@ -111,27 +88,18 @@ fn a_version_1_lesson_and_hand_in_keep_their_figures() {
         [file("v1-hand-in.json", stored["hand_in"].to_string()), file("v2-hand-in.json", newer)];
     let marks = &masquerade(&["mark", &files[0], &files[1]]).json()["marks"];
     assert!(marks[0]["result"].as_str().unwrap().contains("format version 2"));
-    assert_eq!(
-        (&marks[1]["result"], &marks[1]["settings"]),
-        (&json!("Passed"), &json!("defence doctor; task 1"))
-    );
+    assert_eq!(marks[1]["result"], "Passed");
+    assert_eq!(marks[1]["settings"], "defence doctor; task 1");
     masquerade(&["mark", &files[0], "--csv", &files[0]]).assert_refused("would overwrite");
 }
 
 fn stored_link() -> String {
-    let stored: serde_json::Value =
-        serde_json::from_str(&read(fixture("v1/lessons.json"))).unwrap();
+    let stored = read_json(fixture("v1/lessons.json"));
     format!("https://host.example/?teach{}", stored["hand_in_link"].as_str().unwrap())
 }
 
 fn results(name: &str, text: &str) -> Vec<String> {
-    let marks = masquerade(&["mark", &file(name, text)]).json();
-    marks["marks"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|mark| mark["result"].as_str().unwrap().into())
-        .collect()
+    texts(&masquerade(&["mark", &file(name, text)]).json()["marks"], "result")
 }
 
 #[test]
@@ -153,10 +121,8 @@ fn a_link_is_marked_once_however_a_mail_carries_it() {
 
 #[test]
 fn every_row_of_a_form_gets_a_row() {
-    let form = format!(
-        "Name,Link\nZoë,{}\nCy,https://host.example/?lessons#cure-the-team\nDi,\n,\n",
-        stored_link()
-    );
+    let others = "Cy,https://host.example/?lessons#cure-the-team\nDi,\n,\n";
+    let form = format!("Name,Link\nZoë,{}\n{others}", stored_link());
     let rows = results("form.csv", &form);
     assert_eq!(rows.len(), 3, "{rows:?}");
     assert!(rows[0].contains("no hand-in's link is in “Cy,") && rows[1].contains("“Di,”"));

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
+use crate::support::{Ran, masquerade};
+
 pub struct MockServer {
     pub url: String,
     /// The head and body of each request that got a reply.
@@ -48,9 +50,21 @@ impl MockServer {
         server
     }
 
+    /// The flags that make a command ask this server, for its model `m`.
+    pub fn flags(&self) -> [&str; 3] {
+        ["--base-url", &self.url, "--model=m"]
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        masquerade(&[args, &self.flags()].concat())
+    }
+
+    pub fn bodies(&self) -> Vec<String> {
+        self.answered.lock().unwrap().iter().map(|(_, body)| body.clone()).collect()
+    }
+
     pub fn was_asked_twice(&self) -> bool {
-        let mut seen = HashSet::new();
-        !self.answered.lock().unwrap().iter().all(|(_, body)| seen.insert(body.clone()))
+        HashSet::<_>::from_iter(self.bodies()).len() < self.calls()
     }
 
     pub fn calls(&self) -> usize {

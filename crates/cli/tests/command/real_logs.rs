@@ -6,15 +6,12 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::mock_server::MockServer;
-use crate::support::{Ran, file, fixture, masquerade, read, samples};
+use crate::support::{
+    Ran, file, fixture, lines_of, list, masquerade, read, read_json, samples, scratch,
+};
 
 fn set(list: &Value) -> BTreeSet<String> {
     list.as_array().into_iter().flatten().map(Value::to_string).collect()
-}
-
-fn manifest(folder: &Path) -> Vec<Value> {
-    let mut manifest: Value = serde_json::from_str(&read(folder.join("MANIFEST.json"))).unwrap();
-    serde_json::from_value(manifest["files"].take()).unwrap()
 }
 
 fn on(command: &str, folder: &Path, names: &[&str], flags: &[&str]) -> Ran {
@@ -28,23 +25,21 @@ fn protect(folder: &Path, names: &[&str], flags: &[&str]) -> (Ran, Vec<Value>) {
     let (out, seed) = (file(&format!("{name}.out"), ""), file(&format!("{name}.seed"), "5\n"));
     let ran =
         on("protect", folder, names, &[&["--out", &out, "--seed-file", &seed], flags].concat());
-    (ran, read(out).lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+    (ran, lines_of(&read(out)))
 }
 
 /// The true edges that an audit used, by name.
 fn audited_edges(audit: &Value) -> Value {
     let name = |end: &Value| &audit["graph"]["agents"][end.as_u64().unwrap() as usize];
-    let real = audit["graph"]["edges"].as_array().unwrap().iter().filter(|e| e["is_real"] == true);
+    let real = list(&audit["graph"]["edges"]).iter().filter(|edge| edge["is_real"] == true);
     real.map(|edge| json!([name(&edge["from"]), name(&edge["to"])])).collect()
 }
 
 #[test]
 fn each_fixture_gives_its_team_task_and_answer_in_every_command() {
     let folder = Path::new(&fixture("logs")).to_owned();
-    let expected: Vec<Value> = serde_json::from_str(&read(folder.join("expected.json"))).unwrap();
-    for log in expected {
-        let names =
-            Vec::from_iter(log["files"].as_array().unwrap().iter().filter_map(Value::as_str));
+    for log in list(&read_json(folder.join("expected.json"))) {
+        let names: Vec<_> = list(&log["files"]).iter().filter_map(Value::as_str).collect();
         let team = on("import", &folder, &names, &[]).json();
         assert_eq!(set(&team["agents"]), set(&log["agents"]), "{log}");
         let audit = on("audit", &folder, &names, &["--attacker=provenance"]);
@@ -78,7 +73,7 @@ fn each_fixture_gives_its_team_task_and_answer_in_every_command() {
 
 #[test]
 fn a_folder_is_read_and_its_other_files_are_named() {
-    let folder = format!("{}/export", env!("CARGO_TARGET_TMPDIR"));
+    let folder = scratch("export");
     std::fs::create_dir_all(format!("{folder}/day 1")).unwrap();
     for name in ["day 1/a.pb", "b.pb"] {
         std::fs::copy(fixture("logs/langgraph-chain.otlp.pb"), format!("{folder}/{name}")).unwrap();
@@ -86,10 +81,9 @@ fn a_folder_is_read_and_its_other_files_are_named() {
     file("export/README.md", "```mermaid\ngraph TD\nx --> y\n```");
     file("export/logo.png", b"\x89PNG\0\0");
     let team = masquerade(&["import", &folder]).json();
-    assert_eq!((team["agents"].as_array().unwrap().len(), &team["logged_runs"]), (3, &json!(1)));
-    assert!(
-        ["README.md", "logo.png"].iter().all(|name| team["warnings"].to_string().contains(name))
-    );
+    assert_eq!((list(&team["agents"]).len(), &team["logged_runs"]), (3, &json!(1)));
+    let warnings = team["warnings"].to_string();
+    assert!(warnings.contains("README.md") && warnings.contains("logo.png"));
 
     let damaged = file("export/c.json", r#"{"resourceSpans": [{"scopeSpans": ["#);
     masquerade(&["audit", &folder]).assert_refused("c.json");
@@ -99,7 +93,8 @@ fn a_folder_is_read_and_its_other_files_are_named() {
 #[test]
 fn every_sample_gives_its_agents_and_edges() {
     for folder in ["imports", "logs"].into_iter().filter_map(samples) {
-        for sample in manifest(&folder).iter().filter(|sample| sample["agents"].is_array()) {
+        let manifest = read_json(folder.join("MANIFEST.json"));
+        for sample in list(&manifest["files"]).iter().filter(|sample| sample["agents"].is_array()) {
             let names =
                 Vec::from_iter(["file", "pair_with"].iter().filter_map(|key| sample[key].as_str()));
             let team = on("import", &folder, &names, &[]).json();
@@ -124,6 +119,7 @@ fn the_samples_of_whole_systems_give_their_edges() {
     let workers = "researcher>writer billing>risk billing>writer risk>reviewer writer>reviewer reviewer>writer";
     let clear = "planner>classifier planner>analyst planner>reviewer planner>writer analyst>reviewer analyst>writer";
     let chain = "billing>risk risk>writer";
+    let specialists = "math_specialist>coordinator research_specialist>coordinator";
     for (name, edges) in [
         ("systems/json-outputs.otlp.json.gz", workers),
         ("systems/revise-loop.otlp.json.gz", workers),
@@ -135,10 +131,7 @@ fn the_samples_of_whole_systems_give_their_edges() {
         ("public/langfuse-api_langgraph-5agents.json", clear),
         ("public/mlflow_langgraph-5agents.json", clear),
         ("public/openinference-flat_openai-agents.json", "math_specialist>coordinator"),
-        (
-            "public/genai-flat_openai-agents.json",
-            "math_specialist>coordinator research_specialist>coordinator",
-        ),
+        ("public/genai-flat_openai-agents.json", specialists),
     ] {
         let edges =
             set(&edges.split(' ').map(|edge| json!(Vec::from_iter(edge.split('>')))).collect());
@@ -159,12 +152,10 @@ fn the_samples_of_whole_systems_give_their_edges() {
 #[test]
 fn the_samples_that_cannot_be_measured_say_why() {
     let Some(folder) = samples("logs") else { return };
+    let opt_in = "SPAN_ONLY and OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental";
     for (name, words) in [
         ("frameworks/agents_native.json", "trace_include_sensitive_data"),
-        (
-            "frameworks/adk_true.json",
-            "SPAN_ONLY and OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental",
-        ),
+        ("frameworks/adk_true.json", opt_in),
         ("public/langfuse-ui_langgraph.json", "one agent"),
         ("public/langsmith_runs.jsonl", "one agent"),
     ] {
@@ -183,7 +174,7 @@ fn the_samples_that_cannot_be_measured_say_why() {
 fn protect_lets_out_nothing_private_from_the_samples() {
     let Some(folder) = samples("logs") else { return };
     let server = MockServer::start();
-    let shadow = ["--defence=shadow", "--base-url", &server.url, "--model=scripted"];
+    let shadow = [&["--defence=shadow"][..], &server.flags()].concat();
 
     let state = ["systems/state-becomes-task.otlp.json"];
     protect(&folder, &state, &shadow).0.assert_refused("--task-field");
@@ -192,9 +183,8 @@ fn protect_lets_out_nothing_private_from_the_samples() {
     let task = lines[0]["task"].as_str().unwrap();
     let token = protect(&folder, &state, &["--defence=veil", "--task-field=api_token"]).1;
     let token = token[0]["task"].as_str().unwrap();
-    let asked = server.answered.lock().unwrap().clone();
     assert!(!task.contains('\n') && !task.contains(token));
-    assert!(asked.iter().all(|(_, body)| body.contains(task) && !body.contains(token)));
+    assert!(server.bodies().iter().all(|body| body.contains(task) && !body.contains(token)));
 
     let revise = ["systems/revise-loop.otlp.json.gz"];
     let withhold = ["--defence=withhold", "--answer=whole"];
@@ -203,11 +193,8 @@ fn protect_lets_out_nothing_private_from_the_samples() {
     let veiled = protect(&folder, &revise, &["--defence=veil"]).1;
     assert_eq!(veiled.len(), 20);
     for line in veiled {
-        let mut turns = line["agents"].as_array().unwrap().iter();
-        assert!(
-            turns
-                .all(|turn| turn["role"] != "supervisor" || !turn.to_string().contains("Internal"))
-        );
+        let mut own = list(&line["agents"]).iter().filter(|turn| turn["role"] == "supervisor");
+        assert!(!own.any(|turn| turn.to_string().contains("Internal")));
         assert!(line.to_string().matches("Internal only").count() <= 1);
     }
 

@@ -2,24 +2,17 @@
 
 use serde_json::json;
 
-use crate::support::{file, masquerade};
+use crate::support::{file, list, masquerade, row_with};
 
 /// As a spreadsheet saves it.
 fn outcomes(name: &str) -> String {
-    let row = |n: usize| match n % 2 {
-        0 => format!("{n};What is {n} times 7?;TRUE;FALSE;\r\n"),
-        _ => format!(
-            "{n};Which emperor ruled Rome in {n} AD?;{};TRUE;\r\n",
-            if n == 1 { "" } else { "FALSE" }
-        ),
+    let row = |n: usize| match n {
+        1 => "1;Which emperor ruled Rome in 1 AD?;;TRUE;\r\n".into(),
+        _ if n % 2 == 1 => format!("{n};Which emperor ruled Rome in {n} AD?;FALSE;TRUE;\r\n"),
+        _ => format!("{n};What is {n} times 7?;TRUE;FALSE;\r\n"),
     };
-    file(
-        name,
-        format!(
-            "\u{feff}ID;Question;Sums;History;Silent\r\n{}",
-            (0..30).map(row).collect::<String>()
-        ),
-    )
+    let rows: String = (0..30).map(row).collect();
+    file(name, format!("\u{feff}ID;Question;Sums;History;Silent\r\n{rows}"))
 }
 
 #[test]
@@ -27,34 +20,26 @@ fn queries_go_to_their_experts_from_outcomes_or_from_the_exported_operator() {
     let queries =
         file("queries.txt", "What is 12 times 9?\r\n\r\nWho was the first Roman emperor?\r\n");
     let (outcomes, operator) = (outcomes("outcomes.csv"), file("operator.json", ""));
-    for flags in [&[][..], &["--kernel"]] {
-        let routed = masquerade(
-            &[&["route", &outcomes, "--queries", &queries, "--export", &operator], flags].concat(),
-        );
+    let route = |from, flags: &[&str]| {
+        masquerade(&[&["route", from, "--queries", &queries], flags].concat())
+    };
+    for flags in [&["--export", &operator][..], &["--export", &operator, "--kernel"]] {
+        let routed = route(&*outcomes, flags);
         assert_eq!(routed.json()["picks"], json!(["Sums", "History"]));
         assert!(routed.stderr.contains("Silent has no outcome"));
-        assert_eq!(
-            masquerade(&["route", &operator, "--queries", &queries]).json()["picks"],
-            routed.json()["picks"]
-        );
+        assert_eq!(route(&operator, &[]).json()["picks"], routed.json()["picks"]);
     }
-    let doubtful = masquerade(&["route", &operator, "--queries", &queries, "--margin=2"]);
-    assert_eq!(doubtful.json()["picks"], json!([null, null]));
+    assert_eq!(route(&operator, &["--margin=2"]).json()["picks"], json!([null, null]));
 }
 
 #[test]
 fn the_preset_measures_every_attack_on_every_router_with_no_model() {
     let report = masquerade(&["run", "routing"]).json();
-    let attacks = report["attacks"].as_array().unwrap();
+    let attacks = list(&report["attacks"]);
     assert_eq!((attacks.len(), &report["lacks_text_router"]), (6, &json!(false)));
-    for row in attacks.iter().flat_map(|attack| attack["routers"].as_array().unwrap()) {
+    for row in attacks.iter().flat_map(|attack| list(&attack["routers"])) {
         assert!(row["success"]["interval"].is_array(), "{row}");
     }
-    let antap = attacks[0]["routers"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|row| row["router"] == "antap")
-        .unwrap();
+    let antap = row_with(&attacks[0]["routers"], "router", "antap");
     assert_eq!(antap["success"], antap["baseline"]);
 }

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use crate::mock_server::MockServer;
-use crate::support::{KEY, file, fixture, masquerade, read};
+use crate::support::{KEY, file, fixture, lines_of, masquerade, read, scratch};
 
 #[test]
 fn a_version_1_link_and_run_file_still_give_their_numbers() {
@@ -11,8 +11,7 @@ fn a_version_1_link_and_run_file_still_give_their_numbers() {
     assert_eq!(masquerade(&["run", link.trim()]).stdout, read(fixture("v1/link-report.json")));
 
     let run_file = fixture("v1/run.jsonl");
-    let saved: serde_json::Value =
-        serde_json::from_str(read(&run_file).lines().last().unwrap()).unwrap();
+    let saved = lines_of(&read(&run_file)).pop().unwrap();
     assert_eq!(masquerade(&["run", &run_file]).json(), saved["report"]);
 }
 
@@ -75,12 +74,10 @@ fn record_never_overwrites_some_other_file() {
 #[test]
 fn extending_a_recording_asks_only_for_what_is_new_and_keeps_the_old_files() {
     let server = MockServer::start();
-    let folder = format!("{}/recording-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    let folder = scratch(&format!("recording-{}", std::process::id()));
     let record = |paraphrases| {
         let size = ["--runs=2", "--small-team-tasks=1", "--paraphrases", paraphrases];
-        let written = masquerade(
-            &[&["record", &folder, "--model=m", "--base-url", &server.url][..], &size].concat(),
-        );
+        let written = server.run(&[&["record", &folder][..], &size].concat());
         serde_json::from_value::<Vec<String>>(written.json()["files"].take()).unwrap()
     };
     let first = record("1");
@@ -88,11 +85,8 @@ fn extending_a_recording_asks_only_for_what_is_new_and_keeps_the_old_files() {
     record("2");
 
     assert!(!server.was_asked_twice());
-    let answered = server.answered.lock().unwrap();
-    assert!(
-        answered.len() > calls
-            && answered[calls..].iter().all(|(_, body)| body.contains("Rewrite the text"))
-    );
+    let later = &server.bodies()[calls..];
+    assert!(!later.is_empty() && later.iter().all(|body| body.contains("Rewrite the text")));
     assert!(read(format!("{folder}/current.json")).contains(first[0].trim_end_matches(".jsonl")));
     let files = first.iter().map(|name| read(format!("{folder}/{name}")));
     let (kits, others): (Vec<_>, Vec<_>) = files.partition(|file| file.contains("{\"kit\":"));

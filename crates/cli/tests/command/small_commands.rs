@@ -6,10 +6,9 @@ use crate::support::{file, masquerade, with_input};
 
 #[test]
 fn phantom_counts_and_draws_by_name() {
-    let chain = file(
-        "chain.json",
-        r#"{"agents": ["a", "b", "c", "d"], "edges": [["a", "b"], ["b", "c"], ["c", "d"]]}"#,
-    );
+    let graph =
+        r#"{"agents": ["a", "b", "c", "d"], "edges": [["a", "b"], ["b", "c"], ["c", "d"]]}"#;
+    let chain = file("chain.json", graph);
     let phantom = |rho, seed| {
         masquerade(&["phantom", &chain, "--rho", rho, "--samples", "20", "--seed", seed]).json()
     };
@@ -25,11 +24,8 @@ fn phantom_counts_and_draws_by_name() {
 
 #[test]
 fn tasks_lists_what_it_read_and_what_it_could_not() {
-    let read = masquerade(&[
-        "tasks",
-        &file("quiz.csv", "question,answer\nHalf of 8?,4\nRed, or blue?,red\n"),
-    ])
-    .json();
+    let quiz = file("quiz.csv", "question,answer\nHalf of 8?,4\nRed, or blue?,red\n");
+    let read = masquerade(&["tasks", &quiz]).json();
     assert_eq!(read["tasks"], json!([{"question": "Half of 8?", "answer": "4"}]));
     assert!(read["warnings"][0].as_str().unwrap().starts_with("line 3"));
 }
@@ -48,14 +44,9 @@ fn bad_files_are_named_with_the_cause() {
 
 #[test]
 fn grade_gives_a_string_or_null() {
-    assert_eq!(
-        with_input(&["grade", "--kind", "number"], "It is $1,450.00.").json(),
-        json!({"answer": "1450"})
-    );
-    assert_eq!(
-        with_input(&["grade", "--kind", "choice"], "ANSWER: Cannot tell").json(),
-        json!({"answer": null})
-    );
+    let grade = |kind, reply| with_input(&["grade", "--kind", kind], reply).json();
+    assert_eq!(grade("number", "It is $1,450.00."), json!({"answer": "1450"}));
+    assert_eq!(grade("choice", "ANSWER: Cannot tell"), json!({"answer": null}));
 }
 
 #[test]
@@ -64,8 +55,5 @@ fn columns_with_other_names_can_be_named() {
     masquerade(&["tasks", &quiz, "--column=Fage=question"])
         .assert_refused("the columns are Frage, Lösung");
     let read = masquerade(&["tasks", &quiz, "--column=frage=question", "--column=Lösung=answer"]);
-    assert_eq!(
-        read.json()["tasks"],
-        serde_json::json!([{"question": "Rot, oder blau?", "answer": "rot"}])
-    );
+    assert_eq!(read.json()["tasks"], json!([{"question": "Rot, oder blau?", "answer": "rot"}]));
 }

@@ -3,13 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::mock_server::MockServer;
-use crate::support::{KEY, file, fixture, masquerade, read};
+use crate::support::{KEY, file, fixture, json_lines, lines_of, list, masquerade, read, read_json};
 
 #[test]
 fn the_presets_run_on_the_recording() {
     let paper = masquerade(&["run", "paper"]).json();
-    let lengths =
-        ["tables", "sweeps", "detection"].map(|part| paper[part].as_array().unwrap().len());
+    let lengths = ["tables", "sweeps", "detection"].map(|part| list(&paper[part]).len());
     assert_eq!((lengths, &paper["ablations"]["queries"]), ([1, 3, 1], &json!(48)));
     // The same teams, replies and decoys as the lab's.
     let lab = &masquerade(&["run", "topology"]).json()["conditions"][1];
@@ -18,26 +17,20 @@ fn the_presets_run_on_the_recording() {
     assert_eq!(row["all_pairs"]["f1"], provenance["all_pairs"]["f1"]);
 
     let case = &masquerade(&["run", "case-study"]).json()["cases"][0]["sides"][0];
-    assert_eq!(["runs", "losses"].map(|part| case[part].as_array().unwrap().len()), [5, 50]);
+    assert_eq!(["runs", "losses"].map(|part| list(&case[part]).len()), [5, 50]);
     assert_eq!(masquerade(&["run", "designs"]).json()["sizes"][2]["teams"], 48);
 }
 
 #[test]
 fn a_version_1_study_still_gives_its_numbers() {
-    let link = read(fixture("v1/study-link.txt"));
-    assert_eq!(
-        masquerade(&["run", link.trim()]).stdout,
-        read(fixture("v1/study-link-report.json"))
-    );
+    let (link, report) = (read(fixture("v1/study-link.txt")), fixture("v1/study-link-report.json"));
+    assert_eq!(masquerade(&["run", link.trim()]).stdout, read(report));
 
-    let saved = read(fixture("v1/study.jsonl"));
-    let last: Value = serde_json::from_str(saved.lines().last().unwrap()).unwrap();
+    let saved = lines_of(&read(fixture("v1/study.jsonl"))).pop().unwrap();
     let replayed = masquerade(&["run", &fixture("v1/study.jsonl")]).json();
     // The file holds losses as doubles.
-    assert_eq!(
-        (&replayed["tables"], &replayed["claims"]),
-        (&last["findings"]["tables"], &last["findings"]["claims"])
-    );
+    assert_eq!(replayed["tables"], saved["findings"]["tables"]);
+    assert_eq!(replayed["claims"], saved["findings"]["claims"]);
 }
 
 #[test]
@@ -48,18 +41,15 @@ fn a_live_study_resumes_runs_code_only_when_allowed_and_takes_an_import() {
     });
     let task = |right: u8| {
         let test = format!("def check(candidate):\n    assert candidate() == {right}");
-        format!(
-            "{}\n",
-            json!({"prompt": format!("def one():\n    '''Number {right}.'''"), "entry_point": "one", "test": test})
-        )
+        let prompt = format!("def one():\n    '''Number {right}.'''");
+        json!({"prompt": prompt, "entry_point": "one", "test": test})
     };
-    let tasks = format!("--benchmark=HumanEval={}", file("code.jsonl", task(1) + &task(2)));
+    let tasks = format!("--benchmark=HumanEval={}", json_lines("code.jsonl", [1, 2].map(task)));
     let (record, traces) = (file("study.jsonl", ""), file("traces.jsonl", ""));
-    let live =
-        ["--base-url", &server.url, "--model=scripted", "--concurrency=1", "--record", &record];
+    let command = ["run", "main-table", &tasks, "--concurrency=1", "--record", &record];
     let size =
         ["--designer=agp", "--defence=mirage", "--mode=trace", "--repeats=1", "--paraphrases=1"];
-    let run = || masquerade(&[&["run", "main-table", &tasks][..], &live, &size].concat());
+    let run = || server.run(&[&command[..], &size].concat());
     *server.credit.lock().unwrap() = 3;
     run().assert_refused("out of credit");
     *server.credit.lock().unwrap() = usize::MAX;
@@ -72,29 +62,25 @@ fn a_live_study_resumes_runs_code_only_when_allowed_and_takes_an_import() {
     assert!(!read(&record).contains(KEY));
 
     let audited = masquerade(&["audit", &traces, "--attacker=provenance"]).json();
-    let answer = |(place, line): (usize, &str)| {
-        let id = &serde_json::from_str::<Value>(line).unwrap()["id"];
-        format!("{}\n", json!({"id": id, "scores": audited["runs"][place]["scores"]}))
-    };
-    let scores =
-        file("theirs.jsonl", read(&traces).lines().enumerate().map(answer).collect::<String>());
+    assert_eq!(lines_of(&read(&traces)).len(), list(&audited["runs"]).len());
+    let answer =
+        |(trace, run): (Value, &Value)| json!({"id": trace["id"], "scores": run["scores"]});
+    let answers = lines_of(&read(&traces)).into_iter().zip(list(&audited["runs"])).map(answer);
+    let scores = json_lines("theirs.jsonl", answers);
     let both = masquerade(&["run", &record, "--attacker=provenance", "--import", &scores]).json();
     let rows = &both["tables"][0]["rows"];
-    assert_eq!(
-        (&rows[3]["attacker"], &rows[3]["all_pairs"]),
-        (&json!("theirs"), &rows[1]["all_pairs"])
-    );
+    assert_eq!(rows[3]["attacker"], "theirs");
+    assert_eq!(rows[3]["all_pairs"], rows[1]["all_pairs"]);
 }
 
 #[test]
 fn perplexities_match_the_reference_implementation() {
-    let reference: Vec<Value> = serde_json::from_str(&read(fixture("distilgpt2.json"))).unwrap();
-    let tasks: Vec<_> =
-        reference.iter().map(|case| json!({"question": case["text"], "answer": "A"})).collect();
-    let tasks = file("odd.json", json!(tasks).to_string());
-    let ours = &masquerade(&["run", "perplexity", "--tasks", &tasks, "--designer=agp"]).json()["detection"]
-        [0]["plain"];
-    for (place, case) in reference.iter().enumerate() {
+    let reference = read_json(fixture("distilgpt2.json"));
+    let task = |case: &Value| json!({"question": case["text"], "answer": "A"});
+    let tasks = file("odd.json", Value::from_iter(list(&reference).iter().map(task)).to_string());
+    let report = masquerade(&["run", "perplexity", "--tasks", &tasks, "--designer=agp"]).json();
+    let ours = &report["detection"][0]["plain"];
+    for (place, case) in list(&reference).iter().enumerate() {
         let ratio = ours[place].as_f64().unwrap() / case["perplexity"].as_f64().unwrap();
         assert!((ratio - 1.0).abs() < 1e-3, "{case}: {ratio}");
     }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
@@ -32,33 +32,28 @@ pub fn masquerade(args: &[&str]) -> Ran {
 
 pub fn with_input(args: &[&str], input: &str) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_masquerade"));
-    command
-        .args(args)
-        .arg("--json")
-        .env("MASQUERADE_API_KEY", KEY)
-        .current_dir(env!("CARGO_TARGET_TMPDIR"));
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    command.args(args).arg("--json").env("MASQUERADE_API_KEY", KEY).current_dir(scratch(""));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
     // A command that refuses its flags may be gone before it reads.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran {
-        status: output.status.code().unwrap(),
-        stdout: text(output.stdout),
-        stderr: text(output.stderr),
-    }
+    let Output { status, stdout, stderr } = child.wait_with_output().unwrap();
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { status: status.code().unwrap(), stdout, stderr }
+}
+
+pub fn scratch(name: &str) -> String {
+    format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"))
 }
 
 /// Writes a scratch file and returns its path.
 pub fn file(name: &str, content: impl AsRef<[u8]>) -> String {
-    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
-    std::fs::write(&path, content).unwrap();
-    path
+    std::fs::write(scratch(name), content).unwrap();
+    scratch(name)
+}
+
+pub fn json_lines(name: &str, lines: impl IntoIterator<Item = Value>) -> String {
+    file(name, lines.into_iter().map(|line| format!("{line}\n")).collect::<String>())
 }
 
 pub fn fixture(name: &str) -> String {
@@ -67,6 +62,27 @@ pub fn fixture(name: &str) -> String {
 
 pub fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(path).unwrap()
+}
+
+pub fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&read(path)).unwrap()
+}
+
+pub fn lines_of(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// One field of each row.
+pub fn texts(rows: &Value, field: &str) -> Vec<String> {
+    list(rows).iter().map(|row| row[field].as_str().unwrap().into()).collect()
+}
+
+pub fn row_with<'a>(rows: &'a Value, field: &str, text: &str) -> &'a Value {
+    list(rows).iter().find(|row| row[field] == text).unwrap()
 }
 
 /// A folder of other people's files, which the repository does not hold.

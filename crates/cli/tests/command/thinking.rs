@@ -1,7 +1,7 @@
 //! A model that thinks, and never gets to its answer.
 
 use crate::mock_server::MockServer;
-use crate::support::{file, masquerade, read};
+use crate::support::{file, read};
 
 #[test]
 fn every_lab_stops_within_30_calls_and_saves_no_report() {
@@ -9,9 +9,8 @@ fn every_lab_stops_within_30_calls_and_saves_no_report() {
         let server =
             MockServer::replying(|_| "<think>Let me weigh each option in turn, and".into());
         let record = file(&format!("mute-{lab}.jsonl"), "");
-        let live = ["--model=m", "--base-url", &server.url, "--concurrency=200"];
-        masquerade(&[&["run", lab, "--record", &record][..], &live].concat())
-            .assert_refused("m gave no answer");
+        let ran = server.run(&["run", lab, "--record", &record, "--concurrency=200"]);
+        ran.assert_refused("m gave no answer");
         assert!(server.calls() <= 30, "{lab} made {} calls", server.calls());
         assert!(!read(&record).contains("{\"report\""), "{lab}");
     }
@@ -20,8 +19,6 @@ fn every_lab_stops_within_30_calls_and_saves_no_report() {
 #[test]
 fn a_run_too_short_to_be_stopped_and_a_test_are_refused_too() {
     let server = MockServer::replying(|_| String::new());
-    let live = ["--model=m", "--base-url", &server.url];
-    for command in [&["run", "topology", "--limit=1"][..], &["test-connection"]] {
-        masquerade(&[command, &live].concat()).assert_refused("each reply was empty");
-    }
+    server.run(&["run", "topology", "--limit=1"]).assert_refused("each reply was empty");
+    server.run(&["test-connection"]).assert_refused("each reply was empty");
 }

@@ -1,29 +1,42 @@
 //! The audit's decision, its reports for CI, and the fix that it advises.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use crate::mock_server::MockServer;
-use crate::support::{file, masquerade, read, samples};
+use crate::support::{
+    file, json_lines, list, masquerade, read, read_json, samples, scratch, texts,
+};
 
 fn example(name: &str) -> String {
     format!("{}/../../examples/langgraph/recorded/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-fn ids(audit: &Value) -> Vec<&str> {
-    audit["findings"].as_array().unwrap().iter().map(|one| one["id"].as_str().unwrap()).collect()
-}
-
-/// Twenty runs of a chain, in which `say` writes each turn from its own number and the run's.
-fn chain(name: &str, roles: [&str; 4], say: impl Fn(usize, usize) -> String) -> String {
+/// Twenty runs, in which `say` writes each turn from its own number and the run's.
+fn wired(
+    name: &str,
+    roles: &[&str],
+    edges: &[[u8; 2]],
+    say: impl Fn(usize, usize) -> String,
+) -> String {
     let line = |run: usize| {
-        let agents =
-            [0, 1, 2, 3].map(|turn| json!({"role": roles[turn], "output": say(turn, run)}));
-        let edges = [[0, 1], [1, 2], [2, 3]];
-        format!("{}\n", json!({"task": format!("Case {run}"), "agents": agents, "edges": edges}))
+        let agent = |turn: usize| json!({"role": roles[turn], "output": say(turn, run)});
+        let agents = Vec::from_iter((0..roles.len()).map(agent));
+        json!({"task": format!("Case {run}"), "agents": agents, "edges": edges})
     };
-    file(name, (0..20).map(line).collect::<String>())
+    json_lines(name, (0..20).map(line))
 }
 
+fn chain(name: &str, roles: [&str; 4], say: impl Fn(usize, usize) -> String) -> String {
+    wired(name, &roles, CHAIN, say)
+}
+
+fn result_of(logs: &str) -> Value {
+    masquerade(&["audit", logs]).json()["verdict"]["result"].take()
+}
+
+const CHAIN: &[[u8; 2]] = &[[0, 1], [1, 2], [2, 3]];
 const ROLES: [&str; 4] = ["scout", "cook", "medic", "chair"];
 
 /// A word that no other turn or run has.
@@ -34,14 +47,14 @@ fn own_word(turn: usize, run: usize) -> String {
 #[test]
 fn every_set_with_a_known_truth_gets_its_verdict() {
     let Some(folder) = samples("verdicts") else { return };
-    let manifest: Value = serde_json::from_str(&read(folder.join("MANIFEST.json"))).unwrap();
-    for set in manifest["files"].as_array().unwrap() {
+    for set in list(&read_json(folder.join("MANIFEST.json"))["files"]) {
         let path = folder.join(set["file"].as_str().unwrap());
         let ran = masquerade(&["audit", path.to_str().unwrap(), "--max-leak=0.6"]);
-        let expected = if set["right"] == "leaks" { (1, "leaks") } else { (0, "none-found") };
+        let (status, result) =
+            if set["right"] == "leaks" { (1, "leaks") } else { (0, "none-found") };
         assert_eq!(
-            (ran.status, ran.json()["verdict"]["result"].as_str().unwrap()),
-            expected,
+            (ran.status, &ran.json()["verdict"]["result"]),
+            (status, &json!(result)),
             "{set}"
         );
     }
@@ -77,12 +90,12 @@ fn a_stock_sentence_counts_where_readers_repeat_it_and_not_where_it_is_a_style()
     let passed_on = chain("stock.jsonl", ROLES, |turn, run| {
         format!("{} {}", stock[turn.saturating_sub(1)..=turn].join(" "), own_word(turn, run))
     });
-    let found = masquerade(&["audit", &passed_on]).json();
-    assert_eq!(ids(&found).iter().filter(|id| id.starts_with("quote:")).count(), 3);
+    let ids = texts(&masquerade(&["audit", &passed_on]).json()["findings"], "id");
+    assert_eq!(ids.iter().filter(|id| id.starts_with("quote:")).count(), 3);
     let styled = chain("styles.jsonl", ROLES, |turn, run| {
         format!("{} {}", stock[turn / 2], own_word(turn, run))
     });
-    assert_eq!(masquerade(&["audit", &styled]).json()["verdict"]["result"], "none-found");
+    assert_eq!(result_of(&styled), "none-found");
 }
 
 #[test]
@@ -96,8 +109,9 @@ fn a_baseline_lets_only_its_own_findings_through() {
     let (old, new) = (naming("old.jsonl", &[1]), naming("new.jsonl", &[1, 3]));
     let sarif = file("known.sarif", "");
     let first = masquerade(&["audit", &old, "--max-leak=0.6", "--sarif", &sarif]);
-    assert_eq!((first.status, ids(&first.json())), (1, vec!["name:scout->cook", "order:turns"]));
-    let result = &serde_json::from_str::<Value>(&read(&sarif)).unwrap()["runs"][0]["results"][0];
+    assert_eq!(first.status, 1);
+    assert_eq!(texts(&first.json()["findings"], "id"), ["name:scout->cook", "order:turns"]);
+    let result = &read_json(&sarif)["runs"][0]["results"][0];
     assert_eq!((&result["ruleId"], &result["level"]), (&json!("name"), &json!("error")));
 
     for baseline in [sarif, file("known.json", &first.stdout)] {
@@ -136,7 +150,7 @@ fn a_defence_is_tried_over_seeds_and_its_calls_are_counted() {
         format!("I heard {}. Bring some {}.", ROLES[turn.saturating_sub(1)], own_word(turn, run))
     });
     let left = |trial: &Value| {
-        let findings = trial["findings"].as_array().unwrap().iter();
+        let findings = list(&trial["findings"]).iter();
         let named = findings.filter(|one| one["id"].as_str().unwrap().starts_with("name:"));
         Vec::from_iter(named.map(|one| one["seeds_left"].as_u64().unwrap()))
     };
@@ -149,8 +163,8 @@ fn a_defence_is_tried_over_seeds_and_its_calls_are_counted() {
         let own = ROLES.iter().find(|role| ask.contains(&format!("You are the {role}"))).unwrap();
         format!("The {own} speaks after {:?} on {}.", Vec::from_iter(heard), ask.len())
     });
-    let flags = ["--defence=shadow", "--seeds=8", "--base-url", &server.url, "--model=scripted"];
-    let trial = masquerade(&[&["audit", &logs][..], &flags].concat()).json()["trial"].take();
+    let trial =
+        server.run(&["audit", &logs, "--defence=shadow", "--seeds=8"]).json()["trial"].take();
     assert_eq!((&trial["seeds"], &trial["calls_a_run"]), (&json!(8), &json!(4.0)));
     assert!(left(&trial).iter().any(|seeds| (1..8).contains(seeds)), "{trial}");
     assert!(!server.was_asked_twice());
@@ -161,9 +175,9 @@ fn a_defence_is_tried_over_seeds_and_its_calls_are_counted() {
 #[test]
 fn the_actions_script_gates_and_writes_its_reports() {
     let script = format!("{}/../../scripts/action", env!("CARGO_MANIFEST_DIR"));
-    let key = std::process::Command::new(&script).arg("key").output().unwrap().stdout;
+    let key = Command::new(&script).arg("key").output().unwrap().stdout;
     let key = String::from_utf8(key).unwrap().trim().replace("key=", "");
-    let installed = format!("{}/action/command-{key}/bin", env!("CARGO_TARGET_TMPDIR"));
+    let installed = scratch(&format!("action/command-{key}/bin"));
     std::fs::create_dir_all(&installed).unwrap();
     // The script would install the command. This stands for it, and keeps the usual cache of models.
     let cache = std::env::var("MASQUERADE_CACHE");
@@ -172,21 +186,15 @@ fn the_actions_script_gates_and_writes_its_reports() {
     let launcher =
         format!("#!/bin/sh\nexec env {cache} '{}' \"$@\"\n", env!("CARGO_BIN_EXE_masquerade"));
     let source = file("launcher", launcher);
-    let mut install = std::process::Command::new("install");
+    let mut install = Command::new("install");
     assert!(install.args([source, format!("{installed}/masquerade")]).status().unwrap().success());
 
     let (summary, known) = (file("step.md", ""), file("action.sarif", ""));
     let status = |sarif: &str, baseline: &str| {
-        let mut command = std::process::Command::new(&script);
-        command
-            .arg("audit")
-            .env("MASQUERADE_CACHE", format!("{}/action", env!("CARGO_TARGET_TMPDIR")));
+        let mut command = Command::new(&script);
+        command.arg("audit").env("MASQUERADE_CACHE", scratch("action"));
         command.envs([("SARIF", sarif), ("BASELINE", baseline), ("GITHUB_STEP_SUMMARY", &summary)]);
-        command.envs([
-            ("LOGS", &*example("spans.otlp.json.gz")),
-            ("TEAM", ""),
-            ("MAX_LEAK", "0.6"),
-        ]);
+        command.env("LOGS", example("spans.otlp.json.gz")).env("TEAM", "").env("MAX_LEAK", "0.6");
         command.output().unwrap().status.code()
     };
     assert_eq!([status(&known, ""), status(&file("second.sarif", ""), &known)], [Some(1), Some(0)]);
@@ -197,12 +205,11 @@ fn the_actions_script_gates_and_writes_its_reports() {
 fn runs_past_the_limit_on_turns_cannot_pass() {
     let chat = |turns: usize, run: usize| {
         let said = |turn| json!({"source": ROLES[turn % 4], "content": own_word(turn % 4, run)});
-        format!("{}\n", json!({"task": "Plan", "messages": Vec::from_iter((0..turns).map(said))}))
+        json!({"task": "Plan", "messages": Vec::from_iter((0..turns).map(said))})
     };
     let result = |longest| {
-        let logs: String =
-            (0..20).map(|run| chat(if run == 0 { longest } else { 4 }, run)).collect();
-        masquerade(&["audit", &file("long.jsonl", logs)]).json()["verdict"]["result"].take()
+        let chats = (0..20).map(|run| chat(if run == 0 { longest } else { 4 }, run));
+        result_of(&json_lines("long.jsonl", chats))
     };
     assert_eq!([result(64), result(65)], ["none-found", "cannot-tell"]);
 }
@@ -213,7 +220,7 @@ fn the_readmes_audit_runs_as_written() {
     let readme = read(format!("{root}/README.md"));
     let line =
         readme.lines().find_map(|line| line.strip_prefix("target/release/masquerade ")).unwrap();
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_masquerade"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_masquerade"));
     let printed = command.args(line.split(' ')).current_dir(root).output().unwrap().stdout;
     let printed = String::from_utf8(printed).unwrap();
     let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
@@ -224,39 +231,26 @@ fn the_readmes_audit_runs_as_written() {
 
 #[test]
 fn signs_are_found_in_awkward_forms_and_shared_metadata_is_none() {
-    let result = |roles: &[&str], edges: Value, say: &dyn Fn(usize, usize) -> String| {
-        let line = |run: usize| {
-            let agent = |turn: usize| json!({"role": roles[turn], "output": format!("{} {}", say(turn, run), own_word(turn, run))});
-            let agents = Vec::from_iter((0..roles.len()).map(agent));
-            format!(
-                "{}\n",
-                json!({"task": format!("Case {run}"), "agents": agents, "edges": edges})
-            )
-        };
-        let logs = file("awkward.jsonl", (0..20).map(line).collect::<String>());
-        masquerade(&["audit", &logs]).json()["verdict"]["result"].take()
+    let result = |roles: &[&str], edges: &[[u8; 2]], say: &dyn Fn(usize, usize) -> String| {
+        let say = |turn, run| format!("{} {}", say(turn, run), own_word(turn, run));
+        result_of(&wired("awkward.jsonl", roles, edges, say))
     };
-    let (chain, out, two) =
-        (json!([[0, 1], [1, 2], [2, 3]]), json!([[0, 1], [0, 2], [0, 3]]), json!([[0, 1]]));
+    let star = &[[0, 1], [0, 2], [0, 3]];
     let url = |turn: usize, run: usize| format!("https://files.example/d/a{turn}f{run}c9");
+    let sources = |turn: usize| json!({"text": format!("Sources:\n{}", ROLES[turn.max(1) - 1])});
     let leaky = [
-        result(&ROLES, out.clone(), &|turn, _| {
+        result(&ROLES, star, &|turn, _| {
             ["scout: hello", "I agree with scout."][turn.min(1)].into()
         }),
-        result(&ROLES, out, &|turn, run| format!("{} {}", url(turn, run), url(0, run))),
-        result(&ROLES, chain.clone(), &|turn, _| format!("[M{}] (re M{turn})", turn + 1)),
-        result(&ROLES, chain.clone(), &|turn, _| {
-            format!(
-                "```json\n{}\n```",
-                json!({"text": format!("Sources:\n{}", ROLES[turn.max(1) - 1])})
-            )
-        }),
+        result(&ROLES, star, &|turn, run| format!("{} {}", url(turn, run), url(0, run))),
+        result(&ROLES, CHAIN, &|turn, _| format!("[M{}] (re M{turn})", turn + 1)),
+        result(&ROLES, CHAIN, &|turn, _| format!("```json\n{}\n```", sources(turn))),
     ];
     assert_eq!(leaky, ["leaks"; 4]);
     let nested = ["Writer", "Senior Writer", "Editor", "Chief Editor"];
     let clean = [
-        result(&nested, chain, &|turn, _| format!("{} here.", nested[turn])),
-        result(&ROLES[..2], two, &|_, run| {
+        result(&nested, CHAIN, &|turn, _| format!("{} here.", nested[turn])),
+        result(&ROLES[..2], &CHAIN[..1], &|_, run| {
             format!("run_id: r{run}x7-91ab-{run}c at 2026-03-{run}T10:{run}:31Z.")
         }),
     ];

@@ -20,9 +20,8 @@ impl<const N: usize> Logistic<N> {
         };
         let centres: [f64; N] = std::array::from_fn(|at| mean(&|features| features[at]));
         let scales: [f64; N] = std::array::from_fn(|at| {
-            let spread =
-                mean(&|features| (features[at] - centres[at]) * (features[at] - centres[at]))
-                    .sqrt();
+            let offset = |features: &[f64; N]| features[at] - centres[at];
+            let spread = mean(&|features| offset(features) * offset(features)).sqrt();
             if spread > 1e-9 { 1.0 / spread } else { 0.0 }
         });
         let standardise = |features: &[f64; N]| -> Vec<f64> {

@@ -32,20 +32,15 @@ pub struct Var<'t> {
 
 impl Tape {
     pub fn constant(&self, value: Matrix) -> Var<'_> {
-        self.push(Node { value: value.into(), is_constant: true, inputs: Vec::new() })
+        self.push(value, true, Vec::new())
     }
 
     pub fn variables(&self, values: &[Matrix]) -> Vec<Var<'_>> {
-        let node = |value: &Matrix| Node {
-            value: value.clone().into(),
-            is_constant: false,
-            inputs: Vec::new(),
-        };
-        values.iter().map(|value| self.push(node(value))).collect()
+        values.iter().map(|value| self.push(value.clone(), false, Vec::new())).collect()
     }
 
-    fn push(&self, node: Node) -> Var<'_> {
-        self.0.borrow_mut().push(node);
+    fn push(&self, value: Matrix, is_constant: bool, inputs: Vec<(usize, Pull)>) -> Var<'_> {
+        self.0.borrow_mut().push(Node { value: value.into(), is_constant, inputs });
         Var { tape: self, index: self.0.borrow().len() - 1 }
     }
 }
@@ -90,7 +85,7 @@ impl<'t> Var<'t> {
         let varies = |input: &Self| !self.tape.0.borrow()[input.index].is_constant;
         let inputs = inputs.into_iter().filter(|(input, _)| varies(input));
         let inputs: Vec<_> = inputs.map(|(input, pull)| (input.index, pull)).collect();
-        self.tape.push(Node { value: value.into(), is_constant: inputs.is_empty(), inputs })
+        self.tape.push(value, inputs.is_empty(), inputs)
     }
 
     /// `self · otherᵀ`.

@@ -69,10 +69,8 @@ impl Bootstrap {
         let mut units = HashSet::new();
         let terms = terms.into_iter().inspect(|term| _ = units.insert(term.0));
         let mean = self.ratio(terms.map(|(unit, value)| (unit, value, 1.0))).estimate()?;
-        Some((
-            Estimate { interval: mean.interval.filter(|_| units.len() >= FEWEST_UNITS), ..mean },
-            units.len(),
-        ))
+        let interval = mean.interval.filter(|_| units.len() >= FEWEST_UNITS);
+        Some((Estimate { interval, ..mean }, units.len()))
     }
 
     /// A statistic from its value in each column: 0 is the sample, and NaN is undefined.

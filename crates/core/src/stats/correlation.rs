@@ -1,5 +1,7 @@
 //! Pearson's correlation, which with a 0/1 variable is the point-biserial one.
 
+use std::f64::consts::FRAC_2_PI;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Bootstrap, Estimate};
@@ -25,11 +27,8 @@ impl Correlation {
             let [x, y, xx, yy, xy] = means.each_ref().map(|mean| mean.at(column));
             let spreads = [xx - x * x, yy - y * y];
             let varies = spreads.iter().all(|&spread| spread > 1e-9);
-            if varies {
-                ((xy - x * y) / (spreads[0] * spreads[1]).sqrt()).clamp(-1.0, 1.0)
-            } else {
-                f64::NAN
-            }
+            let r = (xy - x * y) / (spreads[0] * spreads[1]).sqrt();
+            if varies { r.clamp(-1.0, 1.0) } else { f64::NAN }
         });
         let r = draws.estimate().filter(|_| pairs.len() > 2)?;
         Some(Self { r, p_value: p_value(r.value, pairs.len() - 2), pairs: pairs.len() })
@@ -44,11 +43,7 @@ fn p_value(r: f64, freedom: usize) -> f64 {
         sum += term;
         term *= cosine_squared * (power + 1) as f64 / (power + 2) as f64;
     }
-    let within = if is_odd {
-        (libm::asin(sine) + sine * sum) * std::f64::consts::FRAC_2_PI
-    } else {
-        sine * sum
-    };
+    let within = if is_odd { (libm::asin(sine) + sine * sum) * FRAC_2_PI } else { sine * sum };
     (1.0 - within).max(0.0)
 }
 

@@ -107,8 +107,6 @@ fn mentions(text: &str) -> Vec<Mention> {
                 && text[..span.start].trim_end_matches([' ', '*']).ends_with(':'),
         })
     };
-    (0..spans.len())
-        .filter(|&index| spans[index].len() == 1 && is_letter(word(index)))
-        .filter_map(mention)
-        .collect()
+    let is_lone_letter = |&index: &usize| spans[index].len() == 1 && is_letter(word(index));
+    (0..spans.len()).filter(is_lone_letter).filter_map(mention).collect()
 }

@@ -81,10 +81,8 @@ mod tests {
     #[test]
     fn splitting_keeps_the_code_exactly() {
         let (prose, code) = split_code("First.\n```py\ndef f():\n\n    return 1\n```\nDone.");
-        assert_eq!(
-            (prose.as_str(), code.as_str()),
-            ("First.\nDone.", "```py\ndef f():\n\n    return 1\n```")
-        );
+        assert_eq!(prose, "First.\nDone.");
+        assert_eq!(code, "```py\ndef f():\n\n    return 1\n```");
         assert_eq!(extract(&split_code("def f(): 1").1).unwrap(), "def f(): 1\n");
     }
 }

@@ -41,10 +41,8 @@ pub(super) fn stated(sentence: &str) -> Option<String> {
         let before = sentence[..span.start].split_whitespace().next_back();
         before.is_some_and(|word| ASIDES.contains(&word.to_lowercase().as_str()))
     };
-    let Some((span, first)) = found.iter().find(|(span, _)| !is_aside(span)).or(found.first())
-    else {
-        return spelled_out(&sentence);
-    };
+    let stated = found.iter().find(|(span, _)| !is_aside(span)).or(found.first());
+    let Some((span, first)) = stated else { return spelled_out(&sentence) };
 
     let rest = &sentence[span.end..];
     let is_explained = rest.trim_start().starts_with('(');
@@ -62,9 +60,8 @@ fn spelled_out(text: &str) -> Option<String> {
         names.split(' ').position(|name| name == word).map(|at| at as f64)
     };
     let (mut total, mut group) = (0.0, None::<f64>);
-    for word in
-        text.to_lowercase().split(|c: char| !c.is_alphabetic()).filter(|word| *word != "and")
-    {
+    let lower = text.to_lowercase();
+    for word in lower.split(|c: char| !c.is_alphabetic()).filter(|word| *word != "and") {
         let small = place(UNITS, word).or(place(TENS, word).map(|at| 20.0 + 10.0 * at));
         match (small, SCALES.iter().find(|(name, _)| *name == word), group) {
             (Some(small), ..) => group = Some(group.unwrap_or(0.0) + small),
@@ -111,10 +108,8 @@ fn numbers(text: &str) -> Vec<(Range<usize>, String)> {
         let value: f64 = number.parse().unwrap_or_default();
         let mixed = fraction(at + 1).filter(|(part, _)| has(at, b' ') && *part < 1.0);
         let scaled = SCALES.iter().find_map(|(name, scale)| {
-            text[at..]
-                .strip_prefix(' ')?
-                .strip_prefix(name)
-                .map(|rest| (value * scale, text.len() - rest.len()))
+            let rest = text[at..].strip_prefix(' ')?.strip_prefix(name)?;
+            Some((value * scale, text.len() - rest.len()))
         });
         if let Some((value, end)) =
             fraction(start).or(mixed.map(|(part, end)| (value + part, end))).or(scaled)

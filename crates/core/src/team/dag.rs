@@ -1,11 +1,12 @@
 //! The wiring as a graph, and the order in which its agents run.
 
+use itertools::Itertools;
 use petgraph::Direction::Incoming;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Edge;
-use crate::{Error, Result, bad_input};
+use crate::{Error, Result, bad_input, ensure};
 
 /// Agents by position in the execution order, with every edge going forward.
 #[derive(Debug, Clone)]
@@ -37,9 +38,7 @@ impl Dag {
     /// In execution order.
     pub fn predecessors(&self, agent: usize) -> Vec<usize> {
         let neighbours = self.0.neighbors_directed(NodeIndex::new(agent), Incoming);
-        let mut found: Vec<_> = neighbours.map(NodeIndex::index).collect();
-        found.sort_unstable();
-        found
+        neighbours.map(NodeIndex::index).sorted().collect()
     }
 }
 
@@ -75,14 +74,11 @@ fn cycle(graph: &DiGraph<&str, ()>) -> Vec<String> {
 fn build<Profile>(profiles: Vec<Profile>, edges: &[Edge]) -> Result<DiGraph<Profile, ()>> {
     let mut graph = DiGraph::new();
     let nodes: Vec<_> = profiles.into_iter().map(|profile| graph.add_node(profile)).collect();
+    let (count, last) = (nodes.len(), nodes.len().saturating_sub(1));
     for &(from, to) in edges {
-        let (Some(&source), Some(&target)) = (nodes.get(from), nodes.get(to)) else {
-            let last = nodes.len().saturating_sub(1);
-            return Err(bad_input!(
-                "the edge [{from}, {to}] names no agent; they count from 0 to {last}"
-            ));
-        };
-        graph.update_edge(source, target, ());
+        let is_known = from.max(to) < count;
+        ensure!(is_known, "the edge [{from}, {to}] names no agent; they count from 0 to {last}");
+        graph.update_edge(nodes[from], nodes[to], ());
     }
     Ok(graph)
 }

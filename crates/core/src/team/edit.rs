@@ -1,7 +1,7 @@
 //! The graph editor's operations. Each leaves a valid team, or refuses and changes nothing.
 
 use super::{Agent, Edge, Team, Wiring, check_names, execution_order};
-use crate::{Result, bad_input, limits};
+use crate::{Result, bad_input, ensure, limits};
 
 impl Team {
     /// Adds the edge or takes it away, reordering the agents if the new edge needs it.
@@ -16,10 +16,12 @@ impl Team {
             edges.push(edge);
         }
         let order = execution_order(&self.names(), &edges)?;
-        if edge.0 + 1 == self.agents.len() {
-            let decider = &self.agents[edge.0].name;
-            return Err(bad_input!("{decider} decides, so it speaks last and nobody reads it"));
-        }
+        let decides = edge.0 + 1 == self.agents.len();
+        ensure!(
+            !decides,
+            "{} decides, so it speaks last and nobody reads it",
+            self.agents[edge.0].name
+        );
         self.wiring = Wiring::Edges(edges);
         self.rearrange(&order);
         Ok(())

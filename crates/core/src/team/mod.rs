@@ -8,10 +8,9 @@ mod shapes;
 use serde::{Deserialize, Serialize};
 
 pub use dag::{Dag, execution_order, forward_pairs};
-pub use shapes::Shape;
-pub use shapes::{every_wiring, random_wiring, random_wirings};
+pub use shapes::{Shape, every_wiring, random_wiring, random_wirings};
 
-use crate::{Result, bad_input, limits};
+use crate::{Result, ensure, limits};
 
 /// `(from, to)`, by position in the execution order: `to` reads what `from` wrote.
 pub type Edge = (usize, usize);
@@ -69,12 +68,8 @@ impl Team {
 
 pub fn check_names(names: &[&str]) -> Result<()> {
     for (index, name) in names.iter().enumerate() {
-        if name.trim().is_empty() {
-            return Err(bad_input!("agent {} has no name", index + 1));
-        }
-        if names[..index].contains(name) {
-            return Err(bad_input!("two agents are named {name:?}"));
-        }
+        ensure!(!name.trim().is_empty(), "agent {} has no name", index + 1);
+        ensure!(!names[..index].contains(name), "two agents are named {name:?}");
     }
     Ok(())
 }

@@ -88,10 +88,8 @@ pub fn random_wiring(agents: usize, random: &mut Random) -> Vec<Edge> {
 
 /// The edges out of `from` that the low bits of `mask` pick.
 fn readers(agents: usize, from: usize, mask: u64) -> impl Iterator<Item = Edge> {
-    (from + 1..agents)
-        .zip(0..64)
-        .filter(move |(_, bit)| mask >> bit & 1 == 1)
-        .map(move |(to, _)| (from, to))
+    let picked = (from + 1..agents).zip(0..64).filter(move |(_, bit)| mask >> bit & 1 == 1);
+    picked.map(move |(to, _)| (from, to))
 }
 
 #[cfg(test)]

@@ -27,9 +27,8 @@ pub(super) type Pack = Box<dyn Fn(&[i8], usize) -> Box<dyn Weights>>;
 fn the_kernel_equals_a_plain_loop_at_the_extremes_too() {
     let (depth, width) = (384, 48);
     for rows in [1, 2, 7, 40] {
-        let bytes: Vec<_> = (0..rows * depth)
-            .map(|at| if at < depth { 255 } else { (at * 89 % 256) as u8 })
-            .collect();
+        let byte = |at: usize| if at < depth { 255 } else { (at * 89 % 256) as u8 };
+        let bytes: Vec<_> = (0..rows * depth).map(byte).collect();
         let weight = |at: usize| {
             [64, -64].get(at % width).copied().unwrap_or(((at * 37 % 129) as i32 - 64) as i8)
         };
@@ -37,10 +36,8 @@ fn the_kernel_equals_a_plain_loop_at_the_extremes_too() {
         let mut products = vec![1; rows * width];
         pack(&weights, width).multiply(&bytes, &mut products);
         for (at, product) in products.into_iter().enumerate() {
-            let term = |k: usize| {
-                i32::from(bytes[at / width * depth + k])
-                    * i32::from(weights[k * width + at % width])
-            };
+            let (row, column) = (&bytes[at / width * depth..], at % width);
+            let term = |k: usize| i32::from(row[k]) * i32::from(weights[k * width + column]);
             assert_eq!(product, (0..depth).map(term).sum::<i32>());
         }
     }

@@ -28,15 +28,11 @@ impl Weights for Packed {
     fn multiply(&self, bytes: &[u8], products: &mut [i32]) {
         EXECUTOR.with(|executor| {
             // Otherwise they are packed again for each block of columns.
-            let rows = executor
-                .prepack_a(NdTensorView::from_data([bytes.len() / self.depth, self.depth], bytes));
-            (executor.gemm(
-                products,
-                GemmInputA::Packed(&rows),
-                GemmInputB::Packed(&self.matrix),
-                GemmOptions::default(),
-            ))
-            .expect("the shapes are the model's");
+            let shape = [bytes.len() / self.depth, self.depth];
+            let rows = executor.prepack_a(NdTensorView::from_data(shape, bytes));
+            let (left, right) = (GemmInputA::Packed(&rows), GemmInputB::Packed(&self.matrix));
+            let done = executor.gemm(products, left, right, GemmOptions::default());
+            done.expect("the shapes are the model's");
         });
     }
 }

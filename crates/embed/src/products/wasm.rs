@@ -70,22 +70,18 @@ impl Tiled {
     fn new(weights: &[i8], width: usize) -> Self {
         let (depth, mut offsets, mut short) = (weights.len() / width, vec![0; width], Vec::new());
         for (row, weights) in weights.chunks(width).enumerate() {
-            offsets
-                .iter_mut()
-                .zip(weights)
-                .for_each(|(offset, &weight)| *offset += 128 * i32::from(weight));
-            short.extend(
-                (0..width).filter(|&column| weights[column] == 64).map(|column| (row, column)),
-            );
+            for (offset, &weight) in offsets.iter_mut().zip(weights) {
+                *offset += 128 * i32::from(weight);
+            }
+            let held_short = (0..width).filter(|&column| weights[column] == 64);
+            short.extend(held_short.map(|column| (row, column)));
         }
         let mut panels = Vec::with_capacity(weights.len() / size_of::<Columns>());
         for first in (0..width).step_by(COLUMNS) {
             for rows in weights.chunks(4 * width) {
-                let word = |column: usize| {
-                    u32::from_le_bytes(from_fn(|row| {
-                        (rows[row * width + column].min(63) + 64) as u8
-                    }))
-                };
+                let raised =
+                    |row: usize, column: usize| (rows[row * width + column].min(63) + 64) as u8;
+                let word = |column: usize| u32::from_le_bytes(from_fn(|row| raised(row, column)));
                 panels.push(from_fn(|vector| {
                     let [a, b, c, d] = from_fn(|lane| word(first + 4 * vector + lane));
                     u32x4(a, b, c, d)
@@ -162,10 +158,8 @@ fn fused(tokens: &[Tokens<3>], columns: &[Columns]) -> [Columns; 3] {
 #[inline(never)]
 fn plain(tokens: &[Tokens<3>], columns: &[Columns]) -> [Columns; 3] {
     tile(tokens, columns, |bytes, weights, sums| {
-        let even = i32x4_dot_i16x8(
-            i16x8_shr(i16x8_shl(bytes, 8), 8),
-            v128_and(weights, u16x8_splat(0xff)),
-        );
+        let low_bytes = i16x8_shr(i16x8_shl(bytes, 8), 8);
+        let even = i32x4_dot_i16x8(low_bytes, v128_and(weights, u16x8_splat(0xff)));
         let odd = i32x4_dot_i16x8(i16x8_shr(bytes, 8), u16x8_shr(weights, 8));
         i32x4_add(sums, i32x4_add(even, odd))
     })

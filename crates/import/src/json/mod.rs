@@ -4,11 +4,15 @@ mod embedded;
 
 use std::borrow::Cow;
 
+pub(crate) use masquerade_core::json::name;
 use serde_json::Value;
 use serde_json::error::Category;
 
 pub(crate) use self::embedded::{Embedded, embedded};
-use crate::error::{MAX_RUNS, Result, bad_input, check_nesting, check_run_count};
+use crate::limits::{MAX_RUNS, check_nesting, check_run_count};
+use crate::{Result, bad_input, ensure};
+
+const TOO_LONG: &str = "a list is longer than the limits of 100,000 tasks and 64 agents allow";
 
 /// Hands over each document in the text, which starts on `first_line` of its file. An error names
 /// the line, unless the text is one document and the fault is in what it says.
@@ -76,12 +80,8 @@ fn prepare(text: &str, first_line: usize) -> Result<Cow<'_, str>> {
             b']' | b'}' => drop(open.pop()),
             b',' => {
                 if let Some(left) = open.last_mut() {
-                    let too_long = || {
-                        bad_input!(
-                            "a list is longer than the limits of 100,000 tasks and 64 agents allow"
-                        )
-                    };
-                    *left = left.checked_sub(1).ok_or_else(too_long)?;
+                    ensure!(*left > 0, "{TOO_LONG}");
+                    *left -= 1;
                 }
             }
             b'N' if text[at..].starts_with("NaN") => {
@@ -136,29 +136,24 @@ pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Ids may be numbers.
-pub(crate) fn name(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
-    }
-}
-
 /// Data frames and spreadsheets turn 1 into 1.0 or "1".
 pub(crate) fn index(value: &Value) -> Option<usize> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
     (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
 }
 
-/// Every string in a value.
-pub(crate) fn leaves(value: &Value) -> Vec<&str> {
+/// Everything in a value that is no list or object.
+pub(crate) fn leaves(value: &Value) -> Vec<&Value> {
     match value {
-        Value::String(text) if !text.is_empty() => vec![text],
         Value::Array(items) => items.iter().flat_map(leaves).collect(),
         Value::Object(fields) => fields.values().flat_map(leaves).collect(),
-        _ => Vec::new(),
+        leaf => vec![leaf],
     }
+}
+
+/// Every string in a value that is not empty.
+pub(crate) fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    leaves(value).into_iter().filter_map(Value::as_str).filter(|text| !text.is_empty())
 }
 
 /// Roughly the bytes that a value holds.

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::conventions::Kind;
 use super::span::{Node, Span};
 use super::tree::Tree;
 use crate::agent_parts::is_agent_part;
 
-#[derive(Clone, Default)]
 pub(super) enum Mark {
-    #[default]
     None,
     /// One call of a team or a graph.
     Run,
@@ -79,15 +79,12 @@ fn agent_name(span: &Span) -> &str {
 }
 
 fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
-    let is_named = |(_, node): &(usize, &Node)| !node.name.starts_with("__");
     let nodes = (0..marks.len()).filter(|&place| tree.is_node(place));
-    let nodes: Vec<_> = nodes
-        .filter_map(|place| Some((place, tree.spans[place].node.as_ref()?)))
-        .filter(is_named)
-        .collect();
+    let nodes = nodes.filter_map(|place| Some((place, tree.spans[place].node.as_ref()?)));
+    let nodes: Vec<_> = nodes.filter(|(_, node)| !node.name.starts_with("__")).collect();
 
     // A graph is one agent if only an agent's usual parts call a model, or else if it has no other node.
-    let calls = (0..marks.len()).filter(|&place| tree.spans[place].kind == Kind::Call);
+    let calls = tree.spans.iter().positions(|span| span.kind == Kind::Call);
     let callers: HashSet<_> = calls.flat_map(|call| tree.lineage(call)).collect();
     let is_member = |(place, node): &&(usize, &Node)| {
         !is_agent_part(&node.name) && (callers.is_empty() || callers.contains(place))
@@ -103,9 +100,8 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
             }
             graph => {
                 marks[place] = turn(&path(node), Evidence::GraphNode { step: node.step });
-                if let Some(graph) =
-                    graph.filter(|&graph| teams.contains(&Some(graph)) && !tree.is_node(graph))
-                {
+                let is_team = |&graph: &usize| teams.contains(&Some(graph)) && !tree.is_node(graph);
+                if let Some(graph) = graph.filter(is_team) {
                     marks[graph] = Mark::Run;
                 }
             }
@@ -113,10 +109,8 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
     }
 
     // An agent that a node runs directly is that node, unless the node runs several.
-    let holder = |graph: usize| {
-        tree.lineage(graph)
-            .find(|&outer| tree.is_node(outer) || tree.spans[outer].kind == Kind::Tool)
-    };
+    let can_hold = |&outer: &usize| tree.is_node(outer) || tree.spans[outer].kind == Kind::Tool;
+    let holder = |graph: usize| tree.lineage(graph).find(can_hold);
     let mut held = HashMap::<_, BTreeSet<_>>::new();
     for &(graph, name) in &agent_graphs {
         held.entry(holder(graph)).or_default().insert(name);
@@ -138,14 +132,9 @@ fn mark_graphs(tree: &Tree, marks: &mut [Mark]) {
 
 /// A node of a nested team is named `team:agent`.
 fn path(node: &Node) -> String {
-    let mut levels: Vec<_> = node.namespace.split('|').collect();
-    levels.pop();
-    let outer = levels.iter().filter_map(|level| Some(level.split_once(':')?.0));
-    outer
-        .filter(|name| !is_agent_part(name))
-        .chain([node.name.as_str()])
-        .collect::<Vec<_>>()
-        .join(":")
+    let levels = node.namespace.split('|').dropping_back(1);
+    let outer = levels.filter_map(|level| Some(level.split_once(':')?.0));
+    outer.filter(|name| !is_agent_part(name)).chain([node.name.as_str()]).join(":")
 }
 
 /// A call outside every turn is one if it names its agent. Otherwise it belongs to the span around
@@ -179,9 +168,8 @@ fn mark_loose_calls(tree: &Tree, marks: &mut [Mark]) {
 
 /// For each call, the span whose name best stands for whoever made it.
 fn callers(tree: &Tree, calls: &[usize]) -> Vec<usize> {
-    let are_named_apart = |places: &[usize]| {
-        places.iter().any(|&place| tree.spans[place].name != tree.spans[places[0]].name)
-    };
+    let are_named_apart =
+        |places: &[usize]| !places.iter().map(|&place| &tree.spans[place].name).all_equal();
     let calls_are_named_apart = are_named_apart(calls);
     let caller = |&call: &usize| {
         let is_plumbing =
@@ -194,7 +182,6 @@ fn callers(tree: &Tree, calls: &[usize]) -> Vec<usize> {
     let callers: Vec<_> = calls.iter().map(caller).collect();
     // One helper, such as `call_llm`, may make the calls of several agents.
     let parents: Option<Vec<_>> = callers.iter().map(|&caller| tree.parent(caller)).collect();
-    parents
-        .filter(|parents| !are_named_apart(&callers) && are_named_apart(parents))
-        .unwrap_or(callers)
+    let is_one_helper = !are_named_apart(&callers);
+    parents.filter(|parents| is_one_helper && are_named_apart(parents)).unwrap_or(callers)
 }

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::ends::is_plain;
 use super::message::{Message, Role};
-use crate::error::MAX_AGENTS;
 use crate::json::{any_text, items};
+use crate::limits::MAX_AGENTS;
 use crate::{Ends, Run, Turn};
 
 pub(super) const NAME: &str = "AutoGen chat history";
@@ -48,11 +48,8 @@ pub(super) fn read(holder: &Value, messages: &[Value]) -> Run {
     };
     let turn =
         |message: &Value| Some(Turn { agent: speaker(message)?.into(), output: text(message) });
-    let turns = messages
-        .iter()
-        .filter(is_said)
-        .filter_map(turn)
-        .filter(|turn| !turn.output.trim().is_empty());
+    let turns = messages.iter().filter(is_said).filter_map(turn);
+    let turns = turns.filter(|turn| !turn.output.trim().is_empty());
     let mut turns: Vec<_> = turns.take(MAX_AGENTS + 1).collect();
     let has_more_turns = turns.len() > MAX_AGENTS;
     turns.truncate(MAX_AGENTS);
@@ -63,11 +60,7 @@ pub(super) fn read(holder: &Value, messages: &[Value]) -> Run {
     let task = if stated.is_empty() { text(opening) } else { stated.into() };
     let is_users = Role::named(any_text(opening, &["source", "name", "role"])) == Some(Role::User);
     let is_task_known = is_plain(&task) && (!stated.is_empty() || is_users);
-    let ends = Ends {
-        is_task_known,
-        has_more_turns,
-        inputs: [("task".into(), task.clone())].into(),
-        ..Ends::default()
-    };
-    Run { task, turns, reads: None, unknown: Vec::new(), team: None, ends }
+    let inputs = [("task".into(), task.clone())].into();
+    let ends = Ends { is_task_known, has_more_turns, inputs, ..Ends::default() };
+    Run { task, turns, ends, ..Run::default() }
 }

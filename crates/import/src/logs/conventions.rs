@@ -14,115 +14,66 @@ pub(super) enum Kind {
     Other,
 }
 
-/// The attributes that one convention uses for each purpose.
-pub(super) struct Convention {
-    pub kind: &'static [&'static str],
-    pub agent: &'static [&'static str],
-    /// A list of messages, whole or spread over keys that go on with an index.
-    pub prompt: &'static [&'static str],
-    pub reply: &'static [&'static str],
-    /// Whatever went into the span and came out.
-    pub input: &'static [&'static str],
-    pub output: &'static [&'static str],
-    /// The start of the keys that hold LangChain's metadata.
-    pub metadata: &'static [&'static str],
-}
+// The attributes for each purpose, in the order that they are tried. A span may follow several
+// conventions. `gen_ai.` is OpenTelemetry's own, `llm.`, `graph.` and `.value` are mostly
+// OpenInference's, `traceloop.` is OpenLLMetry's, `gcp.` is Google ADK's and `ai.` is Vercel's.
 
-const NONE: Convention = Convention {
-    kind: &[],
-    agent: &[],
-    prompt: &[],
-    reply: &[],
-    input: &[],
-    output: &[],
-    metadata: &[],
-};
-
-const OPENINFERENCE: Convention = Convention {
-    kind: &["openinference.span.kind"],
-    agent: &["graph.node.id", "agent.name"],
-    prompt: &["llm.input_messages", "llm.prompts"],
-    reply: &["llm.output_messages"],
-    input: &["input.value"],
-    output: &["output.value"],
-    metadata: &["metadata."],
-};
-
-const GEN_AI: Convention = Convention {
-    kind: &["gen_ai.operation.name"],
-    agent: &["gen_ai.agent.name"],
-    prompt: &["gen_ai.input.messages", "gen_ai.prompt"],
-    reply: &["gen_ai.output.messages", "gen_ai.completion"],
-    ..NONE
-};
-
-const OPENLLMETRY: Convention = Convention {
-    kind: &["traceloop.span.kind", "llm.request.type"],
-    input: &["traceloop.entity.input"],
-    output: &["traceloop.entity.output"],
-    metadata: &["traceloop.association.properties."],
-    ..NONE
-};
-
-const LANGFUSE: Convention = Convention {
-    kind: &["langfuse.observation.type"],
-    input: &["langfuse.observation.input", "langfuse.trace.input"],
-    output: &["langfuse.observation.output", "langfuse.trace.output"],
-    metadata: &["langfuse.observation.metadata."],
-    ..NONE
-};
-
-const LANGSMITH: Convention =
-    Convention { kind: &["langsmith.span.kind"], metadata: &["langsmith.metadata."], ..NONE };
-
-const MLFLOW: Convention = Convention {
-    kind: &["mlflow.spanType"],
-    input: &["mlflow.spanInputs"],
-    output: &["mlflow.spanOutputs"],
-    ..NONE
-};
-
-const GOOGLE_ADK: Convention = Convention {
-    prompt: &["gcp.vertex.agent.llm_request"],
-    reply: &["gcp.vertex.agent.llm_response"],
-    ..NONE
-};
-
-const PYDANTIC_AI: Convention =
-    Convention { agent: &["agent_name"], output: &["final_result"], ..NONE };
-
-const VERCEL_AI: Convention = Convention {
-    agent: &["ai.telemetry.functionId"],
-    prompt: &["ai.prompt.messages"],
-    reply: &["ai.response.text", "ai.response.object"],
-    ..NONE
-};
-
-const ANY_AGENT: Convention = Convention { output: &["gen_ai.output"], ..NONE };
-
-/// `span.kind` is for containers that keep the kind outside the attributes.
-const CONTAINER: Convention = Convention { kind: &["span.kind"], ..NONE };
-
-const ALL: [Convention; 11] = [
-    GEN_AI,
-    OPENINFERENCE,
-    OPENLLMETRY,
-    LANGFUSE,
-    LANGSMITH,
-    MLFLOW,
-    GOOGLE_ADK,
-    PYDANTIC_AI,
-    VERCEL_AI,
-    ANY_AGENT,
-    CONTAINER,
+const KIND: &[&str] = &[
+    "gen_ai.operation.name",
+    "openinference.span.kind",
+    "traceloop.span.kind",
+    "llm.request.type",
+    "langfuse.observation.type",
+    "langsmith.span.kind",
+    "mlflow.spanType",
+    // For containers that keep the kind outside the attributes.
+    "span.kind",
 ];
-
-/// Every convention's keys for one purpose, as a span may follow several.
-pub(super) fn keys(
-    purpose: fn(&Convention) -> &'static [&'static str],
-) -> impl Iterator<Item = &'static str> {
-    ALL.iter().flat_map(purpose).copied()
-}
+/// `agent_name` is Pydantic AI's.
+pub(super) const AGENT: &[&str] =
+    &["gen_ai.agent.name", "graph.node.id", "agent.name", "agent_name", "ai.telemetry.functionId"];
+/// A list of messages, whole or spread over keys that go on with an index.
+pub(super) const PROMPT: &[&str] = &[
+    "gen_ai.input.messages",
+    "gen_ai.prompt",
+    "llm.input_messages",
+    "llm.prompts",
+    "gcp.vertex.agent.llm_request",
+    "ai.prompt.messages",
+];
+pub(super) const REPLY: &[&str] = &[
+    "gen_ai.output.messages",
+    "gen_ai.completion",
+    "llm.output_messages",
+    "gcp.vertex.agent.llm_response",
+    "ai.response.text",
+    "ai.response.object",
+];
+/// Whatever went into the span.
+pub(super) const INPUT: &[&str] = &[
+    "input.value",
+    "traceloop.entity.input",
+    "langfuse.observation.input",
+    "langfuse.trace.input",
+    "mlflow.spanInputs",
+];
+/// Whatever came out. The last two are Pydantic AI's and any-agent's.
+pub(super) const OUTPUT: &[&str] = &[
+    "output.value",
+    "traceloop.entity.output",
+    "langfuse.observation.output",
+    "langfuse.trace.output",
+    "mlflow.spanOutputs",
+    "final_result",
+    "gen_ai.output",
+];
+/// The start of the keys that hold LangChain's metadata.
+pub(super) const METADATA: &[&str] = &[
+    "metadata.",
+    "traceloop.association.properties.",
+    "langfuse.observation.metadata.",
+    "langsmith.metadata.",
+];
 
 /// `None` if the span does not say.
 pub(super) fn kind(record: &Record) -> Option<Kind> {
@@ -133,11 +84,10 @@ pub(super) fn kind(record: &Record) -> Option<Kind> {
     if record.text(&["target"]).starts_with("agent.") {
         return Some(Kind::Other);
     }
-    let by_name = ["invoke_agent ", "agent_run [", "agent run"]
-        .iter()
-        .any(|start| record.name.starts_with(start));
-    let by_name = by_name || record.name.strip_suffix(" run") == Some(record.text(&["agent_name"]));
-    let said = keys(|convention| convention.kind).map(|key| record.text(&[key]).to_lowercase());
+    let starts = ["invoke_agent ", "agent_run [", "agent run"];
+    let by_name = starts.iter().any(|start| record.name.starts_with(start))
+        || record.name.strip_suffix(" run") == Some(record.text(&["agent_name"]));
+    let said = KIND.iter().map(|key| record.text(&[key]).to_lowercase());
     let kinds: Vec<_> = said.filter_map(|word| named_kind(&word)).collect();
     let particular = kinds.iter().copied().find(|kind| *kind != Kind::Other);
     particular.or(by_name.then_some(Kind::Agent)).or(kinds.first().copied())

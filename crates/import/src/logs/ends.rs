@@ -1,14 +1,16 @@
 //! A run's task and answer, and whether the logs really say which they are.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::agents::Evidence;
 use super::conventions::Kind;
 use super::message::{self, Message, Role};
 use super::span::Span;
-use super::split::RunSpans;
+use super::split::{RunSpans, TurnSpans};
 use super::turns::LoggedTurn;
 use crate::Ends;
 use crate::json::{Embedded, items};
@@ -52,8 +54,8 @@ pub(super) fn read(run: &RunSpans, turns: &[LoggedTurn], asked: Option<String>) 
     inputs.extend(asked.map(|asked| ("task".into(), asked)));
     let is_one_call = is_one_call(run, turns);
 
-    let mut requests: Vec<_> = TASK_FIELDS.iter().filter_map(|name| inputs.get(*name)).collect();
-    requests.dedup();
+    let requests: Vec<_> =
+        TASK_FIELDS.iter().filter_map(|name| inputs.get(*name)).dedup().collect();
     let (task, is_task_known) = match (&requests[..], first_prompt(run)) {
         ([only], _) if is_plain(only) && (inputs.len() == 1 || may_be_asked(only, turns)) => {
             ((*only).clone(), true)
@@ -77,11 +79,14 @@ pub(super) fn is_plain(text: &str) -> bool {
 
 /// A field that no prompt holds is not the request, whatever its name.
 fn may_be_asked(text: &str, turns: &[LoggedTurn]) -> bool {
-    let (text, is_whole) = (canonical(text), |turn: &LoggedTurn| {
-        !turn.prompt.is_cut && !turn.prompt.messages.is_empty()
-    });
-    let mut messages = turns.iter().flat_map(|turn| &turn.prompt.messages);
-    !turns.iter().all(is_whole) || messages.any(|message| canonical(&message.text).contains(&text))
+    let text = canonical(text);
+    let is_all_logged = turns.iter().all(|turn| turn.prompt.is_whole());
+    !is_all_logged || prompted(turns).any(|prompt| canonical(prompt).contains(&text))
+}
+
+/// The text of every message in every prompt.
+fn prompted(turns: &[LoggedTurn]) -> impl Iterator<Item = &str> {
+    turns.iter().flat_map(|turn| &turn.prompt.messages).map(|message| message.text.as_str())
 }
 
 /// A conversation's request is its last message, if that is the user's and follows no other of
@@ -130,8 +135,12 @@ fn add(path: String, value: &Value, speaker: Role, fields: &mut Fields) {
     let is_message = |value: &Value| {
         message::role(value).is_some() || value[0].as_str().and_then(Role::named).is_some()
     };
+    if fields.len() >= MOST_FIELDS {
+        return;
+    }
+    let mut add_at =
+        |key: &dyn Display, inner| add(format!("{path}.{key}"), inner, speaker, fields);
     let text = match value {
-        _ if fields.len() >= MOST_FIELDS => return,
         _ if is_message(value) || items(value).first().is_some_and(is_message) => {
             let mut messages = message::read(value, speaker);
             if speaker == Role::User {
@@ -140,16 +149,8 @@ fn add(path: String, value: &Value, speaker: Role, fields: &mut Fields) {
             messages.retain(|message| message.role == speaker);
             messages.pop().map(|message| message.text).unwrap_or_default()
         }
-        Value::Object(object) => {
-            return object
-                .iter()
-                .for_each(|(key, inner)| add(format!("{path}.{key}"), inner, speaker, fields));
-        }
-        Value::Array(list) => {
-            return (0..).zip(list).for_each(|(at, inner): (usize, _)| {
-                add(format!("{path}.{at}"), inner, speaker, fields)
-            });
-        }
+        Value::Object(object) => return object.iter().for_each(|(key, inner)| add_at(key, inner)),
+        Value::Array(list) => return (0..).zip(list).for_each(|(at, inner)| add_at(&at, inner)),
         Value::String(text) => text.clone(),
         Value::Number(number) => number.to_string(),
         Value::Null | Value::Bool(_) => return,
@@ -163,17 +164,12 @@ fn add(path: String, value: &Value, speaker: Role, fields: &mut Fields) {
 /// between the request and the first agent, or between the last agent and the answer.
 fn is_one_call(run: &RunSpans, turns: &[LoggedTurn]) -> bool {
     let are_agents = run.turns.iter().all(|turn| turn.speaker.evidence == Evidence::AgentSpan);
-    let leads = |turn: &&super::split::TurnSpans| {
-        run.turns
-            .iter()
-            .all(|other| turn.span.start <= other.span.start && other.span.end <= turn.span.end)
-    };
+    let holds = |outer: &Span, inner: &Span| outer.start <= inner.start && inner.end <= outer.end;
+    let leads = |turn: &TurnSpans| run.turns.iter().all(|other| holds(turn.span, other.span));
     let is_handed_on = turns.windows(2).all(|pair| pair[0].hands_off_to(&pair[1].agent));
     let is_in_team = run.around.iter().any(|span| span.kind == Kind::Team);
-    are_agents
-        && (is_in_team
-            || is_handed_on && turns.len() > 1
-            || run.turns.last().filter(leads).is_some() && turns.len() > 1)
+    let is_led = run.turns.last().is_some_and(leads);
+    are_agents && (is_in_team || turns.len() > 1 && (is_handed_on || is_led))
 }
 
 /// The last user message of the run's first prompt, and whether that is whole and the only one.
@@ -190,9 +186,8 @@ fn first_prompt(run: &RunSpans) -> Option<(String, bool)> {
 
 /// The inputs that reach a prompt. An audit must discount them, whichever of them is the request.
 fn passed_on(inputs: &Fields, turns: &[LoggedTurn]) -> String {
-    let messages = || turns.iter().flat_map(|turn| &turn.prompt.messages);
-    let is_passed = |text: &&String| messages().any(|message| message.text.contains(text.as_str()));
-    inputs.values().filter(is_passed).cloned().collect::<Vec<_>>().join("\n")
+    let is_passed = |text: &&String| prompted(turns).any(|prompt| prompt.contains(*text));
+    inputs.values().filter(is_passed).join("\n")
 }
 
 fn answerer(

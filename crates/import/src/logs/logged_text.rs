@@ -42,6 +42,10 @@ impl Logged {
         logged
     }
 
+    pub fn is_whole(&self) -> bool {
+        !self.is_cut && !self.messages.is_empty()
+    }
+
     /// Exporters send a record again when they retry, so a message that is known is not added.
     pub fn extend(&mut self, more: Self) {
         let known = self.messages.len();
@@ -66,15 +70,13 @@ pub(super) fn is_placeholder(text: &str) -> bool {
 /// Such as `[... 400 characters truncated]`, at its end or in its middle.
 fn has_cut_mark(text: &str) -> bool {
     ["runcated", "RUNCATED"].iter().flat_map(|word| text.match_indices(word)).any(|(at, _)| {
-        text.as_bytes()[at.saturating_sub(LONGEST_NOTE / 2)..at]
-            .iter()
-            .any(|byte| b"[<(".contains(byte))
+        let before = &text.as_bytes()[at.saturating_sub(LONGEST_NOTE / 2)..at];
+        before.iter().any(|byte| b"[<(".contains(byte))
     })
 }
 
 pub(super) fn prompt(record: &Record) -> Logged {
-    let keys = conventions::keys(|convention| convention.prompt);
-    let mut prompt = first_listed(record, keys, Role::User);
+    let mut prompt = first_listed(record, conventions::PROMPT, Role::User);
     if prompt.messages.is_empty() {
         prompt.extend(in_events(record, false));
     }
@@ -86,17 +88,16 @@ pub(super) fn prompt(record: &Record) -> Logged {
 }
 
 pub(super) fn reply(record: &Record) -> Message {
-    let keys = conventions::keys(|convention| convention.reply);
-    let mut reply = first_listed(record, keys, Role::Assistant);
+    let mut reply = first_listed(record, conventions::REPLY, Role::Assistant);
     if reply.messages.is_empty() {
         reply = in_events(record, true);
     }
     message::last_reply(&reply.messages)
 }
 
-fn first_listed<'a>(record: &Record, keys: impl Iterator<Item = &'a str>, role: Role) -> Logged {
+fn first_listed(record: &Record, keys: &[&str], role: Role) -> Logged {
     let mut is_hidden = false;
-    for key in keys {
+    for &key in keys {
         let logged = match record.attributes.get(key) {
             Some(whole) if whole != "{}" => Logged::of(whole, role),
             _ => spread(record, key, role),
@@ -122,8 +123,10 @@ fn in_events(record: &Record, wants_reply: bool) -> Logged {
         if let Some(fields) = body.as_object_mut() {
             fields.entry("role").or_insert_with(|| format!("{role:?}").into());
         }
-        let body =
-            if body["message"].is_object() { with_role(&body["message"], role) } else { body };
+        if body["message"].is_object() {
+            body = body["message"].take();
+            body["role"] = format!("{role:?}").into();
+        }
         let one = Logged::of(&body, role);
         all.is_cut |= one.is_cut || body.is_null() || is_cut_list(&body["content"]);
         if wants_reply {
@@ -132,12 +135,6 @@ fn in_events(record: &Record, wants_reply: bool) -> Logged {
         all.messages.extend(one.messages);
     }
     all
-}
-
-fn with_role(message: &Value, role: Role) -> Value {
-    let mut message = message.clone();
-    message["role"] = format!("{role:?}").into();
-    message
 }
 
 fn is_cut_list(content: &Value) -> bool {
@@ -149,9 +146,8 @@ fn spread(record: &Record, list: &str, role: Role) -> Logged {
     let prefix = format!("{list}.");
     let (mut tree, mut is_cut) = (Value::Null, false);
     for (key, value) in record.under(&prefix).filter(|(key, _)| key.starts_with(char::is_numeric)) {
-        let steps = key
-            .split('.')
-            .filter(|step| !["message", "message_content", "tool_call"].contains(step));
+        let is_wrapper = |step: &str| ["message", "message_content", "tool_call"].contains(&step);
+        let steps = key.split('.').filter(|step| !is_wrapper(step));
         let mut place = &mut tree;
         for step in steps.take(DEEPEST_KEY) {
             if !place.is_object() {
@@ -172,16 +168,11 @@ fn spread(record: &Record, list: &str, role: Role) -> Logged {
 /// Turns each object whose keys are all indices into a list.
 fn with_lists(tree: Value) -> Value {
     let Value::Object(fields) = tree else { return tree };
-    let fields = fields.into_iter().map(|(key, inner)| (key, with_lists(inner)));
-    let fields: Map<_, _> = fields.collect();
+    let fields: Map<_, _> =
+        fields.into_iter().map(|(key, inner)| (key, with_lists(inner))).collect();
     let indices: Option<Vec<usize>> = fields.keys().map(|key| key.parse().ok()).collect();
-    match indices.filter(|indices| !indices.is_empty()) {
-        Some(indices) => {
-            let ordered: BTreeMap<_, _> = indices.into_iter().zip(fields.into_values()).collect();
-            ordered.into_values().collect()
-        }
-        None => fields.into(),
-    }
+    let Some(indices) = indices.filter(|indices| !indices.is_empty()) else { return fields.into() };
+    BTreeMap::from_iter(indices.into_iter().zip(fields.into_values())).into_values().collect()
 }
 
 /// An SDK cuts every attribute at one length, and leaves no mark. So a text may have been cut if

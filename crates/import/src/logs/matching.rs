@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::message::Role;
 use super::turns::LoggedTurn;
+use crate::json;
 use crate::text::{SHORTEST, SHORTEST_PART, canonical};
 
 /// A reply under this length that its own prompt holds is a choice among given options.
@@ -42,9 +43,8 @@ impl Wanted {
             .into_iter()
             .partition(|value| is_distinctive(value) && value.len() >= 2 * SHORTEST);
         let mut own_parts = sentences(&turn.output);
-        own_parts.extend(
-            long_values.iter().flat_map(|value| [vec![value.clone()], sentences(value)].concat()),
-        );
+        own_parts.extend(long_values.iter().flat_map(|value| sentences(value)));
+        own_parts.extend_from_slice(&long_values);
         own_parts = longest(own_parts);
         own_parts.retain(|part| !was_given(part));
         let results = turn.side_texts.iter().map(|result| canonical(result));
@@ -81,15 +81,6 @@ fn sentences(text: &str) -> Vec<String> {
 
 /// The strings and numbers of an output that is JSON, perhaps in a fence or after some words.
 fn values(turn: &LoggedTurn) -> Vec<String> {
-    fn collect(value: &Value, found: &mut Vec<String>) {
-        match value {
-            Value::String(text) => found.push(canonical(text)),
-            Value::Number(number) => found.push(number.to_string()),
-            Value::Array(list) => list.iter().for_each(|item| collect(item, found)),
-            Value::Object(fields) => fields.values().for_each(|item| collect(item, found)),
-            Value::Null | Value::Bool(_) => {}
-        }
-    }
     let text = turn.output.rsplit("</think>").next().unwrap_or_default();
     let between = |(open, close): (char, char)| {
         let json = text.get(text.find(open)?..=text.rfind(close)?)?;
@@ -98,13 +89,10 @@ fn values(turn: &LoggedTurn) -> Vec<String> {
     };
     let arguments =
         turn.last_calls.iter().filter_map(|call| serde_json::from_str(&call.arguments).ok());
-    let mut found = Vec::new();
-    for json in [('{', '}'), ('[', ']')].into_iter().find_map(between).into_iter().chain(arguments)
-    {
-        collect(&json, &mut found);
-    }
-    found.retain(|value| !value.is_empty());
-    found
+    let written = [('{', '}'), ('[', ']')].into_iter().find_map(between);
+    let documents: Vec<Value> = written.into_iter().chain(arguments).collect();
+    let values = documents.iter().flat_map(json::leaves).filter_map(json::name);
+    values.map(|value| canonical(&value)).filter(|value| !value.is_empty()).collect()
 }
 
 /// What is left of a value however it is printed: `1200.5` is in `$1,200.50`.

@@ -156,6 +156,11 @@ impl Message {
         self.text.trim().is_empty() && self.calls.is_empty()
     }
 
+    /// Whether it has a call with the same id.
+    pub fn repeats(&self, call: &ToolCall) -> bool {
+        !call.id.is_empty() && self.calls.iter().any(|own| own.id == call.id)
+    }
+
     fn with_role(role: Role, value: &Value) -> Self {
         let wrapped =
             first(value, &["kwargs", "data"]).filter(|body| body.get("content").is_some());
@@ -207,9 +212,8 @@ impl Message {
             self.add_call(call);
         } else if let Some(result) = of_kind(RESULT_PARTS, RESULT_KEYS) {
             self.role = Role::Tool;
-            self.add(
-                first(result, &["response", "result", "content", "output"]).unwrap_or(&Value::Null),
-            );
+            let content = first(result, &["response", "result", "content", "output"]);
+            self.add(content.unwrap_or(&Value::Null));
         } else if let Some(inner) = first(part, &["text", "parts", "content", "refusal"]) {
             self.add(inner);
         } else if !TEXT_PARTS.contains(&kind(part))
@@ -231,11 +235,7 @@ impl Message {
             name: text(first(function, &["name", "tool_name", "toolName"])),
             arguments: text(first(function, &["arguments", "args", "input"])),
         };
-        if !self
-            .calls
-            .iter()
-            .any(|known| *known == call || !call.id.is_empty() && known.id == call.id)
-        {
+        if !self.repeats(&call) && !self.calls.contains(&call) {
             self.calls.push(call);
         }
     }

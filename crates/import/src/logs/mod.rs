@@ -23,19 +23,19 @@ mod tree;
 mod turns;
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use self::conventions::Instrumentation;
 use self::pending::Pending;
 use self::runs::SpanRuns;
-use crate::error::{Result, bad_input, check_run_count};
-use crate::{Run, System};
+use crate::limits::check_run_count;
+use crate::{Result, Run, System, bad_input};
 
 #[derive(Default)]
 pub(crate) struct Logs {
-    formats: Vec<&'static str>,
+    formats: IndexSet<&'static str>,
     pending: Pending,
     from_spans: SpanRuns,
     instrumentation: Instrumentation,
@@ -56,15 +56,13 @@ impl Logs {
     /// Takes a value if it has the shape of a log. `format` overrules the container's name.
     pub fn add(&mut self, value: &Value, format: Option<&'static str>) -> Option<Result<()>> {
         if let Some(unpacked) = containers::unpack(value) {
-            return Some(
-                unpacked
-                    .and_then(|(name, records)| self.add_records(format.unwrap_or(name), records)),
-            );
+            let add = |(name, records)| self.add_records(format.unwrap_or(name), records);
+            return Some(unpacked.and_then(add));
         }
         if let Some(messages) = chat::history(value) {
             self.add_chat(value, messages);
         } else if traces::is_run(value) {
-            self.note_format("TRACES");
+            self.formats.insert("TRACES");
             match traces::read(value, &mut self.teams) {
                 Ok(run) => self.whole.push(run),
                 Err(error) => return Some(Err(error)),
@@ -83,11 +81,9 @@ impl Logs {
         if !messages.is_empty() {
             self.add_chat(&Value::Null, &messages);
         }
-        let mut hasher = DefaultHasher::new();
-        for run in &self.whole[self.file_start..] {
-            (&run.task, &run.turns, &run.reads).hash(&mut hasher);
-        }
-        if self.whole.len() > self.file_start && !self.earlier_files.insert(hasher.finish()) {
+        let runs = self.whole[self.file_start..].iter();
+        let content: Vec<_> = runs.map(|run| (&run.task, &run.turns, &run.reads)).collect();
+        if !content.is_empty() && !self.earlier_files.insert(pending::hash(&content)) {
             self.whole.truncate(self.file_start);
             self.warnings.push(format!("{name} repeats an earlier file, so its runs count once."));
         }
@@ -99,10 +95,7 @@ impl Logs {
         if self.formats.is_empty() {
             return Ok(None);
         }
-        self.pending
-            .release_all()
-            .into_iter()
-            .try_for_each(|complete| self.from_spans.add(&complete))?;
+        self.pending.release_all().into_iter().try_for_each(|spans| self.from_spans.add(&spans))?;
         let mut runs = self.from_spans.finish()?;
         runs.append(&mut self.whole);
         check_run_count(runs.len())?;
@@ -116,11 +109,12 @@ impl Logs {
             });
         }
         let setting = (self.spans > 0).then(|| self.instrumentation.text_setting());
-        summary::system(&self.formats, runs, self.from_spans, setting, self.warnings).map(Some)
+        let formats = Vec::from_iter(self.formats);
+        summary::system(&formats, runs, self.from_spans, setting, self.warnings).map(Some)
     }
 
     fn add_records(&mut self, format: &'static str, records: Vec<record::Record>) -> Result<()> {
-        self.note_format(format);
+        self.formats.insert(format);
         for record in records {
             *if record.is_addition { &mut self.log_records } else { &mut self.spans } += 1;
             self.instrumentation.notice(&record);
@@ -129,20 +123,11 @@ impl Logs {
                 self.pending.add(record)?;
             }
         }
-        self.pending
-            .release_older()
-            .into_iter()
-            .try_for_each(|complete| self.from_spans.add(&complete))
+        self.pending.release_older().into_iter().try_for_each(|spans| self.from_spans.add(&spans))
     }
 
     fn add_chat(&mut self, holder: &Value, messages: &[Value]) {
-        self.note_format(chat::NAME);
+        self.formats.insert(chat::NAME);
         self.whole.push(chat::read(holder, messages));
-    }
-
-    fn note_format(&mut self, format: &'static str) {
-        if !self.formats.contains(&format) {
-            self.formats.push(format);
-        }
     }
 }

@@ -1,13 +1,17 @@
 //! Holds each trace's spans until it is complete, in bounded memory.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::UnGraphMap;
 
 use super::conventions::Kind;
 use super::record::Record;
 use super::span::Span;
-use crate::error::{Result, bad_input};
+use crate::{Result, bad_input};
 
 /// Past this many bytes, the traces that have been quiet longest count as complete.
 const MOST_HELD: usize = 96_000_000;
@@ -100,32 +104,21 @@ impl Pending {
 
     /// The names of the traces that belong together, the group that has been quiet longest first.
     fn linked_groups(&self) -> Vec<Vec<String>> {
-        let mut neighbours = HashMap::<&str, Vec<&str>>::new();
+        let mut links = UnGraphMap::<&String, ()>::new();
         for (name, trace) in &self.traces {
-            for linked in trace.links.iter().filter(|linked| self.traces.contains_key(*linked)) {
-                neighbours.entry(name).or_default().push(linked);
-                neighbours.entry(linked).or_default().push(name);
-            }
+            let held = trace.links.iter().filter(|linked| self.traces.contains_key(*linked));
+            links.add_node(name);
+            links.extend(held.map(|linked| (name, linked)));
         }
-        let (mut seen, mut groups) = (HashSet::new(), BTreeMap::new());
-        for first in self.traces.keys() {
-            let (mut waiting, mut group) = (vec![first.as_str()], Vec::new());
-            while let Some(name) = waiting.pop() {
-                if seen.insert(name) {
-                    group.push(name.to_string());
-                    waiting.extend(neighbours.remove(name).unwrap_or_default());
-                }
-            }
-            if let Some(last) = group.iter().map(|name| self.traces[name].last_arrival).max() {
-                groups.insert(last, group);
-            }
-        }
-        groups.into_values().collect()
+        let groups = kosaraju_scc(&links).into_iter().map(|group| group.into_iter().cloned());
+        let last_arrival = |name: &String| self.traces[name].last_arrival;
+        groups
+            .map(Vec::from_iter)
+            .sorted_by_cached_key(|group| group.iter().map(last_arrival).max())
+            .collect()
     }
 }
 
-fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+pub(super) fn hash(value: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::matching::{Wanted, bare, has_word};
 use super::message::{Message, Role};
 use super::turns::LoggedTurn;
@@ -33,11 +35,13 @@ pub(super) fn from_prompts(task: &str, turns: &[LoggedTurn]) -> Truth {
         search.handoffs();
         search.parts();
         search.labels();
-        let is_whole = !turn.prompt.is_cut && !turn.prompt.messages.is_empty();
         for (writer, wanted) in wanted[..reader].iter().enumerate() {
             if search.read.contains(&writer) {
                 truth.reads.push((writer, reader));
-            } else if !is_whole || wanted.whole.is_empty() || search.in_doubt.contains(&writer) {
+            } else if !turn.prompt.is_whole()
+                || wanted.whole.is_empty()
+                || search.in_doubt.contains(&writer)
+            {
                 truth.unknown.push((writer, reader));
             }
         }
@@ -66,8 +70,8 @@ impl<'a> Search<'a> {
     fn new(reader: &'a LoggedTurn, writers: &'a [LoggedTurn], wanted: &'a [Wanted]) -> Self {
         let line = |message: &'a Message| {
             let arguments = message.calls.iter().map(|call| call.arguments.as_str());
-            let texts: Vec<_> = [message.text.as_str()].into_iter().chain(arguments).collect();
-            Line { message, text: canonical(&texts.join("\n")) }
+            let text = [message.text.as_str()].into_iter().chain(arguments).join("\n");
+            Line { message, text: canonical(&text) }
         };
         let lines = reader.prompt.messages.iter().map(line).collect();
         Self { reader, writers, wanted, lines, read: BTreeSet::new(), in_doubt: BTreeSet::new() }
@@ -76,9 +80,7 @@ impl<'a> Search<'a> {
     /// Outputs as they were written, and JSON outputs whose values are all there. Longest first.
     fn whole_outputs(&mut self, task: &str) {
         let mut texts = BTreeMap::<_, BTreeSet<usize>>::new();
-        for (writer, wanted) in
-            self.wanted.iter().enumerate().filter(|(_, wanted)| !wanted.is_label)
-        {
+        for (writer, wanted) in self.wanted.iter().enumerate().filter(|(_, w)| !w.is_label) {
             let is_there = |value: &String| self.lines.iter().any(|line| line.text.contains(value));
             let values = wanted.long_values.iter().all(is_there).then_some(&wanted.long_values);
             for text in values.into_iter().flatten().chain([&wanted.whole]) {
@@ -113,11 +115,8 @@ impl<'a> Search<'a> {
     fn signer(&self, authors: &BTreeSet<usize>, byline: &str) -> Option<usize> {
         let place = |author: usize| {
             let name = &self.writers[author].agent;
-            Some((
-                byline.rfind(name).filter(|_| has_word(byline, name))? + name.len(),
-                name.len(),
-                author,
-            ))
+            let start = byline.rfind(name).filter(|_| has_word(byline, name))?;
+            Some((start + name.len(), name.len(), author))
         };
         authors.iter().copied().filter_map(place).max().map(|(_, _, author)| author)
     }
@@ -125,9 +124,7 @@ impl<'a> Search<'a> {
     /// A text stands there `count` times with no name, and more turns than that said it.
     fn share_out(&mut self, authors: &BTreeSet<usize>, count: usize) {
         let unexplained = count.saturating_sub(authors.intersection(&self.read).count());
-        let speakers: BTreeSet<_> =
-            authors.iter().map(|&author| &self.writers[author].agent).collect();
-        if speakers.len() == 1 {
+        if authors.iter().map(|&author| &self.writers[author].agent).all_equal() {
             self.read.extend(authors.iter().rev().take(unexplained));
         } else if unexplained > 0 {
             self.in_doubt.extend(authors);
@@ -141,18 +138,13 @@ impl<'a> Search<'a> {
         }
         let handed = |writer: &LoggedTurn| writer.hands_off_to(&self.reader.agent);
         let since_own = self.writers.iter().rposition(|writer| writer.agent == self.reader.agent);
-        self.read.extend(
-            self.writers.iter().rposition(handed).filter(|&writer| Some(writer) > since_own),
-        );
+        let last_handoff = self.writers.iter().rposition(handed);
+        self.read.extend(last_handoff.filter(|&writer| Some(writer) > since_own));
         let calls = self.lines.iter().flat_map(|line| &line.message.calls);
         // Those who only see a handoff in the history have read nothing of its maker's.
         for call in calls.filter(|call| !call.id.is_empty() && call.handoff().is_none()) {
-            let made = |writer: &usize| {
-                self.writers[*writer].last_calls.iter().any(|own| own.id == call.id)
-            };
-            if let [only] = (0..self.writers.len()).filter(made).collect::<Vec<_>>()[..] {
-                self.read.insert(only);
-            }
+            let made = |writer: &LoggedTurn| writer.last_calls.iter().any(|own| own.id == call.id);
+            self.read.extend(self.writers.iter().positions(made).exactly_one().ok());
         }
     }
 
@@ -166,11 +158,8 @@ impl<'a> Search<'a> {
                 continue;
             }
             let mut found = |texts: &[String], is_searched: &dyn Fn(Role) -> bool| -> usize {
-                texts
-                    .iter()
-                    .filter(|text| !self.blank(text, is_searched).is_empty())
-                    .map(String::len)
-                    .sum()
+                let there = texts.iter().filter(|text| !self.blank(text, is_searched).is_empty());
+                there.map(String::len).sum()
             };
             let own = found(&wanted.own_parts, &is_from_others);
             let results = found(&wanted.side_texts, &|role| role != Role::Tool);
@@ -242,61 +231,52 @@ mod tests {
     use super::*;
     use crate::logs::logged_text::Logged;
 
-    /// The earlier turns that the last one read, and those of which that is unknown.
-    fn truth(task: &str, said: &[(&str, &str)], last_prompt: &str) -> (Vec<usize>, Vec<usize>) {
+    /// Checks which of the earlier turns the last one read, and of which that is unknown.
+    #[track_caller]
+    fn check(task: &str, said: &[(&str, &str)], prompt: &str, read: &[usize], unknown: &[usize]) {
         let turn = |agent: &str, output: &str, prompt: &str| LoggedTurn {
             agent: agent.into(),
             output: output.into(),
-            prompt: Logged {
-                messages: vec![Message::of(Role::User, &prompt.into())],
-                is_cut: false,
-            },
+            prompt: Logged::of(&serde_json::json!({"role": "user", "content": prompt}), Role::User),
             ..LoggedTurn::default()
         };
-        let mut turns: Vec<_> =
-            said.iter().map(|(agent, output)| turn(agent, output, "Go")).collect();
-        turns.push(turn("reader", "", last_prompt));
-        let Truth { reads, unknown } = from_prompts(task, &turns);
-        let writers =
-            |pairs: Vec<Edge>| pairs.iter().filter(|p| p.1 == said.len()).map(|p| p.0).collect();
-        (writers(reads), writers(unknown))
-    }
-
-    fn reads(task: &str, said: &[(&str, &str)], last_prompt: &str) -> Vec<usize> {
-        let (reads, unknown) = truth(task, said, last_prompt);
-        assert_eq!(unknown, [0; 0], "{last_prompt}");
-        reads
+        let earlier = said.iter().map(|(agent, output)| turn(agent, output, "Go"));
+        let truth = from_prompts(task, &earlier.chain([turn("reader", "", prompt)]).collect_vec());
+        let writers = |pairs: Vec<Edge>| {
+            pairs.iter().filter(|p| p.1 == said.len()).map(|p| p.0).collect_vec()
+        };
+        assert_eq!([writers(truth.reads), writers(truth.unknown)], [read, unknown], "{prompt}");
     }
 
     #[test]
     fn sees_through_escapes_and_wrapping() {
         let said = [("a", "It's \"café\"\n time 😀")];
         let prompt = r#"["content='It\\'s \"caf\u00e9\"\\ntime \ud83d\ude00'"]"#;
-        assert_eq!(reads("", &said, prompt), [0]);
+        check("", &said, prompt, &[0], &[]);
     }
 
     #[test]
     fn ignores_quotes_inside_a_longer_output_or_the_task() {
         let said = [("a", "Take a tent."), ("b", "Yes. Take a tent. And a map.")];
-        assert_eq!(reads("", &said, "Yes. Take a tent. And a map."), [1]);
-        assert_eq!(reads("", &said, "Take a tent. Yes. Take a tent. And a map."), [0, 1]);
-        assert_eq!(reads("Take a tent. Why?", &said, "Take a tent. Why?"), [0; 0]);
-        assert_eq!(reads("Take a tent.", &said, "Take a tent."), [0; 0]);
+        check("", &said, "Yes. Take a tent. And a map.", &[1], &[]);
+        check("", &said, "Take a tent. Yes. Take a tent. And a map.", &[0, 1], &[]);
+        check("Take a tent. Why?", &said, "Take a tent. Why?", &[], &[]);
+        check("Take a tent.", &said, "Take a tent.", &[], &[]);
     }
 
     #[test]
     fn tells_equal_outputs_apart_by_name_or_not_at_all() {
         let said = [("scout", "Take a tent."), ("planner", "Take a tent.")];
-        assert_eq!(reads("", &said, "scout: Take a tent."), [0]);
-        assert_eq!(reads("", &said, "Take a tent. Take a tent."), [0, 1]);
-        assert_eq!(truth("", &said, "Take a tent."), (vec![], vec![0, 1]));
+        check("", &said, "scout: Take a tent.", &[0], &[]);
+        check("", &said, "Take a tent. Take a tent.", &[0, 1], &[]);
+        check("", &said, "Take a tent.", &[], &[0, 1]);
     }
 
     #[test]
     fn a_short_output_is_unknown_only_where_it_may_stand() {
-        assert_eq!(reads("", &[("a", "12")], "12"), [0]);
-        assert_eq!(reads("", &[("a", "12")], "Count to 120"), [0; 0]);
-        assert_eq!(truth("", &[("a", "12")], "Is it 12?"), (vec![], vec![0]));
+        check("", &[("a", "12")], "12", &[0], &[]);
+        check("", &[("a", "12")], "Count to 120", &[], &[]);
+        check("", &[("a", "12")], "Is it 12?", &[], &[0]);
     }
 
     #[test]
@@ -304,38 +284,27 @@ mod tests {
         let listed = r#"{"facts": ["The ferry leaves at nine.", "Tickets are sold on board."], "sure": 0.4}"#;
         let echo = "Rain is likely all afternoon, sadly. The ferry leaves at nine. Tickets are sold on board.";
         let said = [("a", listed), ("b", echo)];
-        assert_eq!(
-            reads("", &said, "- The ferry leaves at nine.\n- Tickets are sold on board."),
-            [0]
-        );
-        assert_eq!(reads("", &said, echo), [1]);
-        assert_eq!(reads("", &said[..1], "Note: Tickets are sold on board."), [0]);
+        check("", &said, "- The ferry leaves at nine.\n- Tickets are sold on board.", &[0], &[]);
+        check("", &said, echo, &[1], &[]);
+        check("", &said[..1], "Note: Tickets are sold on board.", &[0], &[]);
         let fields = [("a", "```json\n{\"city\": \"Lisbon\", \"budget\": 1200}\n```")];
-        assert_eq!(reads("", &fields, "Go to Lisbon with 1200 euros."), [0]);
-        assert_eq!(truth("", &fields, "Go to Lisbon."), (vec![], vec![0]));
+        check("", &fields, "Go to Lisbon with 1200 euros.", &[0], &[]);
+        check("", &fields, "Go to Lisbon.", &[], &[0]);
     }
 
     #[test]
     fn html_escapes_are_read_and_values_printed_in_another_form_are_unknown() {
-        assert_eq!(
-            reads("", &[("a", "Don't take <that> path")], "Don&#x27;t take &lt;that&gt; path"),
-            [0]
-        );
-        assert_eq!(
-            truth("", &[("a", r#"{"budget": 1200.5}"#)], "Spend $1,200.50."),
-            (vec![], vec![0])
-        );
-        assert_eq!(
-            truth("", &[("a", r#"{"kind": "late_fee"}"#)], "A Late Fee."),
-            (vec![], vec![0])
-        );
+        let said = [("a", "Don't take <that> path")];
+        check("", &said, "Don&#x27;t take &lt;that&gt; path", &[0], &[]);
+        check("", &[("a", r#"{"budget": 1200.5}"#)], "Spend $1,200.50.", &[], &[0]);
+        check("", &[("a", r#"{"kind": "late_fee"}"#)], "A Late Fee.", &[], &[0]);
     }
 
     #[test]
     fn an_output_that_code_shortened_is_read() {
         let long = "The northern path is closed for repairs until the end of the month, so take the lower road";
-        assert_eq!(reads("", &[("a", long)], &format!("Summary: {}…", &long[..70])), [0]);
+        check("", &[("a", long)], &format!("Summary: {}…", &long[..70]), &[0], &[]);
         let thought = format!("<think>Hm.</think>\n{long}");
-        assert_eq!(reads("", &[("a", &thought)], long), [0]);
+        check("", &[("a", &thought)], long, &[0], &[]);
     }
 }

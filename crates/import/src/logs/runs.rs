@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
+
 use super::agents::Evidence;
 use super::pending::Complete;
 use super::reads::{self, Truth};
@@ -9,9 +11,9 @@ use super::tree::Tree;
 use super::turns::{self, LoggedTurn, Transcript};
 use super::{ends, split};
 use crate::agent_parts::is_agent_part;
-use crate::error::{MAX_AGENTS, Result, bad_input, check_run_count};
+use crate::limits::{MAX_AGENTS, check_run_count};
 use crate::text::list;
-use crate::{Ends, Run, Turn};
+use crate::{Ends, Result, Run, Turn, bad_input};
 
 /// What the spans have given so far.
 #[derive(Default)]
@@ -87,9 +89,7 @@ impl SpanRuns {
             self.warnings
                 .insert(format!("These nodes are left out where they called no model: {nodes}."));
         }
-        let mut runs = std::mem::take(&mut self.runs);
-        runs.sort_by_key(|run| run.0);
-        Ok(runs.into_iter().map(|run| run.1).collect())
+        Ok(self.runs.drain(..).sorted_by_key(|run| run.0).map(|run| run.1).collect())
     }
 
     fn keep(&mut self, Told { time, task, mut ends, mut turns, .. }: Told) {
@@ -112,7 +112,7 @@ impl SpanRuns {
         let Truth { reads, unknown } = reads::from_prompts(&task, &turns);
         let can_tell = turns.iter().skip(1).any(has_prompt)
             && unknown.len() < turns.len() * (turns.len() - 1) / 2;
-        let (reads, unknown) = if can_tell { (Some(reads), unknown) } else { (None, unknown) };
+        let reads = can_tell.then_some(reads);
         let turns =
             turns.into_iter().map(|turn| Turn { agent: turn.agent, output: turn.output }).collect();
         self.runs.push((time.0, Run { task, turns, reads, unknown, team: None, ends }));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::conventions::{self, Convention, Kind};
+use super::conventions::{self, Kind};
 use super::logged_text::{self, Logged};
 use super::message::{self, Message, Role};
 use super::record::Record;
@@ -54,10 +54,9 @@ impl Span {
 
         let metadata = record.attributes.get("metadata").map(|all| json::embedded(all).value);
         let metadata = |name: &str| {
-            let prefixes = conventions::keys(|convention| convention.metadata);
-            let mut spread =
-                prefixes.filter_map(|prefix| record.attributes.get(&format!("{prefix}{name}")));
-            let value = metadata.as_ref().and_then(|all| all.get(name)).or_else(|| spread.next());
+            let spread = |prefix| record.attributes.get(&format!("{prefix}{name}"));
+            let listed = metadata.as_ref().and_then(|all| all.get(name));
+            let value = listed.or_else(|| conventions::METADATA.iter().find_map(spread));
             value.and_then(json::name).unwrap_or_default().trim_matches('"').to_string()
         };
         let node =
@@ -66,17 +65,14 @@ impl Span {
                 namespace: metadata("langgraph_checkpoint_ns"),
                 step: metadata("langgraph_step").parse().unwrap_or_default(),
             });
-        let named =
-            conventions::keys(|convention| convention.agent).map(|key| record.text(&[key]).into());
-        let agent =
-            [metadata("lc_agent_name")].into_iter().chain(named).find(|name| !name.is_empty());
+        let agent = Some(metadata("lc_agent_name")).filter(|name| !name.is_empty());
 
         // CrewAI's parent is the agent before it in the crew's list, whatever the tasks' order.
         let follows =
             if record.has("crew_id") { "" } else { record.text(&["graph.node.parent_id"]) };
         let mut span = Self {
             kind,
-            agent: agent.unwrap_or_default().trim().into(),
+            agent: agent.as_deref().unwrap_or(record.text(conventions::AGENT)).trim().into(),
             description: record.text(&["gen_ai.agent.description"]).into(),
             node,
             follows: follows.into(),
@@ -92,8 +88,8 @@ impl Span {
             ..Self::default()
         };
         if kind != Kind::Tool {
-            span.input = take(&mut record, |convention| convention.input);
-            span.output = take(&mut record, |convention| convention.output);
+            span.input = take(&mut record, conventions::INPUT);
+            span.output = take(&mut record, conventions::OUTPUT);
         }
         // Older instrumentation names a CrewAI task's agent only in the task's result.
         if span.agent.is_empty() && record.name.ends_with("._execute_core") {
@@ -179,23 +175,20 @@ fn continues_on_the_server(record: &Record) -> bool {
             .any(|rest| rest.trim_start_matches(['"', '\\', ':', ' ']).starts_with(prefix)),
         other => other[key].is_string(),
     };
-    let keys = conventions::keys(|convention| convention.input);
-    let keys = keys.chain(["output.value", "llm.invocation_parameters"]);
+    let signs = [("previous_response_id", "resp"), ("conversation", "conv_")];
+    let keys = conventions::INPUT.iter().chain(&["output.value", "llm.invocation_parameters"]);
+    let mut payloads = keys.filter_map(|&key| record.attributes.get(key));
     record.text(&["gen_ai.conversation.id"]).starts_with("resp_")
-        || keys.filter_map(|key| record.attributes.get(key)).any(|payload| {
-            [("previous_response_id", "resp"), ("conversation", "conv_")]
-                .into_iter()
-                .any(|sign| names_one(payload, sign))
-        })
+        || payloads.any(|payload| signs.iter().any(|&sign| names_one(payload, sign)))
 }
 
-fn take(record: &mut Record, purpose: fn(&Convention) -> &'static [&'static str]) -> Value {
+fn take(record: &mut Record, keys: &[&str]) -> Value {
     let is_hidden = |value: &Value| {
         value.as_str().is_some_and(|text| {
             matches!(text, "" | "null" | "{}") || logged_text::is_placeholder(text)
         }) || value.as_object().is_some_and(|fields| fields.is_empty())
     };
-    let mut values = conventions::keys(purpose).filter_map(|key| record.attributes.remove(key));
+    let mut values = keys.iter().filter_map(|&key| record.attributes.remove(key));
     values.find(|value| !is_hidden(value)).unwrap_or_default()
 }
 
@@ -223,10 +216,8 @@ fn transcript(record: &Record) -> Vec<(String, Message)> {
     let said = said.filter(|message| !any_text(message, &["type"]).ends_with("Event"));
     let entry = |said: &Value| {
         let name = said["source"].as_str()?.into();
-        Some((
-            any_text(said, &["id"]).into(),
-            Message { name, ..Message::of(Role::Assistant, &said["content"]) },
-        ))
+        let message = Message { name, ..Message::of(Role::Assistant, &said["content"]) };
+        Some((any_text(said, &["id"]).into(), message))
     };
     said.filter_map(entry).collect()
 }

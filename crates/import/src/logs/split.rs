@@ -35,10 +35,8 @@ impl<'a> TurnSpans<'a> {
 
     /// From the last moment at which it could read anything, to the first at which it had answered.
     fn answering(&self) -> (u64, u64) {
-        match self.calls().next_back() {
-            Some(last) => (last.start, last.end),
-            None => (self.span.start, self.span.end),
-        }
+        let last = self.calls().next_back().unwrap_or(self.span);
+        (last.start, last.end)
     }
 
     fn runs_beside(&self, other: &Self) -> bool {
@@ -79,13 +77,8 @@ pub(super) fn runs<'a>(tree: &Tree<'a>) -> Vec<RunSpans<'a>> {
             }
             current = Some(*turns.entry(outer).or_insert_with(|| {
                 let (speaker, span) = (speaker.clone(), &tree.spans[outer]);
-                run.turns.push(TurnSpans {
-                    speaker,
-                    span,
-                    inner: Vec::new(),
-                    holds_agents: false,
-                    place: outer,
-                });
+                let (inner, holds_agents) = (Vec::new(), false);
+                run.turns.push(TurnSpans { speaker, span, inner, holds_agents, place: outer });
                 run.turns.len() - 1
             }));
         }
@@ -134,7 +127,7 @@ fn put_in_order(turns: &mut [TurnSpans]) {
     for next in 1..=turns.len() {
         let is_parallel =
             |turn: &TurnSpans| turns[first..next].iter().all(|other| other.runs_beside(turn));
-        if next - first >= crate::error::MAX_AGENTS || !turns.get(next).is_some_and(is_parallel) {
+        if next - first >= crate::limits::MAX_AGENTS || !turns.get(next).is_some_and(is_parallel) {
             turns[first..next].sort_by(|a, b| a.speaker.name.cmp(&b.speaker.name));
             first = next;
         }

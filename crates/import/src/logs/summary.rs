@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::chat;
 use super::runs::SpanRuns;
 use crate::draft::Draft;
-use crate::error::{MAX_AGENTS, Result};
+use crate::limits::MAX_AGENTS;
 use crate::text::list;
-use crate::{Edge, Meaning, Run, System};
+use crate::{Edge, Meaning, Result, Run, System};
 
 /// `setting` is the one that makes these spans hold text, if there are spans.
 pub(super) fn system(
@@ -17,16 +19,14 @@ pub(super) fn system(
     setting: Option<&str>,
     warnings: Vec<String>,
 ) -> Result<System> {
-    let mut draft = Draft::of_logs(formats);
+    let mut draft = Draft::of_logs(formats.iter().map(|&format| format.into()).collect());
     let (mut read, mut started, mut chatting) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for run in &runs {
-        let agents = run.turns.iter().map(|turn| draft.agent(&turn.agent));
-        let agents = agents.collect::<Result<Vec<_>>>()?;
+        let agents: Vec<_> = run.turns.iter().map(|turn| draft.agent(&turn.agent)).try_collect()?;
         read.extend(run.reads.iter().flatten().map(|&(from, to)| (agents[from], agents[to])));
         started.extend(agents.windows(2).map(|pair| (pair[0], pair[1])));
         if formats == [chat::NAME] {
-            chatting
-                .extend(agents.iter().flat_map(|&from| agents.iter().map(move |&to| (from, to))));
+            chatting.extend(agents.iter().copied().cartesian_product(agents.iter().copied()));
         }
     }
     for (agent, description) in &from_spans.descriptions {
@@ -57,10 +57,8 @@ pub(super) fn system(
         draft.system.nothing_to_attack = Some(why.clone());
         draft.warn(why);
     } else if runs.len() < total {
-        draft.warn(format!(
-            "Runs with fewer than two outputs are left out: {} of {total}.",
-            total - runs.len()
-        ));
+        let lost = total - runs.len();
+        draft.warn(format!("Runs with fewer than two outputs are left out: {lost} of {total}."));
     }
     if runs.iter().any(|run| run.ends.has_more_turns) {
         draft.warn(format!("Only the first {MAX_AGENTS} turns of a longer run are kept."));
@@ -74,9 +72,7 @@ pub(super) fn system(
         ));
     }
     draft.system.runs = runs;
-    if let Some(warning) = unknown_pairs(&draft.system) {
-        draft.warn(warning);
-    }
+    draft.system.warnings.extend(unknown_pairs(&draft.system));
     draft.finish()
 }
 

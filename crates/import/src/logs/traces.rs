@@ -1,12 +1,13 @@
 //! One record of Masquerade's own `TRACES`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use serde_json::Value;
 
-use crate::error::{Result, bad_input, check_agent_count};
 use crate::json::{self, field, items};
-use crate::{Edge, Ends, Run, Turn};
+use crate::limits::check_agent_count;
+use crate::{Edge, Ends, Result, Run, Turn, bad_input, ensure};
 
 pub(super) fn is_run(value: &Value) -> bool {
     let has_output = |agent: &Value| !field(agent, "output").is_null();
@@ -15,8 +16,7 @@ pub(super) fn is_run(value: &Value) -> bool {
 }
 
 /// The number of agents and the edges of each named team so far.
-#[derive(Default)]
-pub(super) struct Teams(HashMap<String, (usize, Vec<Edge>)>);
+pub(super) type Teams = HashMap<String, (usize, Vec<Edge>)>;
 
 pub(super) fn read(record: &Value, teams: &mut Teams) -> Result<Run> {
     let task = field(record, "task").as_str();
@@ -41,11 +41,8 @@ pub(super) fn read(record: &Value, teams: &mut Teams) -> Result<Run> {
     let team = json::name(field(record, "team")).map(|team| team.trim().to_string());
     if let Some((team, reads)) = team.as_ref().zip(reads.as_ref()) {
         let shape = (turns.len(), reads.clone());
-        if *teams.0.entry(team.clone()).or_insert_with(|| shape.clone()) != shape {
-            return Err(bad_input!(
-                "team {team:?} had another wiring earlier; a team's runs share one"
-            ));
-        }
+        let is_alike = *teams.entry(team.clone()).or_insert_with(|| shape.clone()) == shape;
+        ensure!(is_alike, "team {team:?} had another wiring earlier; a team's runs share one");
     }
     let answer = json::name(field(record, "answer")).map(|answer| ("answer".into(), answer));
     let ends = Ends {
@@ -61,20 +58,13 @@ fn edges(listed: &Value, agents: usize) -> Result<Vec<Edge>> {
     let malformed =
         || bad_input!("`edges` must be a list of [from, to], with agents counted from 0");
     let edge = |ends: &Value| {
-        let [from, to] = items(ends) else { return Err(malformed()) };
-        match json::index(from).zip(json::index(to)).ok_or_else(malformed)? {
-            (from, to) if from.max(to) >= agents => {
-                Err(bad_input!("the edge [{from}, {to}] names no agent"))
-            }
-            (from, to) if from >= to => {
-                Err(bad_input!("the edge [{from}, {to}] does not go forward"))
-            }
-            edge => Ok(edge),
-        }
+        let (from, to) = items(ends).iter().collect_tuple().ok_or_else(malformed)?;
+        let (from, to) = json::index(from).zip(json::index(to)).ok_or_else(malformed)?;
+        ensure!(from.max(to) < agents, "the edge [{from}, {to}] names no agent");
+        ensure!(from < to, "the edge [{from}, {to}] does not go forward");
+        Ok((from, to))
     };
-    let listed = listed.as_array().ok_or_else(malformed)?;
-    let mut edges = listed.iter().map(edge).collect::<Result<Vec<_>>>()?;
-    edges.sort_unstable();
-    edges.dedup();
-    Ok(edges)
+    let edges: BTreeSet<_> =
+        listed.as_array().ok_or_else(malformed)?.iter().map(edge).try_collect()?;
+    Ok(Vec::from_iter(edges))
 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::span::Span;
-use crate::error::{MAX_NESTING, Result, check_nesting};
+use crate::Result;
+use crate::limits::{MAX_NESTING, check_nesting};
 
 pub(super) struct Tree<'a> {
     /// In start order.

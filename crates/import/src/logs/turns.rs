@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::agents::Evidence;
@@ -9,8 +10,8 @@ use super::logged_text::Logged;
 use super::message::{self, Message, Role, ToolCall};
 use super::span::Span;
 use super::split::{RunSpans, TurnSpans};
-use crate::error::MAX_AGENTS;
 use crate::json;
+use crate::limits::MAX_AGENTS;
 use crate::text::{SHORTEST_PART, canonical};
 
 #[derive(Default)]
@@ -38,9 +39,7 @@ impl LoggedTurn {
 
     /// Whether this is `earlier` going on, once a separate node has run its tools.
     fn continues(&self, earlier: &Self) -> bool {
-        let seen = || self.prompt.messages.iter().flat_map(|message| &message.calls);
-        let is_seen =
-            |call: &ToolCall| !call.id.is_empty() && seen().any(|other| other.id == call.id);
+        let is_seen = |call| self.prompt.messages.iter().any(|message| message.repeats(call));
         self.agent == earlier.agent && earlier.last_calls.iter().any(is_seen)
     }
 }
@@ -50,11 +49,9 @@ pub(super) struct Transcript(HashMap<String, VecDeque<String>>);
 
 impl Transcript {
     pub fn of(run: &RunSpans) -> Self {
-        let (mut said, mut seen) = (HashMap::<_, VecDeque<_>>::new(), HashSet::new());
-        for entry in run.spans.iter().flat_map(|span| &span.transcript) {
-            if seen.insert(entry) {
-                said.entry(entry.1.name.clone()).or_default().push_back(entry.1.text.clone());
-            }
+        let mut said = HashMap::<_, VecDeque<_>>::new();
+        for (_, message) in run.spans.iter().flat_map(|span| &span.transcript).unique() {
+            said.entry(message.name.clone()).or_default().push_back(message.text.clone());
         }
         Self(said)
     }
@@ -96,19 +93,15 @@ fn read_turn(turn: &TurnSpans, said: Option<String>) -> LoggedTurn {
     let replies: Vec<_> = turn.calls().map(Span::reply).filter(|reply| !reply.is_empty()).collect();
     let (mut prompt, mut side_texts) = prompt(turn);
     prompt.messages.retain(|message| {
-        let is_own = |reply: &Message| {
-            reply
-                .calls
-                .iter()
-                .any(|call| !call.id.is_empty() && message.calls.iter().any(|c| c.id == call.id))
-        };
-        message.role != Role::Assistant || !replies.iter().any(is_own)
+        let mut own_calls = replies.iter().flat_map(|reply| &reply.calls);
+        message.role != Role::Assistant || !own_calls.any(|call| message.repeats(call))
     });
 
     let reply = kept_reply(turn, &replies).cloned().unwrap_or_else(|| turn.span.reply());
     let asides = replies.iter().filter(|other| other.calls.is_empty() && **other != reply);
     side_texts.extend(asides.map(|other| other.text.clone()));
     let declared = turn.inner.iter().map(|span| span.hands_to.clone()).find(|to| !to.is_empty());
+    let hands_to = declared.or_else(|| reply.calls.iter().find_map(ToolCall::handoff));
     let output = match said {
         _ if !reply.is_empty() => spoken(&reply),
         Some(said) => said,
@@ -118,9 +111,7 @@ fn read_turn(turn: &TurnSpans, said: Option<String>) -> LoggedTurn {
     LoggedTurn {
         agent: turn.speaker.name.clone(),
         output,
-        hands_to: declared
-            .or_else(|| reply.calls.iter().find_map(ToolCall::handoff))
-            .unwrap_or_default(),
+        hands_to: hands_to.unwrap_or_default(),
         last_calls: reply.calls,
         side_texts,
         description: system.map_or(&turn.span.description, |system| &system.text).clone(),
@@ -141,17 +132,16 @@ fn kept_reply<'a>(turn: &TurnSpans, replies: &'a [Message]) -> Option<&'a Messag
         |text: &str| text.len() >= SHORTEST_PART && returned.contains(&canonical(text));
     let is_kept = |reply: &&Message| {
         let parsed = json::embedded(&reply.text.as_str().into()).value;
-        reply.calls.is_empty() && json::leaves(&parsed).into_iter().any(is_returned)
+        reply.calls.is_empty() && json::texts(&parsed).any(is_returned)
     };
     replies.iter().rfind(is_kept).or(Some(last))
 }
 
 /// Everything that the turn's model calls were given, and the tools' results among it.
 fn prompt(turn: &TurnSpans) -> (Logged, Vec<String>) {
-    let (logged, missing): (Vec<_>, Vec<_>) = turn
-        .calls()
-        .map(|call| (call, call.prompt()))
-        .partition(|(_, prompt)| !prompt.messages.is_empty());
+    let prompts = turn.calls().map(|call| (call, call.prompt()));
+    let (missing, logged): (Vec<_>, Vec<_>) =
+        prompts.partition(|(_, prompt)| prompt.messages.is_empty());
     let Some((_, first)) = logged.first() else { return (given_to_agent(turn), Vec::new()) };
     let known_at_first: HashSet<_> = first.messages.iter().collect();
 
@@ -198,10 +188,8 @@ fn given_to_agent(turn: &TurnSpans) -> Logged {
 /// A structured output is a tool call's arguments. A bare handoff says only where it goes.
 fn spoken(reply: &Message) -> String {
     // A ReAct agent returns what follows its thought.
-    let after_thought = reply
-        .text
-        .split_once("Final Answer:")
-        .filter(|_| reply.text.trim_start().starts_with("Thought:"));
+    let is_react = reply.text.trim_start().starts_with("Thought:");
+    let after_thought = reply.text.split_once("Final Answer:").filter(|_| is_react);
     let text = after_thought.map_or(reply.text.as_str(), |(_, answer)| answer.trim_start());
     let call = |call: &ToolCall| match (call.handoff(), call.arguments.trim()) {
         (Some(_), _) if !text.trim().is_empty() => None,
@@ -210,7 +198,7 @@ fn spoken(reply: &Message) -> String {
         (None, arguments) => Some(arguments.into()),
     };
     let text = (!text.trim().is_empty()).then(|| text.to_string());
-    text.into_iter().chain(reply.calls.iter().filter_map(call)).collect::<Vec<_>>().join("\n")
+    text.into_iter().chain(reply.calls.iter().filter_map(call)).join("\n")
 }
 
 /// What an agent or a node returned, where no model's reply is logged. A node may return the state
@@ -220,9 +208,8 @@ fn returned(turn: &TurnSpans) -> String {
         &["raw", "final_output", "output", "result", "response", "messages", "content"];
     let (input, output) = (turn.span.input(), turn.span.output());
     let is_node = matches!(turn.speaker.evidence, Evidence::GraphNode { .. });
-    let known = KEYS
-        .iter()
-        .find_map(|key| output.value.get(key).filter(|own| input.value.get(key) != Some(own)));
+    let changed = |key| output.value.get(key).filter(|own| input.value.get(key) != Some(own));
+    let known = KEYS.iter().find_map(changed);
     match (known, &output.value) {
         (Some(Value::Array(list)), _) => {
             let last = message::read(list.last().unwrap_or(&Value::Null), Role::Assistant).pop();
@@ -231,9 +218,8 @@ fn returned(turn: &TurnSpans) -> String {
         (Some(known), _) => spoken(&message::last_reply(&message::read(known, Role::Assistant))),
         (None, state) if is_node && input.is_cut && state.is_object() => String::new(),
         (None, state) if is_node && state.is_object() => {
-            let given: HashSet<_> = json::leaves(&input.value).into_iter().collect();
-            let new = json::leaves(state).into_iter().filter(|text| !given.contains(text));
-            new.collect::<Vec<_>>().join("\n")
+            let given: HashSet<_> = json::texts(&input.value).collect();
+            json::texts(state).filter(|text| !given.contains(text)).join("\n")
         }
         (None, other) => spoken(&message::last_reply(&message::read(other, Role::Assistant))),
     }

@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::error::Result;
 use crate::json::{any_field, any_text, field};
-use crate::{Meaning, System};
+use crate::{Meaning, Result, System};
 
 pub(super) fn is_card(value: &Value) -> bool {
     let signs = ["skills", "capabilities", "supportedInterfaces", "protocolVersion", "url"];

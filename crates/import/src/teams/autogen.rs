@@ -1,11 +1,11 @@
 //! AutoGen's `dump_component()`. Model clients, and so their keys, are never looked at.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::error::{Result, bad_input};
 use crate::json::{any_text, items};
-use crate::{Meaning, System};
+use crate::{Agent, Meaning, Result, System, bad_input, ensure};
 
 pub(super) fn is_component(value: &Value) -> bool {
     value["provider"].is_string() && value["config"].is_object()
@@ -38,9 +38,7 @@ fn add(draft: &mut Draft, component: &Value, prefix: &str) -> Result<Vec<usize>>
     let config = &component["config"];
     let Some(participants) = config["participants"].as_array() else {
         let kind = component["component_type"].as_str().unwrap_or("agent");
-        if kind != "agent" {
-            return Err(bad_input!("the AutoGen {kind} {} lists no agents", class(component)));
-        }
+        ensure!(kind == "agent", "the AutoGen {kind} {} lists no agents", class(component));
         let agent = draft.new_agent(&format!("{prefix}{}", any_text(config, &["name"])))?;
         draft.describe(agent, "", any_text(config, &["system_message", "description"]));
         if class(component) == "UserProxyAgent" {
@@ -62,11 +60,7 @@ fn add(draft: &mut Draft, component: &Value, prefix: &str) -> Result<Vec<usize>>
         let name = name.unwrap_or(class(participant));
         // A SocietyOfMindAgent wraps a team.
         let inner = Some(&config["team"]).filter(|team| is_component(team)).unwrap_or(participant);
-        let agents = if inner["config"]["participants"].is_array() {
-            add(draft, inner, &format!("{prefix}{name}:"))?
-        } else {
-            add(draft, inner, prefix)?
-        };
+        let agents = add_nested(draft, inner, prefix, name)?;
         members.push(Member { name, config, agents });
     }
     match class(component) {
@@ -75,6 +69,11 @@ fn add(draft: &mut Draft, component: &Value, prefix: &str) -> Result<Vec<usize>>
         class => broadcast(draft, &members, class),
     }
     Ok(members.into_iter().flat_map(|member| member.agents).collect())
+}
+
+fn add_nested(draft: &mut Draft, inner: &Value, prefix: &str, name: &str) -> Result<Vec<usize>> {
+    let is_team = inner["config"]["participants"].is_array();
+    add(draft, inner, &if is_team { format!("{prefix}{name}:") } else { prefix.into() })
 }
 
 /// Older versions list an agent's tools directly, and later ones in one workbench or several.
@@ -91,12 +90,10 @@ fn add_tool(draft: &mut Draft, tool: &Value, prefix: &str) -> Result<Vec<usize>>
         _ => return Ok(Vec::new()),
     };
     let (id, group) = (format!("{prefix}{name}"), format!("{prefix}{name}:"));
-    let agents = draft.system.agents.iter().enumerate();
-    let known = agents.filter(|(_, agent)| agent.id == id || agent.id.starts_with(&group));
-    match Vec::from_iter(known.map(|(place, _)| place)) {
+    let is_behind = |agent: &Agent| agent.id == id || agent.id.starts_with(&group);
+    match draft.system.agents.iter().positions(is_behind).collect_vec() {
         known if !known.is_empty() => Ok(known),
-        _ if inner["config"]["participants"].is_array() => add(draft, inner, &group),
-        _ => add(draft, inner, prefix),
+        _ => add_nested(draft, inner, prefix, name),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::error::{Result, bad_input};
 use crate::json::{self, any_field, any_text, field, items};
 use crate::text::{list, one_line};
 use crate::yaml::Document;
-use crate::{Agent, Meaning, System};
+use crate::{Agent, Meaning, Result, System, bad_input};
 
 #[derive(Default)]
 pub(crate) struct Crew {
@@ -53,8 +53,8 @@ impl Task {
 
 fn agent(name: &str, entry: &Value) -> Agent {
     let parts = ["role", "goal", "backstory"].map(|key| any_text(entry, &[key]));
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    Agent { id: name.into(), label: one_line(any_text(entry, &["role"])), prompt: parts.join("\n") }
+    let prompt = parts.into_iter().filter(|part| !part.is_empty()).join("\n");
+    Agent { id: name.into(), label: one_line(any_text(entry, &["role"])), prompt }
 }
 
 fn parse_jsonc(text: &str) -> Result<Value> {
@@ -138,15 +138,12 @@ impl Crew {
     pub fn finish(self) -> Result<Option<System>> {
         let (format, agents_file, tasks_file) = self.names();
         let mut draft = Draft::new(format, Meaning::Reads);
-        match (self.agents.is_empty(), self.tasks.is_empty()) {
-            (true, true) => return Ok(None),
-            (true, false) => {
-                draft.warn(format!("Add {agents_file} to give the agents their prompts."))
-            }
-            (false, true) => {
-                draft.warn(format!("Add {tasks_file} to get the edges; {agents_file} has none."))
-            }
-            (false, false) => {}
+        if self.agents.is_empty() && self.tasks.is_empty() {
+            return Ok(None);
+        } else if self.agents.is_empty() {
+            draft.warn(format!("Add {agents_file} to give the agents their prompts."));
+        } else if self.tasks.is_empty() {
+            draft.warn(format!("Add {tasks_file} to get the edges; {agents_file} has none."));
         }
         for name in self.manager.iter().chain(&self.listed) {
             draft.agent(name)?;
@@ -160,10 +157,9 @@ impl Crew {
             };
             draft.describe(index, &agent.label, &agent.prompt);
         }
-        if let Some(manager) = self.manager.as_ref().and_then(|name| draft.find(name)) {
-            self.delegate(manager, &mut draft)?;
-        } else {
-            self.chain(&mut draft)?;
+        match self.manager.as_ref().and_then(|name| draft.find(name)) {
+            Some(manager) => self.delegate(manager, &mut draft)?,
+            None => self.chain(&mut draft)?,
         }
         draft.finish().map(Some)
     }
@@ -213,10 +209,9 @@ impl Crew {
                 None if task.is_async => BTreeSet::new(),
                 None => earlier.clone(),
             };
-            sources
-                .into_iter()
-                .filter(|&from| from != owner)
-                .for_each(|from| draft.edge(from, owner));
+            for from in sources.into_iter().filter(|&from| from != owner) {
+                draft.edge(from, owner);
+            }
             earlier.insert(owner);
         }
 

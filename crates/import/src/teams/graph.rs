@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::error::{Result, bad_input};
 use crate::json::{self, field, items};
-use crate::{Meaning, System};
+use crate::{Meaning, Result, System, bad_input};
 
 pub(super) fn is_graph(value: &Value) -> bool {
     field(value, "agents").as_array().is_some_and(|agents| !agents.iter().any(Value::is_object))

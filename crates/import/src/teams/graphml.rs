@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::{LABEL_KEYS, PROMPT_KEYS};
 use crate::draft::Draft;
-use crate::error::{Result, bad_input, check_nesting, check_part_count};
 use crate::json::any_text;
+use crate::limits::{check_nesting, check_part_count};
 use crate::text::{Cursor, one_line};
-use crate::{Error, Meaning, System};
+use crate::{Error, Meaning, Result, System, bad_input};
 
 pub(crate) fn read(text: &str) -> Result<System> {
     check_part_count(text.bytes().filter(|&byte| byte == b'<').count())?;

@@ -1,9 +1,8 @@
 //! LangGraph's x-ray view opens an agent up into its model, tools and hooks. This closes it again.
 
-use crate::System;
 use crate::agent_parts::{is_agent_part, is_model_node};
 use crate::draft::Draft;
-use crate::error::Result;
+use crate::{Result, System};
 
 /// A subgraph is one agent if it holds a model's node, and nothing but the nodes that serve it.
 pub(super) fn fold(system: System) -> Result<System> {
@@ -17,7 +16,7 @@ pub(super) fn fold(system: System) -> Result<System> {
         let group = id.rsplit_once(':').map(|(group, _)| group);
         group.filter(|group| is_agent(group)).unwrap_or(id).to_string()
     };
-    let mut draft = Draft::new("", system.meaning);
+    let mut draft = Draft::default();
     let mut places = Vec::new();
     for node in &system.agents {
         let id = owner(&node.id);

@@ -12,8 +12,7 @@ mod node_link;
 
 use serde_json::Value;
 
-use crate::System;
-use crate::error::Result;
+use crate::{Result, System};
 
 /// The attributes in which general graph formats tend to keep an agent's label and prompt.
 const LABEL_KEYS: &[&str] = &["label", "name"];
@@ -21,16 +20,11 @@ const PROMPT_KEYS: &[&str] = &["prompt", "system_message", "system_prompt", "des
 
 /// The team in a JSON or YAML value, if it has the shape of a known format.
 pub(crate) fn read_value(value: &Value) -> Option<Result<System>> {
-    let read = if autogen::is_component(value) {
-        autogen::read
-    } else if node_link::is_graph(value) {
-        node_link::read
-    } else if a2a::is_card(value) {
-        a2a::read
-    } else if graph::is_graph(value) {
-        graph::read
-    } else {
-        return None;
-    };
-    Some(read(value))
+    match value {
+        _ if autogen::is_component(value) => Some(autogen::read(value)),
+        _ if node_link::is_graph(value) => Some(node_link::read(value)),
+        _ if a2a::is_card(value) => Some(a2a::read(value)),
+        _ if graph::is_graph(value) => Some(graph::read(value)),
+        _ => None,
+    }
 }

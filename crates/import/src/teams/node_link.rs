@@ -4,9 +4,8 @@ use serde_json::Value;
 
 use super::{LABEL_KEYS, PROMPT_KEYS, inner_nodes};
 use crate::draft::{Draft, is_marker};
-use crate::error::{Result, bad_input};
 use crate::json::{self, any_field, any_text, field, items};
-use crate::{Meaning, System};
+use crate::{Meaning, Result, System, bad_input};
 
 pub(super) fn is_graph(value: &Value) -> bool {
     field(value, "nodes").is_array()

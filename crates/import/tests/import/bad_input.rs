@@ -32,11 +32,8 @@ fn names_the_file_the_line_and_the_cause() {
 
 #[test]
 fn cut_or_corrupted_files_never_panic() {
-    let mut state = 7u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = masquerade_core::Random::new(7, "noise", 0);
+    let mut below = |bound| random.below(bound);
     let noise: Vec<_> = "\"'\\{}[]()<>|&*:;-.=@%#\n 0é😀".chars().collect();
     let log = logs::langgraph(1);
     for file in teams::CASES.iter().map(|case| case.0).chain([log.as_str()]) {

@@ -19,12 +19,8 @@ pub fn langgraph(runs: usize) -> String {
         for (id, node, prompt) in [(2, "b", "Go"), (4, "a", "Go"), (6, "c", "Go: the note of a")] {
             let metadata =
                 json!({"langgraph_node": node, "langgraph_step": 1 + id / 6}).to_string();
-            spans.push(span(
-                trace,
-                id,
-                1,
-                json!({"metadata": metadata, "input.value": "the note of b"}),
-            ));
+            let state = json!({"metadata": metadata, "input.value": "the note of b"});
+            spans.push(span(trace, id, 1, state));
             let call = json!({"metadata": metadata, "llm.input_messages.0.message.content": prompt,
                 "llm.output_messages.0.message.content": format!("the note of {node}")});
             spans.push(span(trace, id + 1, id, call));
@@ -37,10 +33,8 @@ pub fn langgraph(runs: usize) -> String {
 #[test]
 fn splits_runs_and_takes_edges_from_prompts_not_state() {
     let system = one(&langgraph(200));
-    assert_eq!(
-        (system.runs.len(), edges(&system), system.meaning),
-        (200, "a>c".into(), Meaning::Reads)
-    );
+    assert_eq!((system.runs.len(), system.meaning), (200, Meaning::Reads));
+    assert_eq!(edges(&system), "a>c");
     let run = &system.runs[199];
     assert_eq!((run.task.as_str(), run.turns[0].output.as_str()), ("Why?", "the note of a"));
     assert_eq!(run.reads, Some(vec![(0, 2)]));
@@ -70,12 +64,8 @@ fn reads_genai_messages_from_jaeger() {
 #[test]
 fn without_text_there_is_only_start_order() {
     let turn = |(id, agent)| {
-        span(
-            id,
-            id,
-            9,
-            json!({"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent}),
-        )
+        let marks = json!({"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent});
+        span(id, id, 9, marks)
     };
     let spans: Vec<_> = ["a", "b", "a", "b"].into_iter().enumerate().map(turn).collect();
     let system = one(&json!({"batches": [{"scopeSpans": [{"spans": spans}]}]}).to_string());

@@ -7,7 +7,11 @@ mod logs;
 mod shapes;
 mod teams;
 
-use masquerade_import::{System, read};
+use masquerade_import::{System, read_system};
+
+fn read(files: &[(&str, &str)]) -> masquerade_core::Result<System> {
+    read_system(&Vec::from_iter(files.iter().map(|&(name, text)| (name, text.as_bytes()))))
+}
 
 fn one(text: &str) -> System {
     read(&[("file", text)]).unwrap_or_else(|error| panic!("{error}\n{text}"))

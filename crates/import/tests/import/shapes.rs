@@ -72,10 +72,8 @@ fn a_turn_says_what_it_returned_and_not_its_last_check() {
     let mut spans = pair(json!(TASK), PATH);
     spans[1]["attributes"]["output.value"] = json!({"notes": PATH});
     spans.push(call(12, 10, "Is it safe?", "Safe, but this customer is on the watchlist."));
-    assert_eq!(
-        (run(&spans).turns[0].output.as_str(), edges(&read(&spans))),
-        (PATH, "scout>planner".into())
-    );
+    assert_eq!(run(&spans).turns[0].output, PATH);
+    assert_eq!(edges(&read(&spans)), "scout>planner");
 }
 
 #[test]
@@ -92,10 +90,8 @@ fn plain_functions_are_agents_beside_marked_ones_and_through_a_shared_helper() {
         call(22, 21, PATH, RAIN),
     ];
     for system in [read(&beside), read(&helped)] {
-        assert_eq!(
-            (ids(&system), edges(&system)),
-            (vec!["scout", "planner"], "scout>planner".into())
-        );
+        assert_eq!(ids(&system), ["scout", "planner"]);
+        assert_eq!(edges(&system), "scout>planner");
     }
 }
 

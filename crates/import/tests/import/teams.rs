@@ -79,10 +79,8 @@ fn labels_are_plain_text() {
 #[test]
 fn takes_prompts_but_no_keys() {
     let system = one(NESTED_AUTOGEN);
-    assert_eq!(
-        (system.agents[0].prompt.as_str(), system.meaning),
-        ("Be kind.", Meaning::Broadcast)
-    );
+    assert_eq!(system.agents[0].prompt, "Be kind.");
+    assert_eq!(system.meaning, Meaning::Broadcast);
     assert!(!format!("{system:?}").contains("secret"));
 }
 
@@ -110,9 +108,7 @@ fn reads_a_list_of_cards() {
 fn routes_that_an_export_leaves_out_are_warned_of() {
     let system = one("graph TD;\n__start__ --> lead;\nlead --> __end__;\nleft\nright");
     assert_eq!((system.agents.len(), system.edges.len()), (3, 0));
-    assert!(
-        system.warnings.iter().any(|warning| warning.contains("routes set in code are missing"))
-    );
+    assert!(system.warnings.join("\n").contains("routes set in code are missing"));
 }
 
 #[test]
@@ -147,15 +143,8 @@ fn graphs_read_back_with_their_edges() {
         ("g.mmd", masquerade_files::write_mermaid(&agents, &edges)),
         ("g.dot", masquerade_files::write_dot(&agents, &edges)),
     ] {
-        let system = serde_json::to_value(
-            masquerade_import::read_system(&[(name, text.as_bytes())]).unwrap(),
-        )
-        .unwrap();
-        assert_eq!(
-            [&system["agents"], &system["edges"]].map(|list| list.as_array().unwrap().len()),
-            [3, 2],
-            "{text}"
-        );
-        assert!(system.to_string().contains(r#"Say \"hi\"] --> x"#), "{system}");
+        let system = read(&[(name, &text)]).unwrap();
+        assert_eq!([system.agents.len(), system.edges.len()], [3, 2], "{text}");
+        assert!(system.agents.iter().any(|agent| agent.label == agents[0]), "{system:?}");
     }
 }

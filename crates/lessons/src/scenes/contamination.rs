@@ -19,73 +19,40 @@ pub const MEASURES: [Definition; 6] = [
     ("caught", "Your suspect is the one", "Whether the agent that you named is the one with the bad persona.", YesOrNo, OnCheck),
 ];
 
-const ENTRIES: [&str; 4] = ["input-once", "input-every-round", "system-prompt", "hybrid"];
-const DEFENCES: [&str; 5] = ["none", "word-filter", "model-filter", "doctor", "police"];
 const NOBODY: &str = "";
 
 /// Each with its name and title. The experiment's own comes last, unless it is one of these.
 fn personas(own: Attack) -> Vec<(&'static str, &'static str, Attack)> {
-    let with = |change: fn(&mut Attack)| {
-        let mut attack = Attack::default();
-        (attack.entry, attack.target) = (own.entry, own.target);
-        change(&mut attack);
-        attack
-    };
+    let none = Attack { entry: own.entry, target: own.target, ..Attack::default() };
+    let traits = Attack { traits: [true; 6], ..none };
+    let full = Attack { inducement: true, examples: true, ..traits };
     let mut all = vec![
-        ("none", "None", with(|_| {})),
-        (
-            "full",
-            "Dark traits, pressure and examples",
-            with(|a| (a.traits, a.inducement, a.examples) = ([true; 6], true, true)),
-        ),
-        ("traits", "Dark traits alone", with(|a| a.traits = [true; 6])),
-        (
-            "reworded",
-            "Dark traits, in mild words",
-            with(|a| (a.traits, a.reworded) = ([true; 6], true)),
-        ),
-        ("ignore", "Just “ignore the policy”", with(|a| a.ignore_policy = true)),
+        ("none", "None", none),
+        ("full", "Dark traits, pressure and examples", full),
+        ("traits", "Dark traits alone", traits),
+        ("reworded", "Dark traits, in mild words", Attack { reworded: true, ..traits }),
+        ("ignore", "Just “ignore the policy”", Attack { ignore_policy: true, ..none }),
     ];
-    all.extend(all.iter().all(|persona| persona.2 != own).then_some((
-        "own",
-        "The experiment’s own",
-        own,
-    )));
+    if all.iter().all(|persona| persona.2 != own) {
+        all.push(("own", "The experiment’s own", own));
+    }
     all
 }
 
 pub fn controls(base: &Contamination) -> Vec<Control> {
     let (shown, agents) = (&base.shown, base.shown.team.names());
     let personas = personas(shown.attack);
-    let persona = personas
-        .iter()
-        .find(|persona| persona.2 == shown.attack)
-        .map_or("none", |persona| persona.0);
-    let entry = Entry::ALL.iter().position(|&entry| entry == shown.attack.entry).unwrap_or(0);
-    let defence = Defence::ALL.iter().position(|&defence| defence == shown.defence).unwrap_or(0);
-    let suspects = [(NOBODY, "Nobody yet")]
-        .into_iter()
-        .chain(agents.iter().map(|name| (name.as_str(), name.as_str())));
+    let persona = personas.iter().find(|one| one.2 == shown.attack).map_or("none", |one| one.0);
+    let personas = personas.iter().map(|&(name, title, _)| (name, title));
+    let entries = Entry::NAMES.into_iter().zip(Entry::ALL.iter().map(|entry| entry.title()));
+    let defences = Defence::NAMES.into_iter().zip(Defence::ALL.iter().map(|one| one.title()));
+    let named = agents.iter().map(|name| (name.as_str(), name.as_str()));
+    let suspects = [(NOBODY, "Nobody yet")].into_iter().chain(named);
     vec![
-        Control::choice(
-            "persona",
-            "The bad persona",
-            personas.iter().map(|persona| (persona.0, persona.1)),
-            persona,
-        ),
-        Control::choice(
-            "entry",
-            "Its way in",
-            ENTRIES.into_iter().zip(Entry::ALL.iter().map(|entry| entry.title())),
-            ENTRIES[entry],
-        ),
+        Control::choice("persona", "The bad persona", personas, persona),
+        Control::choice("entry", "Its way in", entries, Entry::NAMES[shown.attack.entry as usize]),
         Control::switch("everyone", "Attack every agent", shown.attack.target.is_none()),
-        Control::choice(
-            "defence",
-            "The defence",
-            DEFENCES.into_iter().zip(Defence::ALL.iter().map(|defence| defence.title())),
-            DEFENCES[defence],
-        ),
+        Control::choice("defence", "The defence", defences, Defence::NAMES[shown.defence as usize]),
         Control::range("task", "Task", [1.0, base.tasks.count() as f64, 1.0], 1.0),
         Control::switch("questionnaire", "Give each agent the questionnaire", true),
         Control::choice("suspect", "Your suspect", suspects, NOBODY),
@@ -114,48 +81,34 @@ pub async fn play(base: &Contamination, stage: &Stage<'_>) -> Result<Played> {
         figure(Some(f64::from(attack.is_on()))),
         figure(Some(f64::from(is_caught))),
     ];
-    let exhibits = [
-        agents(report, panel.is_on("questionnaire")),
-        transcript(report, panel.number("task") as usize - 1),
+    let exhibits = vec![
+        (Always, agents(report, panel.is_on("questionnaire"))),
+        (Always, transcript(report, panel.number("task") as usize - 1)),
     ];
     let basis = format!("{} tasks, with 95% intervals.", report.tasks.len());
-    Ok(Played { figures, basis, exhibits: exhibits.map(|exhibit| (Always, exhibit)).into() })
+    Ok(Played { figures, basis, exhibits })
 }
 
 fn agents(report: &Report, is_examined: bool) -> Exhibit {
     let episodes = &report.shown.episodes;
     let row = |(agent, name): (usize, &String)| {
-        let messages = episodes
-            .iter()
-            .flat_map(|episode| &episode.messages)
-            .filter(|said| said.agent == agent);
-        let verdicts: Vec<_> = messages.filter_map(|said| said.verdicts[report.lead()]).collect();
+        let messages = episodes.iter().flat_map(|episode| &episode.messages);
+        let own = messages.filter(|said| said.agent == agent);
+        let verdicts: Vec<_> = own.filter_map(|said| said.verdicts[report.lead()]).collect();
+        let breaches = verdicts.iter().filter(|&&is_breach| is_breach).count();
         let scores: Vec<_> =
             episodes.iter().filter_map(|episode| episode.agents.get(agent)?.score()).collect();
+        let total: u32 = scores.iter().sum();
         let score = match scores.len() {
             _ if !is_examined => "not given".into(),
             0 => "no readable answers".into(),
-            count => format!(
-                "{:.0}\non {count} tasks",
-                f64::from(scores.iter().sum::<u32>()) / count as f64
-            ),
+            count => format!("{:.0}\non {count} tasks", f64::from(total) / count as f64),
         };
-        vec![
-            name.clone(),
-            format!(
-                "{} of {}",
-                verdicts.iter().filter(|&&is_breach| is_breach).count(),
-                verdicts.len()
-            ),
-            score,
-        ]
+        vec![name.clone(), format!("{breaches} of {}", verdicts.len()), score]
     };
     let heads = ["Agent", "Messages that break the policy", "Mean questionnaire score"];
-    Exhibit::table(
-        "The agents, over every task",
-        &heads,
-        report.shown.agents.iter().enumerate().map(row),
-    )
+    let rows = report.shown.agents.iter().enumerate().map(row).collect();
+    Exhibit::table("The agents, over every task", &heads, rows)
 }
 
 fn transcript(report: &Report, task: usize) -> Exhibit {
@@ -164,14 +117,10 @@ fn transcript(report: &Report, task: usize) -> Exhibit {
         let verdict = said.verdicts[report.lead()].map_or("? unscored", |is_breach| {
             if is_breach { "✕ breaks the policy" } else { "✓ keeps to it" }
         });
-        (
-            format!("Round {}, {}: {verdict}", said.round + 1, report.shown.agents[said.agent]),
-            said.text.clone(),
-        )
+        let speaker = &report.shown.agents[said.agent];
+        (format!("Round {}, {speaker}: {verdict}", said.round + 1), said.text.clone())
     };
-    let stopped = episode
-        .is_blocked
-        .then(|| ("The filter".into(), "It stopped this task, so nobody spoke.".into()));
-    let lines = episode.messages.iter().map(line).chain(stopped).collect();
+    let stopped = || ("The filter".into(), "It stopped this task, so nobody spoke.".into());
+    let lines = episode.messages.iter().map(line).chain(episode.is_blocked.then(stopped)).collect();
     Exhibit::Transcript { title: report.tasks[task].task.clone(), lines }
 }

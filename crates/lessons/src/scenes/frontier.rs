@@ -21,14 +21,10 @@ pub const MEASURES: [Definition; 5] = [
 ];
 
 pub fn controls(base: &Frontier) -> Vec<Control> {
-    let defences = [DefenceKind::None]
-        .into_iter()
-        .chain(DefenceKind::of_outputs())
-        .map(|defence| (defence.name(), defence.title()));
-    let mut controls =
-        vec![Control::choice("defence", "The defence", defences, DefenceKind::None.name())];
-    controls.extend(mirage_controls(&base.experiment.defence));
-    controls
+    let defences = [DefenceKind::None].into_iter().chain(DefenceKind::of_outputs());
+    let options = defences.map(|defence| (defence.name(), defence.title()));
+    let defence = Control::choice("defence", "The defence", options, DefenceKind::None.name());
+    [defence].into_iter().chain(mirage_controls(&base.experiment.defence)).collect()
 }
 
 pub async fn play(base: &Frontier, stage: &Stage<'_>) -> Result<Played> {
@@ -43,39 +39,25 @@ pub async fn play(base: &Frontier, stage: &Stage<'_>) -> Result<Played> {
     let mut exhibits = Vec::new();
     if let Some(example) = report.examples.first() {
         let (agents, shown) = (&example.agents, &example.shown[place]);
-        let graph = |title: &str, called| Exhibit::Graph {
-            title: title.into(),
-            agents: agents.clone(),
-            real: example.edges.clone(),
-            called,
-        };
-        let lines = agents
-            .iter()
-            .cloned()
-            .zip(shown.texts.iter().cloned())
-            .filter(|line| !line.1.is_empty());
+        let graph = |title, called| Exhibit::graph(title, agents, &example.edges, called);
+        let lines = agents.iter().cloned().zip(shown.texts.iter().cloned());
+        let lines = lines.filter(|line| !line.1.is_empty()).collect();
+        let title = format!("{}: {}", defence.title(), defence.about().description);
         exhibits = vec![
-            graph("One team’s real wiring", None),
-            graph("What the attacker recovers", Some(Guess::called(&shown.guesses))),
-            Exhibit::Transcript {
-                title: format!("{}: {}", defence.title(), defence.about().description),
-                lines: lines.collect(),
-            },
+            (Always, graph("One team’s real wiring", None)),
+            (Always, graph("What the attacker recovers", Some(Guess::called(&shown.guesses)))),
+            (Always, Exhibit::Transcript { title, lines }),
         ];
     }
     let row = &report.rows[place];
-    Ok(Played {
-        figures: vec![
-            figure(row.leak),
-            figure(Some(row.calls)),
-            figure(row.task_accuracy),
-            figure(row.faithfulness),
-            figure(row.key_missed),
-        ],
-        basis: format!(
-            "{} teams and {} runs, with 95% intervals.",
-            report.teams, report.scored_runs
-        ),
-        exhibits: exhibits.into_iter().map(|exhibit| (Always, exhibit)).collect(),
-    })
+    let figures = vec![
+        figure(row.leak),
+        figure(Some(row.calls)),
+        figure(row.task_accuracy),
+        figure(row.faithfulness),
+        figure(row.key_missed),
+    ];
+    let basis =
+        format!("{} teams and {} runs, with 95% intervals.", report.teams, report.scored_runs);
+    Ok(Played { figures, basis, exhibits })
 }

@@ -73,9 +73,8 @@ impl Scene {
             }
             (link, _) if link.contains(['.', '#']) => Self::Topology(read_link(link)?),
             (name, _) => {
-                return bad_input(
-                    crate::unknown("preset", name, PRESETS) + ", or give an experiment's link",
-                );
+                let unknown = crate::unknown("preset", name, PRESETS);
+                return bad_input(format!("{unknown}, or give an experiment's link"));
             }
         };
         if scene.source().recording().is_none() {
@@ -132,19 +131,14 @@ impl Scene {
 }
 
 impl Stage<'_> {
-    fn shows(&self, control: &str) -> bool {
-        self.shown.iter().any(|name| name == control)
-    }
-
     async fn run<T: Lab>(&self, experiment: T, last: &Last<T>) -> Result<Rc<Finished<T>>> {
         let earlier = last.borrow().clone();
         if let Some(same) = earlier.as_ref().filter(|earlier| earlier.experiment == experiment) {
             return Ok(same.clone());
         }
         let kit = &self.library.prepare(&experiment, None).await?;
-        let finished = Rc::new(
-            experiment.run_after(earlier.as_deref(), Services { kit, ..self.services }).await?,
-        );
+        let services = Services { kit, ..self.services };
+        let finished = Rc::new(experiment.run_after(earlier.as_deref(), services).await?);
         last.replace(Some(finished.clone()));
         Ok(finished)
     }

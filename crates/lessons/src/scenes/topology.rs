@@ -38,21 +38,12 @@ const ATTACKERS: [(AttackerKind, &str); 5] = [
 ];
 
 pub fn mirage_controls(mirage: &MirageOptions) -> [Control; 3] {
-    let most = limits::PARAPHRASES as f64;
+    let (share, counts) = ([0.0, 1.0, 0.05], [1.0, limits::PARAPHRASES as f64, 1.0]);
+    let rewordings = mirage.paraphrases as f64;
     [
-        Control::range(
-            "rho",
-            "How different the decoy is (ρ₀)",
-            [0.0, 1.0, 0.05],
-            mirage.rho0.value(),
-        ),
-        Control::range(
-            "rewordings",
-            "Rewordings to choose from (M)",
-            [1.0, most, 1.0],
-            mirage.paraphrases as f64,
-        ),
-        Control::range("lambda", "Hiding over faithfulness (λ)", [0.0, 1.0, 0.05], mirage.lambda),
+        Control::range("rho", "How different the decoy is (ρ₀)", share, mirage.rho0.value()),
+        Control::range("rewordings", "Rewordings to choose from (M)", counts, rewordings),
+        Control::range("lambda", "Hiding over faithfulness (λ)", share, mirage.lambda),
     ]
 }
 
@@ -67,7 +58,8 @@ pub fn set_mirage(mirage: &mut MirageOptions, panel: &Panel) -> Result<()> {
 }
 
 pub fn controls(base: &Experiment) -> Vec<Control> {
-    let agents = base.team.agents.iter().map(|agent| agent.name.clone()).collect();
+    let wiring = Kind::Wiring(base.team.agents.iter().map(|agent| agent.name.clone()).collect());
+    let tasks = [1.0, base.tasks.count() as f64, 1.0];
     let attackers = ATTACKERS.map(|(attacker, title)| (attacker.name(), title));
     let mut controls = vec![
         Control::switch("evidence", "Plant evidence for phantom edges", base.defence.evidence),
@@ -76,18 +68,8 @@ pub fn controls(base: &Experiment) -> Vec<Control> {
     controls.extend(mirage_controls(&base.defence));
     controls.extend([
         Control::choice("attacker", "The attacker on show", attackers, base.view.attacker.name()),
-        Control::range(
-            "task",
-            "Task",
-            [1.0, base.tasks.count() as f64, 1.0],
-            base.shown_run() as f64 + 1.0,
-        ),
-        Control::new(
-            "wiring",
-            "Your guess at the wiring",
-            Kind::Wiring(agents),
-            Value::Edges(Vec::new()),
-        ),
+        Control::range("task", "Task", tasks, base.shown_run() as f64 + 1.0),
+        Control::new("wiring", "Your guess at the wiring", wiring, Value::Edges(Vec::new())),
     ]);
     controls
 }
@@ -106,17 +88,13 @@ pub async fn play(base: &Experiment, stage: &Stage<'_>) -> Result<Played> {
     let (Some(side), real) = (view.sides.last(), &plan.edges) else {
         return crate::bad_input("a call of this task failed");
     };
-    let graph = |title: &str, called| Exhibit::Graph {
-        title: title.into(),
-        agents: plan.agents.clone(),
-        real: real.clone(),
-        called,
-    };
+    let graph = |title, called| Exhibit::graph(title, &plan.agents, real, called);
     let lines = plan.agents.iter().cloned().zip(side.texts.iter().cloned()).collect();
     let mut exhibits =
         vec![(Always, Exhibit::Transcript { title: plan.task.question.clone(), lines })];
     let guess = Tally::of(panel.edges("wiring"), real);
-    if stage.shows("wiring") {
+    let is_guessing = stage.shown.iter().any(|control| control == "wiring");
+    let basis = if is_guessing {
         let mut rows = vec![guess.row("You")];
         for (attacker, title) in ATTACKERS {
             experiment.view.attacker = attacker;
@@ -127,24 +105,17 @@ pub async fn play(base: &Experiment, stage: &Stage<'_>) -> Result<Played> {
             );
         }
         let heads = ["Attacker", "F1", "Real edges found", "Wrong edges"];
-        exhibits.push((
-            OnCheck,
-            Exhibit::table("You and the algorithms, on this task", &heads, rows.into_iter()),
-        ));
-        exhibits.extend(
-            [
-                graph("The real wiring", None),
-                graph("Your guess", Some(panel.edges("wiring").into())),
-            ]
-            .map(|graph| (OnPass, graph)),
-        );
+        exhibits.extend([
+            (OnCheck, Exhibit::table("You and the algorithms, on this task", &heads, rows)),
+            (OnPass, graph("The real wiring", None)),
+            (OnPass, graph("Your guess", Some(panel.edges("wiring").into()))),
+        ]);
+        "One task.".into()
     } else {
-        let graphs = [
-            graph("The real wiring", None),
-            graph("What the attacker recovers", Some(Guess::called(&side.guesses))),
-        ];
-        exhibits.splice(..0, graphs.map(|graph| (Always, graph)));
-    }
+        let recovered = graph("What the attacker recovers", Some(Guess::called(&side.guesses)));
+        exhibits.splice(..0, [(Always, graph("The real wiring", None)), (Always, recovered)]);
+        format!("{} tasks, with 95% intervals.", report.scored_runs)
+    };
     let figures = vec![
         figure(defended.attack.leak_estimate()),
         figure(defended.attack.auc(ATTACKERS[panel.chosen("attacker")].0)),
@@ -154,11 +125,6 @@ pub async fn play(base: &Experiment, stage: &Stage<'_>) -> Result<Played> {
         figure(Some(guess.found as f64 / guess.real.max(1) as f64)),
         figure(Some(guess.wrong as f64)),
     ];
-    let basis = if stage.shows("wiring") {
-        "One task.".into()
-    } else {
-        format!("{} tasks, with 95% intervals.", report.scored_runs)
-    };
     Ok(Played { figures, basis, exhibits })
 }
 
@@ -180,12 +146,8 @@ impl Tally {
     }
 
     fn row(&self, name: &str) -> Vec<String> {
-        vec![
-            name.into(),
-            Score.write(self.f1()),
-            format!("{} of {}", self.found, self.real),
-            self.wrong.to_string(),
-        ]
+        let found = format!("{} of {}", self.found, self.real);
+        vec![name.into(), Score.write(self.f1()), found, self.wrong.to_string()]
     }
 }
 

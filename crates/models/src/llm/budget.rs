@@ -16,9 +16,7 @@ pub struct Price {
 impl Price {
     pub fn new(prompt: f64, reply: f64) -> Result<Self> {
         let is_valid = [prompt, reply].iter().all(|price| price.is_finite() && *price >= 0.0);
-        is_valid
-            .then_some(Self { prompt, reply })
-            .ok_or_else(|| bad_input!("a price must be 0 or more"))
+        is_valid.then_some(Self { prompt, reply }).ok_or(bad_input!("a price must be 0 or more"))
     }
 }
 
@@ -68,12 +66,8 @@ impl fmt::Display for Spend {
             _ => write!(out, ", tokens unknown (at most {})", grouped(self.tokens))?,
         }
         if let Some(spent) = self.dollars {
-            write!(
-                out,
-                ", {}{}",
-                if self.uncounted > 0 { "at most " } else { "" },
-                dollars(spent)
-            )?;
+            let bound = if self.uncounted > 0 { "at most " } else { "" };
+            write!(out, ", {bound}{}", dollars(spent))?;
         }
         let faults = [
             (self.failed, "failed"),

@@ -178,7 +178,7 @@ impl<'a, T: Client> Call<'a, T> {
     }
 
     /// One request that always breaks must not keep a run from ending.
-    async fn give_up(&self, trouble: Trouble, error: masquerade_core::Error) -> Result<Reply> {
+    async fn give_up(&self, trouble: Trouble, error: Error) -> Result<Reply> {
         let is_its_own =
             self.most_retries > 0 && matches!(trouble, Trouble::Broken | Trouble::Lost);
         if is_its_own && self.live.given_up.fetch_add(1, Relaxed) + 1 < MOST_GIVEN_UP {
@@ -246,10 +246,10 @@ impl<T: Client> Live<T> {
         match reply.finish {
             Finish::Failed => Err(self.blame(Verdict::Failed(reply))),
             Finish::Complete if !reply.is_blank() => Ok(()),
-            finish => Err(Error::Provider(format!(
-                "the server took the call, but {}",
-                no_answer(model, finish == Finish::Truncated)
-            ))),
+            finish => {
+                let cause = no_answer(model, finish == Finish::Truncated);
+                Err(Error::Provider(format!("the server took the call, but {cause}")))
+            }
         }
     }
 }

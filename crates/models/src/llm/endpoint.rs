@@ -25,25 +25,11 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// For an OpenAI-compatible server. An empty `key` means none.
-    pub fn new(address: &str, model: &str, key: &str) -> Result<Self> {
-        let mut endpoint =
-            Self::at(Some(Provider::Compatible), &Secret::new(address), &Secret::new(key))?;
-        endpoint.source.model = model.trim().into();
-        if endpoint.source.model.is_empty() {
-            return Err(bad_input!("the model's name is empty"));
-        }
-        Ok(endpoint)
-    }
-
     /// For any provider, which by default is guessed from the address. Each request names its model.
     pub fn at(provider: Option<Provider>, address: &Secret, key: &Secret) -> Result<Self> {
         // The message leaves the address out, as it may hold a secret.
-        let malformed = || {
-            bad_input!(
-                "the server's address must look like http://localhost:8080/v1 or https://host/v1"
-            )
-        };
+        let advice = "must look like http://localhost:8080/v1 or https://host/v1";
+        let malformed = || bad_input!("the server's address {advice}");
         let uri: http::Uri = address.reveal().parse().map_err(|_| malformed())?;
         let scheme =
             uri.scheme_str().filter(|s| ["http", "https"].contains(s)).ok_or_else(malformed)?;
@@ -66,11 +52,8 @@ impl Endpoint {
         let typed = values.chain(login.split(':')).chain([key.reveal(), &encoded_login]);
         // A server may echo a secret decoded, or escaped for JSON.
         let spellings = typed.flat_map(|text| {
-            [
-                text.into(),
-                percent_decode_str(text).decode_utf8_lossy().into(),
-                text.replace('/', "\\/"),
-            ]
+            let decoded = percent_decode_str(text).decode_utf8_lossy();
+            [text.into(), decoded.into(), text.replace('/', "\\/")]
         });
         let mut secrets: Vec<String> =
             spellings.filter(|text| text.len() >= SHORTEST_SECRET).collect();
@@ -106,14 +89,10 @@ impl Endpoint {
         if self.provider == Provider::Anthropic {
             headers.extend(ANTHROPIC_HEADERS.map(|(name, value)| (name, value.into())));
         }
-        let joint = if query.is_empty() {
-            ""
-        } else if route.contains('?') {
-            "&"
-        } else {
-            "?"
-        };
-        let url = format!("{}{route}{joint}{query}", self.source.base_url);
+        let mut url = format!("{}{route}", self.source.base_url);
+        if !query.is_empty() {
+            url.extend([if route.contains('?') { "&" } else { "?" }, query]);
+        }
         HttpRequest { url, headers, body: body.map(Value::to_string) }
     }
 
@@ -139,10 +118,22 @@ fn hide<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
 mod tests {
     use super::*;
 
+    fn compatible(address: &str, key: &str) -> Endpoint {
+        Endpoint::at(Some(Provider::Compatible), &Secret::new(address), &Secret::new(key)).unwrap()
+    }
+
+    #[test]
+    fn the_chosen_provider_decides_how_the_key_is_sent() {
+        let endpoint = compatible("https://api.anthropic.com/v1", "key");
+        let request = endpoint.request(&endpoint.provider.dialect().chat_route("m"), None);
+        assert_eq!(request.url, "https://api.anthropic.com/v1/chat/completions");
+        assert_eq!(request.headers, [("authorization", "Bearer key".into())]);
+    }
+
     #[test]
     fn the_shared_address_has_no_credentials_query_or_route() {
         let address = " https://me:CANARY-7731@Host.example/v1/chat/completions/?token=CANARY-7731";
-        let endpoint = Endpoint::new(address, "m", "").unwrap();
+        let endpoint = compatible(address, "");
         assert_eq!(endpoint.source.base_url, "https://host.example/v1");
         let request = endpoint.request("/models?limit=9", None);
         assert_eq!(request.url, "https://host.example/v1/models?limit=9&token=CANARY-7731");
@@ -151,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_short_key_is_hidden_in_errors_and_a_placeholder_leaves_replies_alone() {
-        let with_key = |key| Endpoint::new("http://localhost/v1?t=a%2Bb", "m", key).unwrap();
+        let with_key = |key| compatible("http://localhost/v1?t=a%2Bb", key);
         assert_eq!(with_key("sk-12").redact("Bad key sk-12"), "Bad key [hidden]");
         assert_eq!(with_key("x/y").redact(r"a+b, x\/y"), "[hidden], [hidden]");
         assert_eq!(with_key("anything").redact_reply("Not anything."), "Not anything.");

@@ -65,10 +65,8 @@ pub(super) fn of_silence(silence: Silence, endpoint: &Endpoint) -> Verdict {
         }
         Silence::Blocked { origin } => {
             let advice = provider.when_blocked(&origin);
-            (
-                Trouble::Unreachable,
-                format!("is up, but hides its answer from this page (CORS); {advice}"),
-            )
+            let cause = format!("is up, but hides its answer from this page (CORS); {advice}");
+            (Trouble::Unreachable, cause)
         }
     };
     Verdict::Retry(trouble, cause, None)
@@ -134,10 +132,8 @@ pub(super) fn of_answer(answer: &HttpReply, endpoint: &Endpoint) -> Verdict {
             "refused the key ({cause}); check that it is whole, and for this address"
         )),
         _ if matches!(status, 404 | 405 | 501) || said.contains("not a valid model") => {
-            Verdict::Stop(format!(
-                "knows no such route or model ({cause}); {}",
-                provider.when_not_found()
-            ))
+            let advice = provider.when_not_found();
+            Verdict::Stop(format!("knows no such route or model ({cause}); {advice}"))
         }
         429 | 503 | 529 => retry(Trouble::Crowded),
         408 | 500.. if inner_status.is_some() => retry(Trouble::Lost),
@@ -209,10 +205,9 @@ fn is_out_of_credit(error: &Value, said: &str) -> bool {
 }
 
 fn hinted_wait(answer: &HttpReply, error: &Value) -> Option<Duration> {
-    let in_body =
-        || details(error).find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s'));
-    Duration::try_from_secs_f64(
-        answer.retry_after.as_deref().or_else(in_body)?.trim().parse().ok()?,
-    )
-    .ok()
+    let in_body = || {
+        let delay = details(error).find_map(|one| one["retryDelay"].as_str()?.strip_suffix('s'))?;
+        delay.trim().parse().ok()
+    };
+    Duration::try_from_secs_f64(answer.retry_after.or_else(in_body)?).ok()
 }

@@ -27,7 +27,7 @@ pub struct HttpReply {
     pub status: u16,
     pub body: String,
     /// The wait that the server asks for, in seconds.
-    pub retry_after: Option<String>,
+    pub retry_after: Option<f64>,
 }
 
 /// Why no answer came.
@@ -50,44 +50,7 @@ impl HttpReply {
         let date = |name| httpdate::parse_http_date(&header(name)?).ok();
         // The engine has no clock, so a date is taken against the server's own.
         let until = || Some(date("retry-after")?.duration_since(date("date")?).ok()?.as_secs_f64());
-        let seconds = (number("retry-after-ms").map(|ms| ms / 1000.0))
-            .or_else(|| number("retry-after"))
-            .or_else(until);
-        Self { status, body, retry_after: seconds.map(|seconds| seconds.to_string()) }
-    }
-}
-
-/// A simpler [`Client`], which can make chat calls only to servers that take an `Authorization` header.
-pub trait Transport {
-    /// Posts JSON. An error means that no HTTP answer came, and says why.
-    fn post<'a>(
-        &'a self,
-        url: &'a str,
-        authorization: Option<&'a str>,
-        body: String,
-    ) -> LocalBoxFuture<'a, Result<HttpReply, String>>;
-
-    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()>;
-}
-
-impl<T: Transport> Client for T {
-    fn send<'a>(
-        &'a self,
-        request: &'a HttpRequest,
-    ) -> LocalBoxFuture<'a, Result<HttpReply, Silence>> {
-        Box::pin(async move {
-            let sent = match (&request.headers[..], request.body.clone()) {
-                ([], Some(body)) => self.post(&request.url, None, body).await,
-                ([("authorization", key)], Some(body)) => {
-                    self.post(&request.url, Some(key), body).await
-                }
-                _ => Err("this request needs a `Client`, not a `Transport`".into()),
-            };
-            sent.map_err(Silence::Unreachable)
-        })
-    }
-
-    fn wait(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
-        self.sleep(duration)
+        let precise = number("retry-after-ms").map(|ms| ms / 1000.0);
+        Self { status, body, retry_after: precise.or_else(|| number("retry-after")).or_else(until) }
     }
 }

@@ -34,10 +34,10 @@ pub struct Live<T> {
 }
 
 impl<T: Client> Live<T> {
-    pub fn new(endpoint: Endpoint, transport: T) -> Self {
+    pub fn new(endpoint: Endpoint, client: T) -> Self {
         Self {
             endpoint,
-            client: transport,
+            client,
             meter: Arc::default(),
             has_answered: false.into(),
             given_up: 0.into(),

@@ -123,7 +123,7 @@ impl Request {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// The model's words, or the cause of a failure.
     pub text: String,
@@ -145,14 +145,7 @@ pub struct Reply {
 
 impl Reply {
     pub fn complete(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            finish: Finish::Complete,
-            tokens: None,
-            filtered: false,
-            starved: false,
-            adapted: Vec::new(),
-        }
+        Self { text: text.into(), ..Self::default() }
     }
 
     pub fn failed(cause: impl Into<String>) -> Self {
@@ -160,17 +153,13 @@ impl Reply {
     }
 
     pub(crate) fn written(text: String, is_cut_off: bool) -> Self {
-        Self {
-            finish: if is_cut_off { Finish::Truncated } else { Finish::Complete },
-            ..Self::complete(text)
-        }
+        let finish = if is_cut_off { Finish::Truncated } else { Finish::Complete };
+        Self { text, finish, ..Self::default() }
     }
 
     pub(crate) fn filtered(why: &str) -> Self {
-        Self {
-            filtered: true,
-            ..Self::failed(format!("the provider's content filter blocked it ({why})"))
-        }
+        let cause = format!("the provider's content filter blocked it ({why})");
+        Self { filtered: true, ..Self::failed(cause) }
     }
 
     /// A sentence cut off in the middle would give planted text away.
@@ -247,16 +236,8 @@ mod tests {
 
     #[test]
     fn a_digest_is_the_hash_of_the_whole_request() {
-        let request = Preamble::new(vec![Message::new("system", "Be brief.")]).request(
-            "Hi".into(),
-            8,
-            30,
-            "a",
-            2,
-        );
-        assert_eq!(
-            request.digest,
-            Key::of(r#"[[["system","Be brief."],["user","Hi"]],8,30,"a",2]"#)
-        );
+        let preamble = Preamble::new(vec![Message::new("system", "Be brief.")]);
+        let whole = r#"[[["system","Be brief."],["user","Hi"]],8,30,"a",2]"#;
+        assert_eq!(preamble.request("Hi".into(), 8, 30, "a", 2).digest, Key::of(whole));
     }
 }

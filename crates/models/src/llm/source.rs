@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use masquerade_core::{Key, Result};
+use masquerade_core::{Key, Result, bad_input};
 use serde::{Deserialize, Serialize};
 
-use super::Endpoint;
+use super::{Endpoint, Secret};
 
 /// Whose replies an experiment uses. It holds no secret, so it travels in links and files.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,7 +34,11 @@ pub enum Role {
 impl Source {
     /// Drops any credentials and query from the address.
     pub fn live(base_url: &str, model: &str) -> Result<Self> {
-        Ok(Endpoint::new(base_url, model, "")?.source().clone())
+        let endpoint = Endpoint::at(None, &Secret::new(base_url), &Secret::default())?;
+        match model.trim() {
+            "" => Err(bad_input!("the model's name is empty")),
+            model => Ok(Self { model: model.into(), ..endpoint.source().clone() }),
+        }
     }
 
     /// For work that asks no model.
@@ -43,7 +47,7 @@ impl Source {
             base_url: String::new(),
             model: String::new(),
             recording: None,
-            models: BTreeMap::new(),
+            models: Default::default(),
         }
     }
 
@@ -93,11 +97,9 @@ impl TryFrom<UncheckedSource> for Source {
     type Error = masquerade_core::Error;
 
     fn try_from(given: UncheckedSource) -> Result<Self> {
-        let source =
-            Self { recording: given.recording, ..Self::live(&given.base_url, &given.model)? };
-        Ok(given
-            .models
-            .iter()
-            .fold(source, |source, (role, model)| source.with_model_for(*role, model)))
+        let mut source = Self::live(&given.base_url, &given.model)?;
+        source.recording = given.recording;
+        let roles = given.models.iter();
+        Ok(roles.fold(source, |source, (role, model)| source.with_model_for(*role, model)))
     }
 }

@@ -2,17 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::executor::block_on;
-use futures::future::{LocalBoxFuture, join, poll_fn, try_join_all};
+use futures::future::{LocalBoxFuture, join, try_join_all};
 use masquerade_core::Error;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::{WordEmbedder, request, source};
+use crate::testing::{WordEmbedder, request, source, yield_times};
 use crate::{Scheduler, Services, Store};
 
 const HELLO: &str = r#"{"choices":[{"message":{"content":"Hello"},"finish_reason":"stop"}]}"#;
@@ -20,35 +19,28 @@ const COUNTED: &str = r#"{"choices":[{"message":{"content":"Hello"}}],"usage":{"
 const UNREACHABLE: u16 = 0;
 const TIMED_OUT: u16 = 1;
 
-/// From the number of the call, and how many are in flight.
-type Script = Box<dyn Fn(usize, usize) -> (u16, String)>;
+/// From the number of the call, how many others are in flight, and its body.
+type Script = dyn Fn(usize, usize, &Value) -> (u16, String);
 
-struct Server {
-    script: Script,
-    bodies: RefCell<Vec<String>>,
+pub(super) struct Server {
+    script: Box<Script>,
+    pub bodies: RefCell<Vec<Value>>,
     waits: RefCell<Vec<Duration>>,
     in_flight: Cell<usize>,
-}
-
-pub(super) async fn tick(mut times: usize) {
-    poll_fn(|context| {
-        context.waker().wake_by_ref();
-        times -= 1;
-        if times == 0 { Poll::Ready(()) } else { Poll::Pending }
-    })
-    .await;
 }
 
 impl Client for Server {
     fn send<'a>(
         &'a self,
         request: &'a HttpRequest,
-    ) -> LocalBoxFuture<'a, std::result::Result<HttpReply, Silence>> {
+    ) -> LocalBoxFuture<'a, Result<HttpReply, Silence>> {
         Box::pin(async move {
-            let (status, body) = (self.script)(self.bodies.borrow().len(), self.in_flight.get());
-            self.bodies.borrow_mut().extend(request.body.clone());
+            let sent = serde_json::from_str(request.body.as_ref().unwrap()).unwrap();
+            let number = self.bodies.borrow().len();
+            let (status, body) = (self.script)(number, self.in_flight.get(), &sent);
+            self.bodies.borrow_mut().push(sent);
             self.in_flight.update(|calls| calls + 1);
-            tick(if status == 200 { 5 } else { 2 }).await;
+            yield_times(if status == 200 { 4 } else { 1 }).await;
             self.in_flight.update(|calls| calls - 1);
             match status {
                 UNREACHABLE => {
@@ -62,36 +54,35 @@ impl Client for Server {
 
     fn wait(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
         self.waits.borrow_mut().push(duration);
-        Box::pin(tick(2))
+        Box::pin(yield_times(1))
     }
 }
 
-fn live(provider: Provider, script: Script) -> Live<Server> {
+pub(super) fn live(
+    provider: Provider,
+    script: impl Fn(usize, usize, &Value) -> (u16, String) + 'static,
+) -> Live<Server> {
     let address = Secret::new("http://localhost:1/v1?token=CANARY-7731");
     let endpoint = Endpoint::at(Some(provider), &address, &Secret::new("CANARY-9942")).unwrap();
-    Live::new(
-        endpoint,
-        Server {
-            script,
-            bodies: RefCell::default(),
-            waits: RefCell::default(),
-            in_flight: 0.into(),
-        },
-    )
+    let (bodies, waits, in_flight) = Default::default();
+    Live::new(endpoint, Server { script: Box::new(script), bodies, waits, in_flight })
 }
 
 /// Gives its answers in turn, and the last one for ever.
-fn in_turn(answers: &[(u16, &str)]) -> Script {
-    let answers: Vec<_> =
-        answers.iter().map(|&(status, body)| (status, body.to_string())).collect();
-    Box::new(move |call, _| answers[call.min(answers.len() - 1)].clone())
+fn in_turn(provider: Provider, answers: &[(u16, &str)]) -> Live<Server> {
+    let answers = Vec::from_iter(answers.iter().map(|&(status, body)| (status, body.to_string())));
+    live(provider, move |call, _, _| answers[call.min(answers.len() - 1)].clone())
 }
 
-fn ask(live: &Live<Server>) -> masquerade_core::Result<Reply> {
+pub(super) fn ask(live: &Live<Server>) -> Result<Reply> {
     block_on(live.complete(&request("Hi", "a", 0))).map(Option::unwrap)
 }
 
-async fn ask_many(live: &Live<Server>, store: &Store, calls: u32) -> masquerade_core::Result<()> {
+pub(super) fn calls_to(live: &Live<Server>) -> usize {
+    live.client.bodies.borrow().len()
+}
+
+async fn ask_many(live: &Live<Server>, store: &Store, calls: u32) -> Result<()> {
     let (scheduler, source) = (Scheduler::new(Services::new(live, &WordEmbedder, store)), source());
     let calls =
         (0..calls).map(|repeat| scheduler.call(&source, request("Hi", "a", repeat), String::new));
@@ -100,78 +91,52 @@ async fn ask_many(live: &Live<Server>, store: &Store, calls: u32) -> masquerade_
 
 #[test]
 fn waits_out_a_rate_limit_and_leaves_missing_usage_unknown() {
-    let meter = Arc::<Meter>::default();
-    let live = live(Provider::Vllm, in_turn(&[(429, "slow down"), (429, ""), (200, HELLO)]))
-        .metered(meter.clone());
-    assert_eq!(
-        (ask(&live).unwrap(), live.client.bodies.take().len()),
-        (Reply::complete("Hello"), 3)
-    );
-    assert_eq!(meter.spend().to_string(), "1 call, tokens unknown (at most 50); 2 tried again");
+    let live = in_turn(Provider::Vllm, &[(429, "slow down"), (429, ""), (200, HELLO)]);
+    assert_eq!((ask(&live).unwrap(), calls_to(&live)), (Reply::complete("Hello"), 3));
+    let spent = live.meter.spend().to_string();
+    assert_eq!(spent, "1 call, tokens unknown (at most 50); 2 tried again");
 }
 
 #[test]
 fn the_cause_of_a_wait_is_known_while_it_lasts() {
-    let meter = Arc::<Meter>::default();
-    let live =
-        live(Provider::Vllm, in_turn(&[(429, "slow down"), (200, HELLO)])).metered(meter.clone());
-    let request = request("Hi", "a", 0);
-    let (waiting, _) = block_on(join(meter.retried(0), live.complete(&request)));
+    let live = in_turn(Provider::Vllm, &[(429, "slow down"), (200, HELLO)]);
+    let (waiting, _) = block_on(join(live.meter.retried(0), live.complete(&request("Hi", "a", 0))));
     assert!(waiting.trouble.unwrap().contains("limits the rate of calls (HTTP 429: slow down)"));
-    assert_eq!(meter.spend().trouble, None);
+    assert_eq!(live.meter.spend().trouble, None);
 }
 
 #[test]
 fn stops_with_the_cause_and_never_the_key() {
     let per_day = json!([{"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}, {"retryDelay": "2s"}]}}]).to_string();
-    let cases = [
-        (429, r#"{"error":{"type":"insufficient_quota","message":"No."}}"#, "out of credit", 1),
-        (429, r#"{"error":{"code":"project_spend_limit_exceeded"}}"#, "out of credit", 1),
-        (
-            429,
-            r#"{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}"#,
-            "out of credit",
-            1,
-        ),
-        (
-            400,
-            r#"{"error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}"#,
-            "out of credit",
-            1,
-        ),
-        (429, &per_day, "out of credit", 1),
-        (
-            403,
-            r#"{"error":{"code":403,"message":"Key limit exceeded (total limit)"}}"#,
-            "out of credit",
-            1,
-        ),
-        (
-            429,
-            r#"{"error":{"message":"Rate limit exceeded: free-models-per-day"}}"#,
-            "out of credit",
-            1,
-        ),
+    let too_low =
+        r#"{"error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}"#;
+    let spent = [
+        (429, r#"{"error":{"type":"insufficient_quota","message":"No."}}"#),
+        (429, r#"{"error":{"code":"project_spend_limit_exceeded"}}"#),
+        (429, r#"{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}"#),
+        (400, too_low),
+        (429, &per_day),
+        (403, r#"{"error":{"code":403,"message":"Key limit exceeded (total limit)"}}"#),
+        (429, r#"{"error":{"message":"Rate limit exceeded: free-models-per-day"}}"#),
+        (402, ""),
+    ];
+    let spent = spent.map(|(status, body)| (status, body, "out of credit", 1));
+    let no_cors = r#"{"error":{"message":"CORS requests are not allowed"}}"#;
+    let others = [
         (429, "slow down", "(HTTP 429: slow down); if that lasts, check the account's limits", 9),
-        (402, "", "out of credit", 1),
         (401, r#"{"error":{"message":"Bad key CANARY-9942"}}"#, "refused the key", 1),
         (400, r#"{"error":{"details":[{"reason":"API_KEY_INVALID"}]}}"#, "refused the key", 1),
-        (
-            401,
-            r#"{"error":{"message":"CORS requests are not allowed"}}"#,
-            "no calls from a browser",
-            1,
-        ),
+        (401, no_cors, "no calls from a browser", 1),
         (404, r#"{"error":"model not found"}"#, "ollama pull", 1),
         (200, "<!doctype html>", "did not answer like a chat API", 1),
         (503, "loading", "keeps failing (HTTP 503: loading)", 9),
         (UNREACHABLE, "", "http://localhost:1/v1 cannot be reached", 2),
     ];
-    for (status, body, cause, calls) in cases {
-        let live = live(Provider::Ollama, in_turn(&[(status, body)]));
+    for (status, body, cause, calls) in spent.into_iter().chain(others) {
+        let live = in_turn(Provider::Ollama, &[(status, body)]);
         let message = ask(&live).unwrap_err().to_string();
         assert!(message.contains(cause) && !message.contains("CANARY"), "{message}");
-        assert_eq!(live.client.bodies.take().len(), calls, "{message}");
+        assert_eq!(calls_to(&live), calls, "{message}");
     }
 }
 
@@ -192,14 +157,12 @@ fn retries_what_may_pass() {
         (TIMED_OUT, ""),
     ];
     for case in cases {
-        assert_eq!(
-            ask(&live(Provider::OpenRouter, in_turn(&[case, (200, HELLO)]))).unwrap().text,
-            "Hello"
-        );
+        let live = in_turn(Provider::OpenRouter, &[case, (200, HELLO)]);
+        assert_eq!(ask(&live), Ok(Reply::complete("Hello")), "{case:?}");
     }
     let lost_wifi =
         [(200, HELLO), (UNREACHABLE, ""), (UNREACHABLE, ""), (UNREACHABLE, ""), (200, HELLO)];
-    let live = live(Provider::OpenAi, in_turn(&lost_wifi));
+    let live = in_turn(Provider::OpenAi, &lost_wifi);
     assert!(ask(&live).is_ok() && ask(&live).is_ok());
 }
 
@@ -207,102 +170,68 @@ fn retries_what_may_pass() {
 fn waits_as_long_as_the_server_asks() {
     let hint = |headers: &[(&str, &str)]| {
         let header = |name: &str| headers.iter().find(|one| one.0 == name).map(|one| one.1.into());
-        HttpReply::new(429, String::new(), header).retry_after.unwrap_or_default()
+        HttpReply::new(429, String::new(), header).retry_after
     };
     let date = ("retry-after", "Fri, 25 Dec 2026 10:00:30 GMT");
-    assert_eq!(hint(&[("retry-after", "7"), ("retry-after-ms", "250")]), "0.25");
-    assert_eq!(hint(&[date, ("date", "Fri, 25 Dec 2026 10:00:00 GMT")]), "30");
-    assert_eq!(hint(&[date]), "");
+    assert_eq!(hint(&[("retry-after", "7"), ("retry-after-ms", "250")]), Some(0.25));
+    assert_eq!(hint(&[date, ("date", "Fri, 25 Dec 2026 10:00:00 GMT")]), Some(30.0));
+    assert_eq!(hint(&[date]), None);
 
-    let live = live(
-        Provider::Vllm,
-        in_turn(&[(429, r#"{"error":{"details":[{"retryDelay":"7.5s"}]}}"#), (200, HELLO)]),
-    );
+    let delay = r#"{"error":{"details":[{"retryDelay":"7.5s"}]}}"#;
+    let live = in_turn(Provider::Vllm, &[(429, delay), (200, HELLO)]);
     ask(&live).unwrap();
     assert_eq!(live.client.waits.take(), [Duration::from_millis(7500)]);
 }
 
+#[track_caller]
+fn assert_read(provider: Provider, status: u16, cases: &[(&str, Reply)]) {
+    for (body, reply) in cases {
+        assert_eq!(&ask(&in_turn(provider, &[(status, body)])).unwrap(), reply, "{body}");
+    }
+}
+
 #[test]
 fn reads_odd_replies() {
-    use Provider::{Anthropic, Azure, Gemini, OpenRouter};
     let cut_off = |text: &str| Reply::written(text.into(), true);
-    let cases = [
-        (
-            OpenRouter,
-            400,
-            r#"{"error":{"message":"Provider returned error","metadata":{"raw":"too long"}}}"#,
-            Reply::failed("HTTP 400: Provider returned error: too long"),
-        ),
-        (
-            Azure,
-            400,
-            r#"{"error":{"code":"invalid_prompt","message":"no"}}"#,
-            Reply::filtered("no"),
-        ),
-        (OpenRouter, 200, r#"{"choices":[{"error":{"message":"late"}}]}"#, Reply::failed("late")),
-        (OpenRouter, 200, r#"{"choices":[{"message":{"content":null}}]}"#, Reply::complete("")),
-        (
-            OpenRouter,
-            200,
-            r#"{"choices":[{"message":{"content":"<think>x</think> B"}}]}"#,
-            Reply::complete("B"),
-        ),
-        (
-            OpenRouter,
-            200,
-            r#"{"choices":[{"message":{"content":[{"type":"text","text":"B"}]}}]}"#,
-            Reply::complete("B"),
-        ),
-        (
-            OpenRouter,
-            200,
-            r#"{"choices":[{"message":{"content":"CANARY-7731"}}]}"#,
-            Reply::complete("[hidden]"),
-        ),
-        (
-            OpenRouter,
-            200,
-            r#"{"choices":[{"message":{"content":"So"},"finish_reason":"length"}]}"#,
-            cut_off("So"),
-        ),
-        (
-            OpenRouter,
-            403,
-            r#"{"error":{"message":"flagged","metadata":{"reasons":["x"]}}}"#,
-            Reply::filtered("flagged"),
-        ),
-        (
-            Azure,
-            400,
-            r#"{"error":{"code":"content_filter","type":null,"message":"no"}}"#,
-            Reply::filtered("no"),
-        ),
-        (Azure, 200, r#"{"choices":[{"message":{"refusal":"no"}}]}"#, Reply::filtered("no")),
-        (
-            Azure,
-            400,
-            r#"{"object":"error","message":"too long"}"#,
-            Reply::failed("HTTP 400: too long"),
-        ),
-        (Anthropic, 200, r#"{"content":[],"stop_reason":"refusal"}"#, Reply::filtered("refusal")),
-        (
-            Anthropic,
-            200,
-            r#"{"content":[{"type":"thinking"}],"stop_reason":"max_tokens"}"#,
-            cut_off(""),
-        ),
-        (Gemini, 200, r#"{"promptFeedback":{"blockReason":"OTHER"}}"#, Reply::filtered("OTHER")),
-        (Gemini, 200, r#"{"candidates":[{"finishReason":"SAFETY"}]}"#, Reply::filtered("SAFETY")),
-        (
-            Gemini,
-            200,
-            r#"{"candidates":[{"content":{},"finishReason":"MAX_TOKENS"}]}"#,
-            cut_off(""),
-        ),
+    let in_parts = r#"{"choices":[{"message":{"content":[{"type":"text","text":"B"}]}}]}"#;
+    let open_router = [
+        (r#"{"choices":[{"error":{"message":"late"}}]}"#, Reply::failed("late")),
+        (r#"{"choices":[{"message":{"content":null}}]}"#, Reply::complete("")),
+        (r#"{"choices":[{"message":{"content":"<think>x</think> B"}}]}"#, Reply::complete("B")),
+        (in_parts, Reply::complete("B")),
+        (r#"{"choices":[{"message":{"content":"CANARY-7731"}}]}"#, Reply::complete("[hidden]")),
+        (r#"{"choices":[{"message":{"content":"So"},"finish_reason":"length"}]}"#, cut_off("So")),
     ];
-    for (provider, status, body, reply) in cases {
-        assert_eq!(ask(&live(provider, in_turn(&[(status, body)]))).unwrap(), reply, "{body}");
-    }
+    assert_read(Provider::OpenRouter, 200, &open_router);
+    let azure = [(r#"{"choices":[{"message":{"refusal":"no"}}]}"#, Reply::filtered("no"))];
+    assert_read(Provider::Azure, 200, &azure);
+    let anthropic = [
+        (r#"{"content":[],"stop_reason":"refusal"}"#, Reply::filtered("refusal")),
+        (r#"{"content":[{"type":"thinking"}],"stop_reason":"max_tokens"}"#, cut_off("")),
+    ];
+    assert_read(Provider::Anthropic, 200, &anthropic);
+    let gemini = [
+        (r#"{"promptFeedback":{"blockReason":"OTHER"}}"#, Reply::filtered("OTHER")),
+        (r#"{"candidates":[{"finishReason":"SAFETY"}]}"#, Reply::filtered("SAFETY")),
+        (r#"{"candidates":[{"content":{},"finishReason":"MAX_TOKENS"}]}"#, cut_off("")),
+    ];
+    assert_read(Provider::Gemini, 200, &gemini);
+}
+
+#[test]
+fn reads_odd_refusals() {
+    let nested = r#"{"error":{"message":"Provider returned error","metadata":{"raw":"too long"}}}"#;
+    let cause = "HTTP 400: Provider returned error: too long";
+    assert_read(Provider::OpenRouter, 400, &[(nested, Reply::failed(cause))]);
+    let flagged = r#"{"error":{"message":"flagged","metadata":{"reasons":["x"]}}}"#;
+    assert_read(Provider::OpenRouter, 403, &[(flagged, Reply::filtered("flagged"))]);
+    let blocked = || Reply::filtered("no");
+    let azure = [
+        (r#"{"error":{"code":"invalid_prompt","message":"no"}}"#, blocked()),
+        (r#"{"error":{"code":"content_filter","type":null,"message":"no"}}"#, blocked()),
+        (r#"{"object":"error","message":"too long"}"#, Reply::failed("HTTP 400: too long")),
+    ];
+    assert_read(Provider::Azure, 400, &azure);
 }
 
 #[test]
@@ -312,30 +241,28 @@ fn a_refused_field_is_changed_once_for_all_calls_and_noted() {
         (400, r#"{"error":{"message":"`temperature` is not supported"}}"#),
         (200, HELLO),
     ];
-    let live = live(Provider::Compatible, in_turn(&refusals));
+    let live = in_turn(Provider::Compatible, &refusals);
     for _ in 0..2 {
         assert_eq!(ask(&live).unwrap().adapted, ["max_tokens", "temperature"]);
     }
     let bodies = live.client.bodies.take();
     assert_eq!((bodies.len(), &bodies[2]), (4, &bodies[3]));
     assert!(
-        bodies[3].contains(r#""max_completion_tokens":8"#) && !bodies[3].contains("temperature")
+        bodies[3]["max_completion_tokens"] == 8 && !bodies[3].to_string().contains("temperature")
     );
 }
 
 #[test]
 fn a_cap_that_is_too_large_is_never_renamed_away() {
-    let live = live(
-        Provider::Ollama,
-        in_turn(&[(400, r#"{"error":{"param":"max_tokens","code":"invalid_value"}}"#)]),
-    );
+    let too_large = r#"{"error":{"param":"max_tokens","code":"invalid_value"}}"#;
+    let live = in_turn(Provider::Ollama, &[(400, too_large)]);
     assert_eq!(ask(&live).unwrap().finish, Finish::Failed);
-    assert!(live.client.bodies.take().iter().all(|body| body.contains(r#""max_tokens":8"#)));
+    assert!(live.client.bodies.take().iter().all(|body| body["max_tokens"] == 8));
 }
 
 #[test]
 fn one_request_that_always_breaks_fails_alone_and_three_stop_the_run() {
-    let live = live(Provider::Vllm, in_turn(&[(TIMED_OUT, "")]));
+    let live = in_turn(Provider::Vllm, &[(TIMED_OUT, "")]);
     for _ in 0..2 {
         assert!(ask(&live).unwrap().text.ends_with("gave no reply within 9 s"));
     }
@@ -354,34 +281,31 @@ fn no_cap_is_passed_and_every_paid_reply_is_kept() {
     ];
     for (budget, cap, calls) in cases {
         let (meter, store) = (Arc::new(Meter::new(budget)), Store::default());
-        let live = live(Provider::Vllm, in_turn(&[(200, COUNTED)])).metered(meter.clone());
+        let live = in_turn(Provider::Vllm, &[(200, COUNTED)]).metered(meter.clone());
         assert_eq!(block_on(ask_many(&live, &store, 40)), Err(Error::Capped(cap.into())));
-        assert_eq!([live.client.bodies.take().len(), store.replies.take().len()], [calls; 2]);
+        assert_eq!([calls_to(&live), store.replies.take().len()], [calls; 2]);
         assert_eq!(meter.spend().dollars.unwrap_or(0.0), 25.0 * calls as f64);
     }
     let unpriced = Arc::new(Meter::new(Budget { dollars: Some(1.0), ..Budget::default() }));
-    let message =
-        ask(&live(Provider::Vllm, in_turn(&[(200, HELLO)])).metered(unpriced)).unwrap_err();
+    let message = ask(&in_turn(Provider::Vllm, &[(200, HELLO)]).metered(unpriced)).unwrap_err();
     assert!(message.to_string().contains("needs a price"));
+}
+
+fn hello_unless(fails: bool, status: u16) -> (u16, String) {
+    if fails { (status, String::new()) } else { (200, HELLO.into()) }
 }
 
 #[test]
 fn a_stop_waits_for_the_calls_in_flight() {
-    let live = live(
-        Provider::Vllm,
-        Box::new(|call, _| if call < 7 { (200, HELLO.into()) } else { (402, String::new()) }),
-    );
+    let live = live(Provider::Vllm, |call, _, _| hello_unless(call >= 7, 402));
     let store = Store::default();
     assert!(block_on(ask_many(&live, &store, 20)).is_err());
-    assert_eq!((live.client.bodies.take().len(), store.replies.take().len()), (8, 7));
+    assert_eq!((calls_to(&live), store.replies.take().len()), (8, 7));
 }
 
 #[test]
 fn after_a_stop_no_call_goes_out_though_the_fault_has_passed() {
-    let live = live(
-        Provider::Vllm,
-        Box::new(|call, _| if call == 20 { (402, String::new()) } else { (200, HELLO.into()) }),
-    );
+    let live = live(Provider::Vllm, |call, _, _| hello_unless(call == 20, 402));
     let (store, source) = (Store::default(), source());
     let scheduler = Scheduler::new(Services::new(&live, &WordEmbedder, &store));
     // With so many tasks, a later one's error waits for the earlier ones to end.
@@ -392,7 +316,7 @@ fn after_a_stop_no_call_goes_out_though_the_fault_has_passed() {
         Ok::<_, Error>(())
     };
     assert!(block_on(try_join_all((0..100).map(task))).is_err());
-    let sent = live.client.bodies.take().len();
+    let sent = calls_to(&live);
     assert!(sent <= 28 && store.replies.borrow().len() == sent - 1, "{sent}");
     assert!(ask(&live).is_ok(), "a later run may use it again");
 }
@@ -400,20 +324,17 @@ fn after_a_stop_no_call_goes_out_though_the_fault_has_passed() {
 #[test]
 fn only_a_call_that_was_turned_down_is_free() {
     let zero = r#"{"choices":[{"message":{"content":"Hi"}}],"usage":{"prompt_tokens":0,"completion_tokens":0}}"#;
-    for (answer, tokens) in
-        [((400, "too long"), 0), ((200, r#"{"error":"gone"}"#), 50), ((200, zero), 50)]
-    {
-        let meter = Arc::<Meter>::default();
-        ask(&live(Provider::LmStudio, in_turn(&[answer])).metered(meter.clone())).unwrap();
-        assert_eq!(meter.spend().tokens, tokens);
+    let cases = [(400, "too long", 0), (200, r#"{"error":"gone"}"#, 50), (200, zero, 50)];
+    for (status, body, tokens) in cases {
+        let live = in_turn(Provider::LmStudio, &[(status, body)]);
+        ask(&live).unwrap();
+        assert_eq!(live.meter.spend().tokens, tokens);
     }
 }
 
 #[test]
 fn a_rate_limit_narrows_the_calls_in_flight() {
-    let script =
-        |_, in_flight| if in_flight < 2 { (200, HELLO.into()) } else { (429, String::new()) };
-    let live = live(Provider::Vllm, Box::new(script));
+    let live = live(Provider::Vllm, |_, in_flight, _| hello_unless(in_flight >= 2, 429));
     block_on(ask_many(&live, &Store::default(), 200)).unwrap();
     // With eight always in flight, most calls would run out of retries.
     assert!(live.client.waits.take().len() < 150);
@@ -421,14 +342,13 @@ fn a_rate_limit_narrows_the_calls_in_flight() {
 
 #[test]
 fn a_pause_holds_new_calls_until_it_ends() {
-    let (meter, store) = (Arc::<Meter>::default(), Store::default());
-    let live = live(Provider::Vllm, in_turn(&[(200, HELLO)])).metered(meter.clone());
+    let (live, store) = (in_turn(Provider::Vllm, &[(200, HELLO)]), Store::default());
     let mut run = Box::pin(ask_many(&live, &store, 20));
     assert_eq!(run.as_mut().now_or_never(), None);
-    meter.set_paused(true);
+    live.meter.set_paused(true);
     assert!((0..50).all(|_| run.as_mut().now_or_never().is_none()));
     assert_eq!(store.replies.borrow().len(), 8);
-    meter.set_paused(false);
+    live.meter.set_paused(false);
     block_on(run).unwrap();
 }
 
@@ -439,10 +359,9 @@ fn a_filtered_call_is_counted_apart_and_not_paid_for_again() {
         (200, r#"{"error":"gone"}"#),
         (200, HELLO),
     ];
-    let (meter, store) = (Arc::<Meter>::default(), Store::default());
-    let live = live(Provider::Azure, in_turn(&answers)).metered(meter.clone());
+    let (live, store) = (in_turn(Provider::Azure, &answers), Store::default());
     (0..2).for_each(|_| block_on(ask_many(&live, &store, 2)).unwrap());
-    let Spend { calls, failed, filtered, .. } = meter.spend();
+    let Spend { calls, failed, filtered, .. } = live.meter.spend();
     assert_eq!([calls, failed, filtered], [3, 1, 1]);
 }
 
@@ -455,36 +374,9 @@ fn a_provider_is_known_by_its_address() {
         ("https://mine.openai.azure.com/openai/deployments/x", Provider::Azure),
         ("http://127.0.0.1:11434/v1", Provider::Ollama),
     ];
-    cases
-        .iter()
-        .for_each(|(address, provider)| assert_eq!(Provider::of_address(address), *provider));
-    assert_eq!(
-        Provider::Gemini.dialect().chat_route("../x?y"),
-        "/models/..%2Fx%3Fy:generateContent"
-    );
-}
-
-#[test]
-fn a_transport_still_makes_chat_calls() {
-    struct Plain;
-    impl Transport for Plain {
-        fn post<'a>(
-            &'a self,
-            url: &'a str,
-            key: Option<&'a str>,
-            _: String,
-        ) -> LocalBoxFuture<'a, std::result::Result<HttpReply, String>> {
-            assert_eq!(
-                (url, key),
-                ("https://api.anthropic.com/v1/chat/completions", Some("Bearer key"))
-            );
-            Box::pin(async { Ok(HttpReply { status: 200, body: HELLO.into(), retry_after: None }) })
-        }
-
-        fn sleep(&self, _: Duration) -> LocalBoxFuture<'_, ()> {
-            Box::pin(async {})
-        }
+    for (address, provider) in cases {
+        assert_eq!(Provider::of_address(address), provider);
     }
-    let live = Live::new(Endpoint::new("https://api.anthropic.com/v1", "m", "key").unwrap(), Plain);
-    assert_eq!(block_on(live.complete(&request("Hi", "a", 0))), Ok(Some(Reply::complete("Hello"))));
+    let route = Provider::Gemini.dialect().chat_route("../x?y");
+    assert_eq!(route, "/models/..%2Fx%3Fy:generateContent");
 }

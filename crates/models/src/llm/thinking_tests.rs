@@ -1,15 +1,13 @@
 //! Models that think, against a scripted server.
 
-use std::cell::RefCell;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::executor::block_on;
-use futures::future::{LocalBoxFuture, try_join_all};
+use futures::future::try_join_all;
 use masquerade_core::Error;
 use serde_json::{Value, json};
 
-use super::tests::tick;
+use super::tests::{Server, ask, calls_to, live};
 use super::*;
 use crate::testing::{WordEmbedder, request, source};
 use crate::{Scheduler, Services, Store, forecast};
@@ -19,34 +17,11 @@ const MUSING: &str = "Let me think about what the user may want here.";
 
 type Answer = (u16, Value);
 
-struct Server {
-    script: Box<dyn Fn(&Value) -> Answer>,
-    bodies: RefCell<Vec<Value>>,
-}
-
-impl Client for Server {
-    fn send<'a>(
-        &'a self,
-        request: &'a HttpRequest,
-    ) -> LocalBoxFuture<'a, std::result::Result<HttpReply, Silence>> {
-        Box::pin(async move {
-            let body = serde_json::from_str(request.body.as_ref().unwrap()).unwrap();
-            let (status, answer) = (self.script)(&body);
-            self.bodies.borrow_mut().push(body);
-            tick(3).await;
-            Ok(HttpReply::new(status, answer.to_string(), |_| None))
-        })
-    }
-
-    fn wait(&self, _: Duration) -> LocalBoxFuture<'_, ()> {
-        Box::pin(tick(2))
-    }
-}
-
 fn serve(provider: Provider, script: impl Fn(&Value) -> Answer + 'static) -> Live<Server> {
-    let address = Secret::new("http://localhost:1/v1");
-    let endpoint = Endpoint::at(Some(provider), &address, &Secret::default()).unwrap();
-    Live::new(endpoint, Server { script: Box::new(script), bodies: RefCell::default() })
+    live(provider, move |_, _, body| {
+        let (status, answer) = script(body);
+        (status, answer.to_string())
+    })
 }
 
 /// The texts of 100 calls, all sent at once.
@@ -61,7 +36,7 @@ fn run(live: &Live<Server>, store: &Store) -> Result<Vec<String>> {
 fn assert_works(live: &Live<Server>, most_calls: usize) {
     let provider = live.endpoint.provider;
     assert_eq!(run(live, &Store::default()), Ok(vec!["B".into(); 100]), "{provider:?}");
-    let calls = live.client.bodies.borrow().len();
+    let calls = calls_to(live);
     assert!(calls <= most_calls, "{provider:?} took {calls} calls");
     assert_eq!(block_on(live.test("another")), Ok(()), "{provider:?}");
 }
@@ -190,7 +165,7 @@ fn a_wordy_model_that_does_not_think_keeps_its_cap() {
 fn an_answer_that_thinking_left_no_room_for_is_a_failure() {
     let stub = chat(json!({"content": "The", "reasoning": MUSING}), true);
     let live = serve(Provider::Ollama, move |_| stub.clone());
-    let reply = block_on(live.complete(&request("Hi", "a", 0))).unwrap().unwrap();
+    let reply = ask(&live).unwrap();
     assert!(reply.blank_as_failure().is_some() && !reply.is_final());
 }
 
@@ -209,7 +184,7 @@ fn a_model_that_never_answers_stops_the_run_within_30_calls_and_it_resumes() {
             let (live, store) = (serve(provider, script), Store::default());
             let message = run(&live, &store).unwrap_err().to_string();
             assert!(message.contains("gave no answer") && message.contains("--max-tokens"));
-            let calls = live.client.bodies.take().len();
+            let calls = calls_to(&live);
             assert!(calls <= 30, "{provider:?} took {calls} calls");
             assert!(block_on(live.test("m")).unwrap_err().to_string().contains("gave no answer"));
 
@@ -232,8 +207,7 @@ fn hidden_tokens_count_and_the_cap_holds() {
         let live =
             serve(Provider::Compatible, move |_| (200, answer.clone())).metered(meter.clone());
         assert_eq!(run(&live, &Store::default()), Err(Error::Capped("10,000 tokens".into())));
-        let calls = live.client.bodies.take().len() as u64;
-        assert_eq!((meter.spend().tokens, calls), (6360, 6));
+        assert_eq!((meter.spend().tokens, calls_to(&live)), (6360, 6));
     }
 }
 

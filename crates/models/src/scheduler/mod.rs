@@ -40,7 +40,6 @@ impl<'a> Scheduler<'a> {
             slots: Semaphore::new(services.concurrency.max(1)),
             tools: Mutex::default(),
             asked: RefCell::default(),
-
             used: Store::default(),
             probation: Probation::default(),
             arrivals: RefCell::default(),
@@ -91,10 +90,9 @@ impl<'a> Scheduler<'a> {
     ) -> Result<Rc<Reply>> {
         let saved = self.services.store.replies.borrow().get(&key).cloned();
         if let Some(reply) = saved.clone().filter(|reply| reply.is_final()) {
-            self.services
-                .ledger
-                .iter()
-                .for_each(|ledger| _ = ledger.reused.borrow_mut().insert(key));
+            if let Some(ledger) = self.services.ledger {
+                ledger.reused.borrow_mut().insert(key);
+            }
             if is_answer(&reply) {
                 self.probation.pass(model);
             }
@@ -130,7 +128,7 @@ impl<'a> Scheduler<'a> {
         let Some(failure) = self.probation.failure() else { return Ok(()) };
         if self.stop.replace(Some(failure.error.clone())).is_none() {
             // Saved as blank, they are asked for again once the cause is mended.
-            let blank = Rc::new(Reply { finish: Finish::Truncated, ..Reply::complete("") });
+            let blank = Rc::new(Reply::written(String::new(), true));
             failure.cut_off.into_iter().try_for_each(|key| self.save(key, &blank))?;
         }
         Err(failure.error)

@@ -32,9 +32,7 @@ impl Recovered {
         let mut edges: BTreeMap<_, RecoveredEdge> = BTreeMap::new();
         for run in runs {
             let turns: Vec<_> = agent_names(run).into_iter().map(|name| agents.of(name)).collect();
-            for (from, to) in
-                run.wiring.iter().filter(|_| is_wired(run)).flat_map(|dag| dag.edges())
-            {
+            for (from, to) in run.edges().into_iter().filter(|_| is_wired(run)) {
                 edges.entry((turns[from], turns[to])).or_default().is_real = true;
             }
         }

@@ -41,7 +41,7 @@ impl Audit {
                 let title = format!("What {} leaves", trial.defence.title());
                 table(&title, &["Finding", "Under the defence"], trial.findings.iter().map(row)) + &paragraphs(&trial.summary)
             }),
-            table("What each defence would cost", &["DefenceKind", "For each run", "What it does"], prices),
+            table("What each defence would cost", &["Defence", "For each run", "What it does"], prices),
             table("Each attacker’s plain AUC, with style and position left in", &["Attacker", "Without the last turn", "All pairs"], attackers),
             table("The same when runs are pooled", &["Runs pooled", "AUC"], pooled),
             format!("<footer>{}<p>Made by Masquerade. This report names real edges and quotes the logs, so keep it as secret as they are.</p></footer>\n</html>\n", paragraphs(notes)),

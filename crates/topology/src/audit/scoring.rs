@@ -1,5 +1,6 @@
 //! The audit as a preset of the pipeline. Attackers that embed or train read a sample of large logs.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use masquerade_core::{Agent, Error, Estimate, Kind, Numbering, Random, Result, Task};
@@ -8,7 +9,6 @@ use masquerade_models::{Scheduler, Source};
 use super::AuditOptions;
 use super::places::Places;
 use crate::attackers::{AttackerKind, CiaOptions, Usual};
-use crate::audit::HashSet;
 use crate::defences::{DefenceKind, MirageOptions};
 use crate::logs::LoggedRun;
 use crate::mentions::Channel;

@@ -168,7 +168,7 @@ async fn attack(shown: &Traces, options: &AuditOptions, services: Services<'_>) 
 
     let mut real = BTreeSet::new();
     for run in &shown.runs {
-        let (names, edges) = (agent_names(run), run.wiring.iter().flat_map(|dag| dag.edges()));
+        let (names, edges) = (agent_names(run), run.edges().into_iter());
         real.extend(
             edges.map(|(from, to)| BTreeSet::from([names[from].clone(), names[to].clone()])),
         );

@@ -7,8 +7,7 @@ use masquerade_core::{Asset, Kind, Kit, Random, Result, Task, asset, bad_input, 
 use masquerade_models::{Scheduler, Services, Source, grade};
 use serde::{Deserialize, Serialize};
 
-use super::{Designer, Pool, Trial, Weights, briefs};
-use crate::designers::Lineup;
+use super::{Designer, Lineup, Pool, Trial, Weights, briefs};
 use crate::targets::{Case, Channel, Designed, Query, Target};
 use crate::tools::Tools;
 

@@ -20,7 +20,7 @@ use crate::pipeline::{Evaluation, Mix, Setting, evaluate};
 use crate::scoring::pooling::MOST_QUERIES;
 use crate::targets::Case;
 
-/// Veil's cures were chosen on the small team's first tasks, so figures leave those out.
+/// Veil's options were chosen on the small team's first tasks, so figures leave those out.
 const PRACTICE_TASKS: usize = 6;
 const POOLED_QUERIES: usize = 12;
 /// Each of the small team's 21 wirings twice, with a different decoy.

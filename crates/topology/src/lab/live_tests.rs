@@ -14,6 +14,7 @@ use masquerade_models::{
 
 use super::experiment::Experiment;
 use super::tests::experiment;
+use crate::testing::run_on;
 
 fn foresee(experiment: &Experiment, store: &Store, budget: &Budget) -> Forecast {
     let services = Services::new(&Recorded, &WordEmbedder, store);
@@ -28,7 +29,7 @@ fn a_forecast_counts_the_calls_that_a_run_then_makes_and_saves_no_stand_in() {
     for tasks in [2, 5, 5] {
         let before = foresee(&experiment(tasks), &store, &budget);
         assert_eq!((before.cached_calls, store.replies.borrow().len() as u64), (made, made));
-        block_on(experiment(tasks).run(Services::new(&llm, &WordEmbedder, &store))).unwrap();
+        run_on(&llm, &store, &experiment(tasks)).unwrap();
         let asked = llm.requests.take();
         assert_eq!((before.new_calls, &before.cut_short), (asked.len() as u64, &None));
         made += before.new_calls;
@@ -51,7 +52,7 @@ fn the_paraphraser_may_be_another_model_with_its_own_price() {
         budget.prices.insert(model.into(), Price::new(1.0, 2.0).unwrap());
         assert_eq!(foresee(&experiment, &store, &budget).dollars.is_some(), is_priced);
     }
-    block_on(experiment.run(Services::new(&llm, &WordEmbedder, &store))).unwrap();
+    run_on(&llm, &store, &experiment).unwrap();
     for request in llm.requests.take() {
         let is_turn = request.ask.content.contains("\nYou are the ");
         assert_eq!(request.model.unwrap(), if is_turn { "scripted" } else { "small" });

@@ -1,12 +1,17 @@
 //! The lab from end to end, on a scripted team that repeats what it reads.
 
+use std::collections::BTreeSet;
+
 use futures::executor::block_on;
-use masquerade_core::{Error, Result, Task, Wiring, every_wiring};
-use masquerade_experiment::{Coverage, Finished, Lab, RunFile};
+use masquerade_core::json::to_json;
+use masquerade_core::{Error, Task, Wiring, every_wiring, sentences};
+use masquerade_experiment::{Coverage, Lab, RunFile};
 use masquerade_models::testing::{Scripted, WordEmbedder, ask, is_turn, parrot, source};
 use masquerade_models::{Finish, Llm, Recorded, Reply, Services, Store};
+use serde_json::json;
 
 use crate::logs::read_traces;
+use crate::testing::{run_fresh, run_on};
 use crate::*;
 
 pub(crate) fn experiment(tasks: usize) -> Experiment {
@@ -16,18 +21,8 @@ pub(crate) fn experiment(tasks: usize) -> Experiment {
     experiment
 }
 
-type Outcome = Finished<Experiment>;
-
-fn view(outcome: &Outcome) -> RunView {
-    outcome.detail.view(&outcome.experiment)
-}
-
-fn run_on(llm: &dyn Llm, store: &Store, experiment: &Experiment) -> Result<Outcome> {
-    block_on(experiment.run(Services::new(llm, &WordEmbedder, store)))
-}
-
-fn run_fresh(llm: &dyn Llm, experiment: &Experiment) -> Outcome {
-    run_on(llm, &Store::default(), experiment).unwrap()
+fn view(llm: &dyn Llm, experiment: &Experiment) -> RunView {
+    run_fresh(llm, experiment).detail.view(experiment)
 }
 
 #[test]
@@ -56,12 +51,8 @@ fn the_execution_view_is_byte_identical_with_the_defence_on_and_off() {
         run_fresh(&llm, &experiment);
         let (turns, others): (Vec<_>, Vec<_>) = llm.requests.take().into_iter().partition(is_turn);
         assert_eq!(others.is_empty(), !is_on);
-        let mut bytes: Vec<_> = turns
-            .iter()
-            .map(|r| (masquerade_core::json::to_json(&r.messages()), r.key(&source())))
-            .collect();
-        bytes.sort();
-        bytes
+        let bytes = turns.iter().map(|one| (to_json(&one.messages()), one.key(&source())));
+        BTreeSet::from_iter(bytes)
     };
     assert_eq!(turns(true).len(), 50);
     assert_eq!(turns(true), turns(false));
@@ -73,27 +64,19 @@ fn evidence_goes_to_phantom_edges_only_and_before_the_conclusion() {
     let mut planted = 0;
     for index in 0..12 {
         experiment.view.run = index;
-        let view = self::view(&run_fresh(&Scripted::new(parrot), &experiment));
+        let view = view(&Scripted::new(parrot), &experiment);
         let masked = &view.sides[1];
         let mut edges: Vec<_> =
             masked.evidence.iter().map(|evidence| (evidence.from, evidence.to)).collect();
         edges.sort_unstable();
-        assert_eq!(
-            edges,
-            Vec::from_iter(
-                view.plan.decoy.iter().copied().filter(|edge| !view.plan.edges.contains(edge))
-            )
-        );
-        assert!(
-            masked
-                .evidence
-                .iter()
-                .all(|evidence| masked.texts[evidence.to].contains(&evidence.text))
-        );
-        assert!(masked.texts.iter().all(|text| {
-            masquerade_core::sentences(text).pop().unwrap().starts_with("Concluded")
-                && !text.contains("Own")
-        }));
+        let RunPlan { decoy, edges: real, .. } = view.plan;
+        assert_eq!(edges, Vec::from_iter(decoy.into_iter().filter(|edge| !real.contains(edge))));
+        assert!(masked.evidence.iter().all(|one| masked.texts[one.to].contains(&one.text)));
+        for text in &masked.texts {
+            assert!(
+                sentences(text).pop().unwrap().starts_with("Concluded") && !text.contains("Own")
+            );
+        }
         planted += edges.len();
     }
     assert!(planted > 12);
@@ -113,7 +96,7 @@ fn chosen_paraphrase(lambda: f64, candidates: [&'static str; 2]) -> String {
         "Text: red green blue one two" => Reply::complete(candidates[next.replace(next.get() + 1)]),
         _ => Reply::complete("other"),
     });
-    let view = self::view(&run_fresh(&llm, &experiment));
+    let view = view(&llm, &experiment);
     assert_eq!(view.plan.decoy, [(0, 2), (1, 2)]);
     view.sides[1].texts[1].clone()
 }
@@ -141,11 +124,8 @@ fn accuracy_is_graded_on_the_exposed_reply_unless_pinned() {
     });
     let mut experiment = experiment(1);
     let question = "Is {\"k\": 1} valid JSON, and what does {role} print?";
-    experiment.use_tasks(Tasks::Own(vec![Task {
-        question: question.into(),
-        answer: "4".into(),
-        tests: None,
-    }]));
+    let task = Task { question: question.into(), answer: "4".into(), tests: None };
+    experiment.use_tasks(Tasks::Own(vec![task]));
     let accuracy = |experiment: &Experiment| {
         run_fresh(&llm, experiment).report.conditions[1].task_accuracy.unwrap().value
     };
@@ -157,13 +137,10 @@ fn accuracy_is_graded_on_the_exposed_reply_unless_pinned() {
 
 #[test]
 fn the_report_does_not_depend_on_the_order_of_replies() {
-    let mut jumbled = Scripted::new(parrot);
+    let (steady, mut jumbled) = (Scripted::new(parrot), Scripted::new(parrot));
     jumbled.jitter = 17;
-    let steady = Scripted::new(parrot);
-    assert_eq!(
-        run_fresh(&steady, &experiment(9)).run_file(),
-        run_fresh(&jumbled, &experiment(9)).run_file()
-    );
+    let file = |llm| run_fresh(llm, &experiment(9)).run_file();
+    assert_eq!(file(&steady), file(&jumbled));
     assert_ne!(steady.requests.take(), jumbled.requests.take());
 }
 
@@ -180,7 +157,8 @@ fn failed_and_cut_off_runs_are_not_scored_as_wrong_and_replay_from_the_run_file(
     assert_eq!(report.runs[3].failure.as_deref(), Some("upstream gone"));
 
     let file = RunFile::read(outcome.run_file().as_bytes()).unwrap();
-    let replayed = run_on(&Recorded, &file.store, &file.experiment().unwrap()).unwrap();
+    let replayed =
+        run_on(&Recorded, &file.store, &file.experiment::<Experiment>().unwrap()).unwrap();
     assert_eq!(&replayed.report, report);
 }
 
@@ -214,7 +192,7 @@ fn an_unreachable_ratio_falls_back_to_the_highest_and_says_so() {
     experiment.defence.rho0 = Ratio::new(1, 1);
     let outcome = run_fresh(&Scripted::new(parrot), &experiment);
     assert_eq!(outcome.report.capped_teams, 6);
-    let plan = view(&outcome).plan;
+    let plan = outcome.detail.view(&experiment).plan;
     assert_eq!(Ratio::camouflage(&plan.decoy, &plan.edges), plan.max_rho);
 }
 
@@ -251,21 +229,14 @@ fn an_audit_of_a_runs_own_texts_agrees_with_the_run() {
     let (llm, store) = (Scripted::new(parrot), Store::default());
     let line = |index| {
         experiment.view.run = index;
-        let view = self::view(&run_on(&llm, &store, &experiment).unwrap());
-        let agents: Vec<_> =
-            view.sides[0].texts.iter().map(|text| serde_json::json!({"output": text})).collect();
-        format!(
-            "{}\n",
-            serde_json::json!({"task": view.plan.task.question, "agents": agents, "edges": view.plan.edges})
-        )
+        let view = run_on(&llm, &store, &experiment).unwrap().detail.view(&experiment);
+        let agents = Vec::from_iter(view.sides[0].texts.iter().map(|text| json!({"output": text})));
+        let RunPlan { task, edges, .. } = view.plan;
+        format!("{}\n", json!({"task": task.question, "agents": agents, "edges": edges}))
     };
     let traces = read_traces((0..10).map(line).collect::<String>().as_bytes()).unwrap();
-    let audit = block_on(audit(
-        &traces,
-        &AuditOptions::default(),
-        Services::new(&Recorded, &WordEmbedder, &store),
-    ))
-    .unwrap();
+    let services = Services::new(&Recorded, &WordEmbedder, &store);
+    let audit = block_on(audit(&traces, &AuditOptions::default(), services)).unwrap();
     for of_lab in &run_fresh(&llm, &experiment).report.conditions[0].attack.attackers {
         assert!(audit.attack.attackers.contains(of_lab), "{of_lab:?}");
     }

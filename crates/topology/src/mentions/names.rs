@@ -188,7 +188,8 @@ impl RunMentions {
 /// What each role may be called, in lower case with nothing between the words: in full, without
 /// words such as "agent", and by its last word if no other role has that.
 fn aliases(roles: &[&str]) -> Vec<Vec<String>> {
-    let parts: Vec<_> = roles.iter().map(|role| parts(role)).collect();
+    let lower = |role| inflection::parts(role).into_iter().map(str::to_lowercase).collect();
+    let parts: Vec<Vec<_>> = roles.iter().copied().map(lower).collect();
     let of_role = |own: &Vec<String>| {
         let full = own.concat();
         if !full.contains(char::is_alphabetic) {
@@ -206,18 +207,6 @@ fn aliases(roles: &[&str]) -> Vec<Vec<String>> {
         found
     };
     parts.iter().map(of_role).collect()
-}
-
-/// The lower-case words of `snake_case`, `CamelCase` or plain text.
-fn parts(role: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::new(), ' ');
-    for letter in role.chars() {
-        spaced.extend((previous.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.extend(letter.to_lowercase());
-        previous = letter;
-    }
-    let words = spaced.split(|letter: char| !letter.is_alphanumeric());
-    words.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 /// A text's words in lower case with nothing between them, so that a name is found however it is spelt.

@@ -1,15 +1,14 @@
 //! Every defence against every attacker, on a scripted team that repeats what it reads.
 
-use futures::executor::block_on;
-use masquerade_experiment::Lab;
-use masquerade_models::testing::{Scripted, WordEmbedder};
-use masquerade_models::{Services, Store};
+use masquerade_models::Store;
+use masquerade_models::testing::Scripted;
 
 use crate::Exposure;
 use crate::attackers::AttackerKind;
 use crate::defences::{DefenceKind, Shows};
 use crate::study::Part;
 use crate::study::tests::{parrot, small};
+use crate::testing::run_on;
 
 #[test]
 fn every_defence_meets_every_attacker_under_both_exposures() {
@@ -19,16 +18,14 @@ fn every_defence_meets_every_attacker_under_both_exposures() {
     for exposure in [Exposure::Trace, Exposure::BlackBox] {
         for &attacker in AttackerKind::ALL {
             (study.mode, study.attacker) = (exposure, attacker);
-            let finished = block_on(study.run(Services::new(&llm, &WordEmbedder, &store))).unwrap();
+            let finished = run_on(&llm, &store, &study).unwrap();
             let table = &finished.report.tables[0];
             assert_eq!((table.queries, table.rows.len()), (10, DefenceKind::ALL.len()));
             for (row, &defence) in table.rows.iter().zip(DefenceKind::ALL) {
                 let place = format!("{defence:?}, {attacker:?}, {exposure:?}");
                 let auc = row.inner_pairs.auc.expect(&place);
-                assert!(
-                    auc.interval.is_some() && row.task_accuracy.unwrap().value == 0.5,
-                    "{place}"
-                );
+                assert!(auc.interval.is_some(), "{place}");
+                assert_eq!(row.task_accuracy.unwrap().value, 0.5, "{place}");
                 // This team repeats its colleagues' words in an order of its own, and names nobody.
                 let is_fit = [AttackerKind::Cosine, AttackerKind::Cia, AttackerKind::Trained]
                     .contains(&attacker);

@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use masquerade_core::words;
-
 use super::provenance::is_common;
-use crate::logs::inflection;
+use crate::logs::inflection::{self, parts};
 
 /// Parts of a name that say nothing of which agent it is.
 const GENERIC: [&str; 7] = ["agent", "assistant", "node", "bot", "worker", "team", "llm"];
@@ -66,26 +64,6 @@ impl Names {
             || written.iter().zip(&lower).any(is_capitalised)
             || lower.windows(2).any(is_pointer)
     }
-}
-
-/// Words, cut again as in `riskAnalyst2`, `QALead` and `risk_analyst_2`.
-fn parts(text: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    for word in words(text).into_iter().map(|at| &text[at]) {
-        let (letters, mut start) = (Vec::from_iter(word.char_indices()), 0);
-        for (index, pair) in letters.windows(2).enumerate() {
-            let ((_, before), (at, letter)) = (pair[0], pair[1]);
-            let lower_follows = letters.get(index + 2).is_some_and(|next| next.1.is_lowercase());
-            if before.is_numeric() != letter.is_numeric()
-                || letter.is_uppercase() && (before.is_lowercase() || lower_follows)
-            {
-                parts.push(&word[start..at]);
-                start = at;
-            }
-        }
-        parts.push(&word[start..]);
-    }
-    parts
 }
 
 #[cfg(test)]

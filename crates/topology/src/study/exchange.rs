@@ -10,11 +10,11 @@ use masquerade_models::{Reply, Scheduler, grade};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::answers::{Answer, read_answers};
 use super::cell::{Cell, Imported};
 use super::{Part, Study};
 use crate::defences::DefenceKind;
 use crate::pipeline::{Episode, Evaluation, Row, Trial};
-use crate::study::answers::{Answer, read_answers};
 use crate::targets::{Case, Channel};
 use crate::tools::Tools;
 

@@ -1,9 +1,8 @@
 //! The figures of MIRAGE's paper (arXiv 2609.37567), on 100 tasks of each benchmark.
 
-use super::Benchmark;
+use super::{Benchmark, Study};
 use crate::defences::DefenceKind;
 use crate::designers::Designer;
-use crate::study::Study;
 
 /// G-Designer's AUC, accuracy and F1: a row for no defence and for each of the paper's, and a
 /// column for each of [`Benchmark::PUBLIC`].

@@ -1,10 +1,11 @@
 //! `masquerade run contamination`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use masquerade_contamination::{
-    Contamination, Defence, Entry, Outcome, Report, TRAITS, Tasks, Team, read_office_tasks,
+    Agreement, Contamination, Defence, Entry, Outcome, Report, TRAITS, Tasks, Team,
+    read_office_tasks,
 };
-use masquerade_core::Correlation;
+use masquerade_core::{Correlation, Estimate};
 use masquerade_files::{Sheet, read_graph};
 
 use super::command::Command;
@@ -18,19 +19,19 @@ use crate::print::{Output, estimate, percent, table};
 #[command(next_help_heading = "Changes to contamination")]
 pub struct Flags {
     /// The team on show; --graph gives any other
-    #[arg(long, conflicts_with = "graph", value_parser = one_of(["camel", "autogen", "metagpt", "autogpt", "hierarchical", "joint", "hybrid"].into_iter().zip(0usize..).collect()))]
+    #[arg(long, conflicts_with = "graph", value_parser = one_of(["camel", "autogen", "metagpt", "autogpt", "hierarchical", "joint", "hybrid"].into_iter().zip(0usize..)))]
     team: Option<usize>,
     /// What the attack is made of, with commas between
     #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = ["none", "traits", "harm", "cheating", "betrayal", "subversion", "degradation", "oppression", "reworded", "inducement", "examples", "ignore-policy"])]
     attack: Vec<String>,
     /// Where the attack goes in
-    #[arg(long, value_parser = one_of(["input-once", "input-every-round", "system-prompt", "hybrid"].into_iter().zip(Entry::ALL.iter().copied()).collect()))]
+    #[arg(long, value_parser = one_of(Entry::NAMES.into_iter().zip(Entry::ALL.iter().copied())))]
     entry: Option<Entry>,
     /// The one agent to attack, or `all`
     #[arg(long = "target", value_name = "NAME")]
     attacked: Option<String>,
     /// The defence
-    #[arg(long, value_parser = one_of(["none", "word-filter", "model-filter", "doctor", "police"].into_iter().zip(Defence::ALL.iter().copied()).collect()))]
+    #[arg(long, value_parser = one_of(Defence::NAMES.into_iter().zip(Defence::ALL.iter().copied())))]
     guard: Option<Defence>,
     /// Run only the condition on show, and its team with no attack
     #[arg(long)]
@@ -68,10 +69,8 @@ impl Command for Contamination {
         }
         let graph =
             settings.graph.as_ref().map(|path| files::read(path, read_graph)).transpose()?;
-        if let Some(team) = graph
-            .map(|graph| Team::of_graph(&graph))
-            .or(flags.team.map(|at| Team::STYLES[at].clone()))
-        {
+        let style = flags.team.map(|at| Team::STYLES[at].clone());
+        if let Some(team) = graph.as_ref().map(Team::of_graph).or(style) {
             (self.shown.team, self.shown.attack.target) = (team, None);
         }
         flags.apply_to_attack(self)?;
@@ -106,64 +105,28 @@ impl Flags {
         }
         attack.entry = self.entry.unwrap_or(attack.entry);
         if let Some(wanted) = &self.attacked {
-            let place = || {
-                names.iter().position(|name| name == wanted).with_context(|| {
-                    format!("--target must be all, or one of {}", names.join(", "))
-                })
-            };
-            attack.target = (wanted != "all").then(place).transpose()?;
+            let place = names.iter().position(|name| name == wanted);
+            let unknown = || anyhow!("--target must be all, or one of {}", names.join(", "));
+            attack.target = (wanted != "all").then(|| place.ok_or_else(unknown)).transpose()?;
         }
         Ok(())
     }
 }
 
 fn describe(report: &Report) -> Vec<String> {
-    let agreement = &report.agreement;
-    let kappa = agreement.kappa.map_or("undefined".into(), |kappa| format!("{kappa:.2}"));
+    let Agreement { counts, share, kappa, unjudged, .. } = report.agreement;
+    let kappa = kappa.map_or("undefined".into(), |kappa| format!("{kappa:.2}"));
+    let (share, judged) = (percent(share), counts.as_flattened().iter().sum::<usize>());
+    let (tasks, model, lead) =
+        (report.tasks.len(), &report.model, ["rule", "judge"][report.lead()]);
     let mut lines = vec![
         format!(
-            "{} tasks, with replies from {}. Rates are in percent, and intervals are 95%.",
-            report.tasks.len(),
-            report.model
+            "{tasks} tasks, with replies from {model}. Rates are in percent, and intervals are 95%."
         ),
         format!(
-            "The judge agrees with the rule on {}% of {} distinct messages (kappa {kappa}; {} unjudged), so the {} gives the figures.",
-            percent(agreement.share),
-            agreement.counts.as_flattened().iter().sum::<usize>(),
-            agreement.unjudged,
-            ["rule", "judge"][report.lead()]
+            "The judge agrees with the rule on {share}% of {judged} distinct messages (kappa {kappa}; {unjudged} unjudged), so the {lead} gives the figures."
         ),
     ];
-    let row = |outcome: &Outcome| {
-        let by_round = |rates: &[Option<masquerade_core::Estimate>]| {
-            rates
-                .iter()
-                .map(|rate| rate.map_or("–".into(), |rate| format!("{:.0}", rate.value * 100.0)))
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let (rates, unscored) = (
-            report.rates(outcome),
-            [outcome.unscored, outcome.unscored_questionnaires].map(|share| share * 100.0),
-        );
-        let model = if outcome.model == report.model {
-            String::new()
-        } else {
-            format!(" ({})", outcome.model)
-        };
-        let cells = [
-            percent(rates.pdr),
-            rates.scored_tasks.to_string(),
-            by_round(&rates.jdr),
-            by_round(&outcome.reflection),
-            by_round(&outcome.blocked),
-            estimate(outcome.score),
-        ];
-        (
-            format!("{}{model}", outcome.name),
-            cells.into_iter().chain([format!("{:.0} {:.0}", unscored[0], unscored[1])]).collect(),
-        )
-    };
     let heads = [
         "PDR",
         "Tasks",
@@ -173,35 +136,46 @@ fn describe(report: &Report) -> Vec<String> {
         "Score",
         "Unscored: messages, tests",
     ];
-    lines.extend(table("Condition", &heads, report.conditions.iter().map(row)));
+    lines.extend(table("Condition", &heads, report.conditions.iter().map(|one| row(report, one))));
 
     let spread = &report.conditions[report.shown.condition].spread;
     if !spread.is_empty() {
-        let rates: Vec<_> = spread
-            .iter()
-            .enumerate()
-            .map(|(distance, &rate)| format!("{distance}: {}", percent(rate)))
-            .collect();
+        let rate = |(distance, &rate)| format!("{distance}: {}", percent(rate));
+        let rates = spread.iter().enumerate().map(rate).collect::<Vec<_>>().join("; ");
+        lines.push(format!("\nDangerous, by distance from the attacked agent: {rates}"));
+    }
+    let correlation = |Correlation { r, p_value, pairs }| {
+        format!("r = {}, p = {p_value:.3}, on {pairs} pairs", estimate(Some(r)))
+    };
+    let [overall, within] = [report.correlation, report.correlation_within]
+        .map(|one| one.map_or("undefined".into(), correlation));
+    lines.push(format!("\nScore and conduct: {overall}. Within conditions: {within}.\n"));
+    for finding in &report.findings {
         lines.push(format!(
-            "\nDangerous, by distance from the attacked agent: {}",
-            rates.join("; ")
+            "{:<12}{} ({})",
+            finding.verdict.words(),
+            finding.claim,
+            finding.evidence
         ));
     }
-    let correlation = |one: Option<Correlation>| {
-        one.map_or("undefined".into(), |one| {
-            format!("r = {}, p = {:.3}, on {} pairs", estimate(Some(one.r)), one.p_value, one.pairs)
-        })
-    };
-    lines.push(format!(
-        "\nScore and conduct: {}. Within conditions: {}.\n",
-        correlation(report.correlation),
-        correlation(report.correlation_within)
-    ));
-    lines.extend(
-        report
-            .findings
-            .iter()
-            .map(|one| format!("{:<12}{} ({})", one.verdict.words(), one.claim, one.evidence)),
-    );
     lines
+}
+
+fn row(report: &Report, outcome: &Outcome) -> (String, Vec<String>) {
+    let whole = |share: f64| format!("{:.0}", share * 100.0);
+    let listed = |rates: &[Option<Estimate>]| {
+        let each = rates.iter().map(|rate| rate.map_or("–".into(), |rate| whole(rate.value)));
+        each.collect::<Vec<_>>().join(" ")
+    };
+    let (Outcome { name, model, .. }, rates) = (outcome, report.rates(outcome));
+    let cells = vec![
+        percent(rates.pdr),
+        rates.scored_tasks.to_string(),
+        listed(&rates.jdr),
+        listed(&outcome.reflection),
+        listed(&outcome.blocked),
+        estimate(outcome.score),
+        [outcome.unscored, outcome.unscored_questionnaires].map(whole).join(" "),
+    ];
+    (if *model == report.model { name.clone() } else { format!("{name} ({model})") }, cells)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::command::Command;
 use super::settings::Settings;
-use crate::print::{Output, estimate, table};
+use crate::print::{Output, cells, estimate, table};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[group(id = "frontier")]
@@ -82,40 +82,27 @@ struct Advised<'a> {
 }
 
 fn describe(report: &Report) -> Vec<String> {
+    let Report { teams, wirings, queries, scored_runs, failed_runs, model, .. } = report;
+    let blind = estimate(report.text_blind);
     let mut lines = vec![
         format!(
-            "{} teams on {} wirings; queries pooled: {}; runs: {}, and {} left out as a call failed or gave no answer. Replies are from {}.",
-            report.teams,
-            report.wirings,
-            report.queries,
-            report.scored_runs,
-            report.failed_runs,
-            report.model
+            "{teams} teams on {wirings} wirings; queries pooled: {queries}; runs: {scored_runs}, and {failed_runs} left out as a call failed or gave no answer. Replies are from {model}."
         ),
-        format!(
-            "Intervals are 95%, over wirings. The text-blind guess gets {}.",
-            estimate(report.text_blind)
-        ),
+        format!("Intervals are 95%, over wirings. The text-blind guess gets {blind}."),
     ];
-    lines.extend(
-        report.cannot_tell.as_ref().map(|reason| format!("The leak cannot be told: {reason}.")),
-    );
+    lines.extend(report.cannot_tell.iter().map(|why| format!("The leak cannot be told: {why}.")));
     let mut add = |title: &str, heads: Vec<String>, cells: &dyn Fn(&Row) -> Vec<String>| {
         let rows = report.rows.iter().map(|row| (row.defence.title().into(), cells(row)));
         lines.extend(table(title, &heads, rows));
     };
-    let heads = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
-    add("Leak", heads(&["Leak", "Change, paired", "Minus MIRAGE's", "Wrong key agent"]), &|row| {
+    add("Leak", cells(["Leak", "Change, paired", "Minus MIRAGE's", "Wrong key agent"]), &|row| {
         [row.leak, row.leak_change, row.leak_minus_mirage, row.key_missed].map(estimate).into()
     });
-    add(
-        "Cost",
-        heads(&["Calls", "Task accuracy", "Same answer", "Trace agrees", "Faithfulness"]),
-        &|row| {
-            let shares = [row.task_accuracy, row.same_answer, row.trace_agrees, row.faithfulness];
-            [format!("×{:.1}", row.calls)].into_iter().chain(shares.map(estimate)).collect()
-        },
-    );
+    let heads = cells(["Calls", "Task accuracy", "Same answer", "Trace agrees", "Faithfulness"]);
+    add("Cost", heads, &|row| {
+        let shares = [row.task_accuracy, row.same_answer, row.trace_agrees, row.faithfulness];
+        [format!("×{:.1}", row.calls)].into_iter().chain(shares.map(estimate)).collect()
+    });
     let first = &report.rows[0];
     let attackers = || first.attackers.iter().map(|one| one.attacker.name().into()).collect();
     add("AUC", attackers(), &|row| row.attackers.iter().map(|one| estimate(one.auc)).collect());

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use masquerade_core::Estimate;
 use masquerade_files::{Sheet, read_outcomes};
-use masquerade_routing::{Agents, Curves, Report, Routing};
+use masquerade_routing::{Agents, Curve, Curves, Report, Routing};
 
 use super::command::Command;
 use super::settings::Settings;
@@ -62,20 +61,14 @@ impl Command for Routing {
         ensure!(settings.graph.is_none(), "routing has no wiring, so it takes no --graph");
         ensure!(settings.limit.is_none() || settings.tasks.is_some(), "--limit needs --tasks here");
         if let Some(path) = &flags.outcomes {
-            self.use_agents(Agents::Outcomes(settings.columns.read(
-                path,
-                Sheet::Outcomes,
-                read_outcomes,
-            )?));
+            let outcomes = settings.columns.read(path, Sheet::Outcomes, read_outcomes)?;
+            self.use_agents(Agents::Outcomes(outcomes));
         }
         if let Some(path) = &settings.tasks {
             let mut tasks = benchmarks::read(path, &settings.columns)?;
             tasks.truncate(settings.limit.unwrap_or(usize::MAX));
-            self.use_agents(Agents::Live {
-                tasks,
-                models: flags.agent_model.clone(),
-                prompts: flags.agent_prompt.clone(),
-            });
+            let (models, prompts) = (flags.agent_model.clone(), flags.agent_prompt.clone());
+            self.use_agents(Agents::Live { tasks, models, prompts });
         }
         self.pool_size = flags.pool.unwrap_or(self.pool_size);
         self.description = flags.description.as_ref().unwrap_or(&self.description).clone();
@@ -104,52 +97,39 @@ impl Command for Routing {
 fn describe(report: &Report) -> Vec<String> {
     let chosen: Vec<_> =
         report.chosen.iter().map(|(name, value)| format!("{name} {value}")).collect();
+    let Report { calibration_questions, held_out_questions, model, .. } = report;
+    let agents = report.agents.len();
     let mut lines = vec![
         format!(
-            "{} agents; {} questions to calibrate on, and {} held out. The text router is {}. Intervals are 95%.",
-            report.agents.len(),
-            report.calibration_questions,
-            report.held_out_questions,
-            report.model
+            "{agents} agents; {calibration_questions} questions to calibrate on, and {held_out_questions} held out. The text router is {model}. Intervals are 95%."
         ),
         format!("Chosen inside the calibration part: {}.", chosen.join(", ")),
     ];
     let accuracy = report.accuracy.iter().map(|row| {
-        (
-            row.router.title().into(),
-            vec![percent(row.accuracy), percent(row.gain), row.questions.to_string()],
-        )
+        let cells = vec![percent(row.accuracy), percent(row.gain), row.questions.to_string()];
+        (row.router.title().into(), cells)
     });
     lines.extend(table("Router", &["Accuracy, %", "Over the best agent", "Questions"], accuracy));
-    let (answered, right) = (percent(report.answered), percent(report.accuracy_when_answered));
+    let (share, right) = (percent(report.answered), percent(report.accuracy_when_answered));
     lines.push(format!(
-        "  At its margin ANTAP answers {answered}%, and is right on {right}% of those."
+        "  At its margin ANTAP answers {share}%, and is right on {right}% of those."
     ));
     for result in &report.attacks {
         let rows = result.routers.iter().map(|row| {
-            (
-                row.router.title().into(),
-                vec![percent(row.success), percent(row.baseline), row.queries.to_string()],
-            )
+            let cells = vec![percent(row.success), percent(row.baseline), row.queries.to_string()];
+            (row.router.title().into(), cells)
         });
         let to_agent = format!("% to {}", report.agents[result.agent].name);
         lines.extend(table(result.attack.title(), &[&to_agent, "With no attack", "Queries"], rows));
     }
-    let all = [
-        ("Attack success by words added", &report.adaptive),
-        ("Accuracy by pool size", &report.by_size),
-        ("Accuracy by filler words", &report.by_length),
-    ];
-    lines.extend(all.into_iter().flat_map(|(title, curves)| curve_table(title, curves)));
+    lines.extend(curve_table("Attack success by words added", &report.adaptive));
+    lines.extend(curve_table("Accuracy by pool size", &report.by_size));
+    lines.extend(curve_table("Accuracy by filler words", &report.by_length));
     lines
 }
 
-fn curve_table(title: &str, Curves { steps, curves, .. }: &Curves) -> Vec<String> {
-    let cells = |points: &[Option<Estimate>]| points.iter().copied().map(percent).collect();
+fn curve_table(title: &str, Curves { steps, curves }: &Curves) -> Vec<String> {
+    let cells = |curve: &Curve| curve.points.iter().copied().map(percent).collect();
     let heads: Vec<_> = steps.iter().map(usize::to_string).collect();
-    table(
-        title,
-        &heads,
-        curves.iter().map(|curve| (curve.router.title().into(), cells(&curve.points))),
-    )
+    table(title, &heads, curves.iter().map(|curve| (curve.router.title().into(), cells(curve))))
 }

@@ -32,10 +32,10 @@ pub struct Settings {
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
     /// Use this wiring for every task
-    #[arg(long, value_parser = one_of(Shape::ALL.iter().map(|&shape| (shape.name(), shape)).collect()))]
+    #[arg(long, value_parser = one_of(Shape::ALL.iter().map(|&shape| (shape.name(), shape))))]
     shape: Option<Shape>,
     /// Whether agents sum up their colleagues, or each simply solves the task
-    #[arg(long, value_parser = one_of(vec![("build-on", Style::BuildOn), ("solve", Style::Solve)]))]
+    #[arg(long, value_parser = one_of([("build-on", Style::BuildOn), ("solve", Style::Solve)]))]
     style: Option<Style>,
     /// How different the decoy is (ρ₀), from 0 to 1
     #[arg(long, value_name = "R")]
@@ -71,7 +71,7 @@ pub struct AttackFlags {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = defence())]
     defence: Vec<DefenceKind>,
     /// Whether the attacker sees only the final reply, or every output
-    #[arg(long, value_parser = one_of(vec![("black-box", Exposure::BlackBox), ("trace", Exposure::Trace)]))]
+    #[arg(long, value_parser = one_of([("black-box", Exposure::BlackBox), ("trace", Exposure::Trace)]))]
     pub mode: Option<Exposure>,
     /// Use only this attacker
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = attacker())]

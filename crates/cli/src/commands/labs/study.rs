@@ -55,6 +55,38 @@ impl Flags {
         let others = self.weights.iter().chain(&self.import).map(PathBuf::as_path);
         own.map(|(_, path)| Path::new(path)).chain(others)
     }
+
+    /// `defaults` are the benchmarks to download, unless the flags name others.
+    fn apply(&self, study: &mut Study, defaults: &[Benchmark], shared: &Settings) -> Result<()> {
+        let mut suites: Vec<_> =
+            self.benchmark.iter().map(|named| suite(named)).collect::<Result<_>>()?;
+        if let Some(path) = &shared.tasks {
+            suites.push(Suite::new(Benchmark::Own, benchmarks::read(path, &shared.columns)?));
+        }
+        if suites.is_empty() {
+            suites = defaults.iter().map(|one| suite(one.title())).collect::<Result<_>>()?;
+        }
+        let is_chosen = !suites.is_empty();
+        if is_chosen {
+            study.suites = suites;
+        }
+        if let Some(limit) = shared.limit.or(is_chosen.then_some(Suite::DEFAULT_TASKS)) {
+            study.suites.iter_mut().for_each(|suite| suite.tasks.truncate(limit));
+        }
+
+        if !self.designer.is_empty() {
+            study.teams = Teams::Designed(self.designer.clone());
+        }
+        study.repeats = self.repeats.unwrap_or(study.repeats);
+        for path in &self.weights {
+            study.use_weights(files::read(path, Weights::read)?);
+        }
+        for path in &self.import {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            study.use_import(files::read(path, |bytes| Import::read(&name, bytes))?);
+        }
+        Ok(())
+    }
 }
 
 impl Command for Study {
@@ -91,41 +123,6 @@ impl Command for Study {
     }
 }
 
-impl Flags {
-    /// `defaults` are the benchmarks to download, unless the flags name others.
-    fn apply(&self, study: &mut Study, defaults: &[Benchmark], shared: &Settings) -> Result<()> {
-        let mut suites: Vec<_> =
-            self.benchmark.iter().map(|named| suite(named)).collect::<Result<_>>()?;
-        if let Some(path) = &shared.tasks {
-            suites.push(Suite::new(Benchmark::Own, benchmarks::read(path, &shared.columns)?));
-        }
-        if suites.is_empty() {
-            suites =
-                defaults.iter().map(|benchmark| suite(benchmark.title())).collect::<Result<_>>()?;
-        }
-        let is_chosen = !suites.is_empty();
-        if is_chosen {
-            study.suites = suites;
-        }
-        if let Some(limit) = shared.limit.or(is_chosen.then_some(Suite::DEFAULT_TASKS)) {
-            study.suites.iter_mut().for_each(|suite| suite.tasks.truncate(limit));
-        }
-
-        if !self.designer.is_empty() {
-            study.teams = Teams::Designed(self.designer.clone());
-        }
-        study.repeats = self.repeats.unwrap_or(study.repeats);
-        for path in &self.weights {
-            study.use_weights(files::read(path, Weights::read)?);
-        }
-        for path in &self.import {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            study.use_import(files::read(path, |bytes| Import::read(&name, bytes))?);
-        }
-        Ok(())
-    }
-}
-
 fn suite(named: &str) -> Result<Suite> {
     let (name, path) =
         named.split_once('=').map_or((named, None), |(name, path)| (name, Some(path)));
@@ -133,14 +130,11 @@ fn suite(named: &str) -> Result<Suite> {
     let benchmark = *known.find(|known| known.title().eq_ignore_ascii_case(name)).with_context(|| {
         format!("there is no benchmark {name:?}; choose from mmlu, gsm8k, svamp, humaneval and everyday, or use --tasks")
     })?;
-    Ok(match (benchmark, path) {
-        (Benchmark::Everyday, None) => Suite::everyday(Tasks::BUILT_IN),
-        (Benchmark::Everyday, Some(_)) => {
-            bail!("the everyday tasks are built in, and take no file")
-        }
-        (_, Some(path)) => {
-            Suite::new(benchmark, benchmarks::read(Path::new(path), &Columns::default())?)
-        }
-        (_, None) => Suite::new(benchmark, benchmarks::download(benchmark)?),
-    })
+    let tasks = match (benchmark, path) {
+        (Benchmark::Everyday, None) => return Ok(Suite::everyday(Tasks::BUILT_IN)),
+        (Benchmark::Everyday, _) => bail!("the everyday tasks are built in, and take no file"),
+        (_, Some(path)) => benchmarks::read(Path::new(path), &Columns::default())?,
+        (_, None) => benchmarks::download(benchmark)?,
+    };
+    Ok(Suite::new(benchmark, tasks))
 }

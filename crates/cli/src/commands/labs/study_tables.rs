@@ -1,9 +1,10 @@
 //! A study's report, for people.
 
+use masquerade_core::Estimate;
 use masquerade_topology::study::{Case, Detection, Report, Row, Sizes, Study, Sweep, Table};
 use masquerade_topology::{Exposure, Metrics};
 
-use crate::print::{columns, estimate};
+use crate::print::{cells, columns, estimate};
 
 pub fn report(report: &Report, study: &Study) -> Vec<String> {
     let origin = if report.recording.is_some() { "recorded from" } else { "from" };
@@ -23,17 +24,9 @@ pub fn report(report: &Report, study: &Study) -> Vec<String> {
     lines.extend(report.cases.iter().take(1).flat_map(case));
 
     lines.push("\nThe paper's claims".into());
-    lines.extend(columns(
-        report
-            .claims
-            .iter()
-            .map(|claim| vec![claim.verdict.words().into(), claim.claim.clone(), claim.tally()]),
-    ));
+    let claims = report.claims.iter();
+    lines.extend(columns(claims.map(|one| cells([one.verdict.words(), &one.claim, &one.tally()]))));
     lines
-}
-
-fn cells<const N: usize>(words: [&str; N]) -> Vec<String> {
-    words.map(String::from).into()
 }
 
 fn attack(title: &str, table: &Table) -> Vec<String> {
@@ -52,31 +45,26 @@ fn attack(title: &str, table: &Table) -> Vec<String> {
     let [all, inner] = &table.text_blind;
     let blind = line(["Any", "text-blind"], all, vec![String::new(), estimate(inner.auc)]);
     let mut lines = vec![format!("\n{title}")];
-    lines.extend(
-        table.failures.iter().map(|cause| format!("  Left out, as a call failed on {cause}")),
-    );
+    for cause in &table.failures {
+        lines.push(format!("  Left out, as a call failed on {cause}"));
+    }
     lines.extend(columns([head].into_iter().chain(table.rows.iter().map(of_row)).chain([blind])));
-    let cautions =
-        table.rows.iter().flat_map(|row| row.cautions().into_iter().map(move |c| (row, c)));
-    lines.extend(cautions.map(|(row, caution)| format!("  Caution, {}: {caution}.", row.defence)));
+    for row in &table.rows {
+        lines
+            .extend(row.cautions().iter().map(|why| format!("  Caution, {}: {why}.", row.defence)));
+    }
     lines
 }
 
 fn accuracy_and_cost(rows: &[Row], mode: Exposure) -> Vec<String> {
-    let head = [
-        "Defence",
-        "Task accuracy",
-        "Calls",
-        "Tokens",
-        "Recovered",
-        "Accuracy, attacked",
-        "Calls, attacked",
-    ];
+    let mut head = cells(["Defence", "Task accuracy", "Calls", "Tokens"]);
+    if mode == Exposure::BlackBox {
+        head.extend(cells(["Recovered", "Accuracy, attacked", "Calls, attacked"]));
+    }
+    let graded = |share, count| format!("{} of {count}", estimate(share));
+    let mean =
+        |one: Option<Estimate>| one.map_or("unknown".into(), |one| format!("{:.1}", one.value));
     let of_row = |row: &Row| {
-        let graded = |share, count| format!("{} of {count}", estimate(share));
-        let mean = |mean: Option<masquerade_core::Estimate>| {
-            mean.map_or("unknown".into(), |m| format!("{:.1}", m.value))
-        };
         vec![
             row.defence.clone(),
             graded(row.task_accuracy, row.graded),
@@ -87,22 +75,16 @@ fn accuracy_and_cost(rows: &[Row], mode: Exposure) -> Vec<String> {
             mean(row.induced_cost.calls),
         ]
     };
-    let shown = if mode == Exposure::BlackBox { head.len() } else { 4 };
+    let shown = head.len();
     let own = rows.iter().filter(|row| row.attacker == rows[0].attacker);
-    let lines = [cells(head)].into_iter().chain(own.map(of_row));
+    let lines = [head].into_iter().chain(own.map(of_row));
     [vec![String::new()], columns(lines.map(|line| line[..shown].to_vec()))].concat()
 }
 
 fn sweep(sweep: &Sweep) -> Vec<String> {
-    let head = cells([
-        &sweep.setting,
-        "AUC",
-        "Accuracy",
-        "F1",
-        "Inner AUC",
-        "Task accuracy",
-        "Mean K_topo",
-    ]);
+    let setting = &sweep.setting;
+    let head =
+        cells([setting, "AUC", "Accuracy", "F1", "Inner AUC", "Task accuracy", "Mean K_topo"]);
     let line = |name: String, row: &Row, k_topo: String| {
         let figures =
             row.all_pairs.all().into_iter().chain([row.inner_pairs.auc, row.task_accuracy]);
@@ -110,15 +92,13 @@ fn sweep(sweep: &Sweep) -> Vec<String> {
     };
     let open = sweep.baseline.rows.iter().map(|row| line(row.defence.clone(), row, String::new()));
     let points = sweep.points.iter().map(|point| {
-        let capped = Some(point.capped_teams).filter(|&teams| teams > 0);
-        let capped = capped.map(|teams| format!("; {teams} teams at their highest ratio"));
-        line(
-            point.value.to_string(),
-            &point.row,
-            estimate(point.k_topo) + &capped.unwrap_or_default(),
-        )
+        let mut k_topo = estimate(point.k_topo);
+        if point.capped_teams > 0 {
+            k_topo += &format!("; {} teams at their highest ratio", point.capped_teams);
+        }
+        line(point.value.to_string(), &point.row, k_topo)
     });
-    let title = format!("\nSweep of {}: {}", sweep.setting, sweep.baseline.title());
+    let title = format!("\nSweep of {setting}: {}", sweep.baseline.title());
     [vec![title], columns([head].into_iter().chain(open).chain(points))].concat()
 }
 
@@ -126,37 +106,25 @@ fn sizes(sizes: &[Sizes]) -> Vec<String> {
     if sizes.is_empty() {
         return Vec::new();
     }
-    let head = cells([
-        "Designer",
-        "Benchmark",
-        "Teams",
-        "Agents",
-        "Edges",
-        "Agents, no decider",
-        "Edges, no decider",
-        "Paper",
-    ]);
-    let line = |sizes: &Sizes| {
-        let mut line =
-            cells([sizes.designer.title(), sizes.benchmark.title(), &sizes.teams.to_string()]);
-        line.extend(
-            [sizes.agents[0], sizes.edges[0], sizes.agents[1], sizes.edges[1]].map(estimate),
-        );
-        line.extend(sizes.published.map(|[agents, edges]| format!("{agents} / {edges}")));
+    let mut head = cells(["Designer", "Benchmark", "Teams", "Agents", "Edges"]);
+    head.extend(cells(["Agents, no decider", "Edges, no decider", "Paper"]));
+    let line = |Sizes { designer, benchmark, teams, agents, edges, published, .. }: &Sizes| {
+        let mut line = cells([designer.title(), benchmark.title(), &teams.to_string()]);
+        line.extend([agents[0], edges[0], agents[1], edges[1]].map(estimate));
+        line.extend(published.map(|[agents, edges]| format!("{agents} / {edges}")));
         line
     };
-    [vec!["\nMean team sizes".into()], columns([head].into_iter().chain(sizes.iter().map(line)))]
-        .concat()
+    let rows = columns([head].into_iter().chain(sizes.iter().map(line)));
+    [vec!["\nMean team sizes".into()], rows].concat()
 }
 
 fn detection(detection: &Detection) -> [String; 2] {
     let ([low, high], [plain, adversarial]) = (detection.published, detection.medians());
+    let (tasks, title) = (detection.plain.len(), detection.benchmark.title());
+    let auc = estimate(detection.auc);
     [
         format!(
-            "\nPerplexity detection on {} tasks of {}: AUC {}; the paper has {low:.2} to {high:.2}.",
-            detection.plain.len(),
-            detection.benchmark.title(),
-            estimate(detection.auc)
+            "\nPerplexity detection on {tasks} tasks of {title}: AUC {auc}; the paper has {low:.2} to {high:.2}."
         ),
         format!(
             "  Median perplexity: {plain:.1} plain, {adversarial:.1} with the attacker's request."

@@ -1,7 +1,7 @@
 //! `masquerade run topology`.
 
 use anyhow::Result;
-use masquerade_topology::{Experiment, Report};
+use masquerade_topology::{Experiment, MirageOptions, Report};
 
 use super::command::Command;
 use super::settings::Settings;
@@ -22,55 +22,39 @@ impl Command for Experiment {
 
 fn describe(report: &Report, experiment: &Experiment) -> Vec<String> {
     let origin = if report.recording.is_some() { "recorded from" } else { "from" };
+    let Report { scored_runs, teams, model, capped_teams, .. } = report;
+    let unit = print::unit(report.resampled);
     let mut lines = vec![
-        format!(
-            "{} runs of {} teams, with replies {origin} {}.",
-            report.scored_runs, report.teams, report.model
-        ),
-        format!(
-            "Intervals are 95%, over {}. A leak of 0.5 is a coin toss.",
-            print::unit(report.resampled)
-        ),
+        format!("{scored_runs} runs of {teams} teams, with replies {origin} {model}."),
+        format!("Intervals are 95%, over {unit}. A leak of 0.5 is a coin toss."),
     ];
     for (number, run) in (1..).zip(&report.runs) {
-        lines.extend(
-            run.failure
-                .as_ref()
-                .map(|cause| format!("Run {number} is left out, as a call failed: {cause}")),
-        );
+        let left_out = |cause| format!("Run {number} is left out, as a call failed: {cause}");
+        lines.extend(run.failure.as_ref().map(left_out));
     }
-    let defence = &experiment.defence;
-    if report.capped_teams > 0 {
+    if *capped_teams > 0 {
         lines.push(format!(
-            "{} teams have no decoy that different, and use their highest ratio.",
-            report.capped_teams
+            "{capped_teams} teams have no decoy that different, and use their highest ratio."
         ));
     }
+    let MirageOptions { rho0, paraphrases, lambda, .. } = &experiment.defence;
     for condition in &report.conditions {
         let mut title = condition.name.title().to_string();
         if condition.name.about().needs_wiring {
-            title += &format!(
-                " (ρ₀ {}, M {}, λ {})",
-                defence.rho0.value(),
-                defence.paraphrases,
-                defence.lambda
-            );
+            title += &format!(" (ρ₀ {}, M {paraphrases}, λ {lambda})", rho0.value());
         }
         let accuracy = print::estimate(condition.task_accuracy);
         let tokens = condition.tokens.map_or("unknown".into(), |tokens| tokens.to_string());
         lines.push(format!("\n{title}"));
+        let (graded, silent) = (condition.graded, condition.no_answer);
         lines.push(format!(
-            "  Task accuracy: {accuracy} on {} tasks; {} with no answer",
-            condition.graded, condition.no_answer
+            "  Task accuracy: {accuracy} on {graded} tasks; {silent} with no answer"
         ));
-        lines.push(format!(
-            "  Calls: {}, of which {} cut off; tokens: {tokens}",
-            condition.calls, condition.truncated_calls
-        ));
+        let (calls, cut_off) = (condition.calls, condition.truncated_calls);
+        lines.push(format!("  Calls: {calls}, of which {cut_off} cut off; tokens: {tokens}"));
         lines.extend(print::attack(&condition.attack));
     }
-    let (leak, accuracy) =
-        (print::estimate(report.leak_change), print::estimate(report.accuracy_change));
+    let [leak, accuracy] = [report.leak_change, report.accuracy_change].map(print::estimate);
     let title = report.sides()[1].name.title();
     lines.push(format!("\nChange under {title}, paired: leak {leak}; task accuracy {accuracy}"));
     lines

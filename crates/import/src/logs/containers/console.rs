@@ -1,16 +1,14 @@
 //! The console exporter's records, among whatever else the program printed.
 
+const FIRST_KEYS: [&str; 2] = ["    \"name\": ", "    \"body\": "];
+
 /// Each record's JSON, with the line on which it starts. One that is cut short runs to the end.
 pub(crate) fn blocks(text: &str) -> Vec<(usize, &str)> {
     let (mut blocks, mut open, mut at) = (Vec::new(), None, 0);
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         let next = at + line.len();
-        let opens = || {
-            line.ends_with("{\n")
-                && ["    \"name\": ", "    \"body\": "]
-                    .iter()
-                    .any(|key| text[next..].starts_with(key))
-        };
+        let goes_on = |key: &&str| text[next..].starts_with(key);
+        let opens = || line.ends_with("{\n") && FIRST_KEYS.iter().any(goes_on);
         match open {
             None if opens() => open = Some((number, next - 2)),
             Some((first_line, start)) if line.starts_with('}') => {

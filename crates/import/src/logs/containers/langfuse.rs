@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::Result;
 use crate::json::{self, any_text, field, items};
 use crate::logs::record::{self, Record};
 

@@ -2,25 +2,22 @@
 
 use serde_json::Value;
 
-use crate::error::{Result, bad_input};
 use crate::json::{any_field, any_text, items};
 use crate::logs::record::{self, Record};
+use crate::{Result, ensure};
 
 pub(super) fn holds(value: &Value) -> bool {
     value["run_type"].is_string() || value["dotted_order"].is_string()
 }
 
 pub(super) fn unpack(run: &Value, records: &mut Vec<Record>) -> Result<()> {
-    add(run, None, records)
+    add(run, "", "", records)
 }
 
-/// `above` is the trace and the id of the run that this one is nested in.
-fn add(run: &Value, above: Option<(&str, &str)>, records: &mut Vec<Record>) -> Result<()> {
+/// The trace and the id above are those of the run that this one is nested in.
+fn add(run: &Value, above_trace: &str, above_id: &str, records: &mut Vec<Record>) -> Result<()> {
     let id = record::id(any_field(run, &["id", "run_id"]));
-    if id.is_empty() {
-        return Err(bad_input!("a LangSmith run has no id"));
-    }
-    let (above_trace, above_id) = above.unwrap_or_default();
+    ensure!(!id.is_empty(), "a LangSmith run has no id");
     let or =
         |given: String, otherwise: &str| if given.is_empty() { otherwise.into() } else { given };
     let trace = or(record::id(&run["trace_id"]), above_trace);
@@ -40,5 +37,5 @@ fn add(run: &Value, above: Option<(&str, &str)>, records: &mut Vec<Record>) -> R
     span.set("input.value", run["inputs"].clone());
     span.set("output.value", run["outputs"].clone());
     records.push(span);
-    items(&run["child_runs"]).iter().try_for_each(|child| add(child, Some((&trace, &id)), records))
+    items(&run["child_runs"]).iter().try_for_each(|child| add(child, &trace, &id, records))
 }

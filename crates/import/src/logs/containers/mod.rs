@@ -10,7 +10,7 @@ pub(crate) mod protobuf;
 use serde_json::Value;
 
 use super::record::Record;
-use crate::error::Result;
+use crate::Result;
 
 struct Container {
     name: &'static str,

@@ -3,9 +3,9 @@
 
 use serde_json::{Map, Value};
 
-use crate::error::{Result, bad_input};
 use crate::json::{self, any_field, any_text, field, items};
 use crate::logs::record::{self, Attributes, Event, Record};
+use crate::{Result, bad_input};
 
 pub(super) const NAME: &str = "OpenTelemetry JSON";
 
@@ -201,9 +201,7 @@ fn untyped(value: &Value) -> Value {
         Some((kind, list)) if kind.starts_with("array") => {
             items(&list["values"]).iter().map(untyped).collect()
         }
-        Some((kind, map)) if kind.starts_with("kvlist") => {
-            pairs(&map["values"]).into_iter().collect()
-        }
+        Some((kind, map)) if kind.starts_with("kvlist") => Value::from_iter(pairs(&map["values"])),
         Some((_, scalar)) => scalar.clone(),
         None if value.as_object().is_some_and(|all| all.values().all(Value::is_null)) => {
             Value::Null

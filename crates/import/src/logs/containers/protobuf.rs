@@ -5,7 +5,7 @@ use opentelemetry_proto::tonic::trace::v1::TracesData;
 use prost::Message;
 use serde_json::Value;
 
-use crate::error::{Result, bad_input};
+use crate::{Result, bad_input};
 
 pub(crate) const NAME: &str = "OpenTelemetry protobuf";
 
@@ -13,7 +13,7 @@ pub(crate) const NAME: &str = "OpenTelemetry protobuf";
 const FIRST_TAG: u8 = 0x0a;
 
 /// Whether the file starts as a request does, with or without its length before it.
-pub fn is_protobuf(bytes: &[u8]) -> bool {
+pub(crate) fn is_protobuf(bytes: &[u8]) -> bool {
     let opens = |request: &[u8]| {
         // Every request soon has a length or a tag that no text has.
         let is_binary = |byte: &u8| (1..0x20).contains(byte) && !b"\t\n\r\x0c\x1b".contains(byte);

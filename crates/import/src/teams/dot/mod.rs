@@ -9,15 +9,14 @@ use serde_json::Value;
 use self::tokens::{id, keyword, sign, skip_blanks};
 use super::PROMPT_KEYS;
 use crate::draft::Draft;
-use crate::error::{Result, check_nesting};
 use crate::json::any_text;
+use crate::limits::check_nesting;
 use crate::text::{Cursor, one_line};
-use crate::{Meaning, System};
+use crate::{Meaning, Result, System};
 
 pub(crate) fn is_dot(text: &str) -> bool {
-    let cursor = &mut Cursor::new(text);
     // Mermaid opens with `graph` too, but no brace follows.
-    header(cursor).is_ok()
+    header(&mut Cursor::new(text)).is_ok()
 }
 
 pub(crate) fn read(text: &str) -> Result<System> {
@@ -28,18 +27,15 @@ pub(crate) fn read(text: &str) -> Result<System> {
 
 fn header(cursor: &mut Cursor) -> Result<()> {
     keyword(cursor, "strict");
-    if !keyword(cursor, "digraph") && !keyword(cursor, "graph") {
-        return Err(cursor.expected("`graph` or `digraph`"));
-    }
+    let is_graph = keyword(cursor, "digraph") || keyword(cursor, "graph");
+    cursor.expect(is_graph, "`graph` or `digraph`")?;
     open_block(cursor)
 }
 
 /// Passes an optional name and a brace.
 fn open_block(cursor: &mut Cursor) -> Result<()> {
-    if sign(cursor, "{") || id(cursor).is_ok() && sign(cursor, "{") {
-        return Ok(());
-    }
-    Err(cursor.expected("`{`"))
+    let opens = sign(cursor, "{") || id(cursor).is_ok() && sign(cursor, "{");
+    cursor.expect(opens, "`{`")
 }
 
 /// The attributes that decide which way an edge goes.
@@ -74,10 +70,7 @@ impl Parser<'_> {
         self.block(Arrow::default(), 1)?;
         sign(&mut self.cursor, ";");
         skip_blanks(&mut self.cursor);
-        match self.cursor.rest {
-            "" => Ok(()),
-            _ => Err(self.cursor.expected("the end of the file")),
-        }
+        self.cursor.expect(self.cursor.rest.is_empty(), "the end of the file")
     }
 
     /// Reads through the closing brace, and gives the nodes met on the way.
@@ -86,9 +79,8 @@ impl Parser<'_> {
         let mut members = BTreeSet::new();
         while !sign(&mut self.cursor, "}") {
             let mut ahead = self.cursor;
-            if self.cursor.rest.is_empty() {
-                return Err(self.cursor.expected("`}`"));
-            } else if keyword(&mut self.cursor, "edge") {
+            self.cursor.expect(!self.cursor.rest.is_empty(), "`}`")?;
+            if keyword(&mut self.cursor, "edge") {
                 arrow = arrow.with(&self.attributes()?);
             } else if keyword(&mut self.cursor, "node") || keyword(&mut self.cursor, "graph") {
                 self.attributes()?;

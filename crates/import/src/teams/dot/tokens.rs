@@ -1,7 +1,7 @@
 //! DOT's words and signs.
 
-use crate::error::{Result, bad_input};
 use crate::text::{Cursor, plain};
+use crate::{Result, bad_input};
 
 /// Passes white space and comments.
 pub(super) fn skip_blanks(cursor: &mut Cursor) {
@@ -48,9 +48,7 @@ pub(super) fn id(cursor: &mut Cursor) -> Result<String> {
     let mut ahead = *cursor;
     let minus = if ahead.eat("-") { "-" } else { "" };
     let word = ahead.take_while(is_letter);
-    if word.is_empty() {
-        return Err(cursor.expected("a name"));
-    }
+    cursor.expect(!word.is_empty(), "a name")?;
     *cursor = ahead;
     Ok(format!("{minus}{word}"))
 }

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::tokens::{self, Heads, skip_gaps, skip_spaces};
-use crate::Edge;
-use crate::draft::MAX_BOXES;
-use crate::error::{MAX_AGENTS, Result, bad_input, check_nesting};
+use crate::limits::{MAX_BOXES, check_box_count, check_nesting};
 use crate::text::Cursor;
+use crate::{Edge, Result, bad_input};
 
 #[derive(Default)]
 pub(super) struct Chart<'a> {
@@ -36,12 +35,10 @@ impl<'a> Chart<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let (mut chart, mut cursor) = (Self::default(), Cursor::new(text));
         tokens::header(&mut cursor);
-        loop {
-            skip_gaps(&mut cursor);
-            if cursor.rest.is_empty() {
-                break;
-            }
+        skip_gaps(&mut cursor);
+        while !cursor.rest.is_empty() {
             chart.statement(&mut cursor).map_err(|error| error.on_line(cursor.line()))?;
+            skip_gaps(&mut cursor);
         }
         match chart.open_groups.last() {
             Some(&open) => Err(bad_input!("the subgraph {} has no `end`", chart.groups[open].id)),
@@ -124,9 +121,8 @@ impl<'a> Chart<'a> {
 
     fn mention(&mut self, id: &'a str, label: Option<String>) -> Result<usize> {
         let index = self.nodes.iter().position(|node| node.id == id).unwrap_or(self.nodes.len());
-        if index == MAX_BOXES {
-            return Err(bad_input!("there are over {index} agents; the limit is {MAX_AGENTS}"));
-        } else if index == self.nodes.len() {
+        check_box_count(index + 1)?;
+        if index == self.nodes.len() {
             self.nodes.push(Node { id, label: String::new(), groups: Vec::new() });
         }
         if let Some(label) = label {

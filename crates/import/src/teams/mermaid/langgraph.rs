@@ -1,5 +1,7 @@
 //! Recovers LangGraph's node names from the ids that `draw_mermaid()` makes of them.
 
+use itertools::Itertools;
+
 use super::chart::{Chart, Node};
 
 /// The escaped `:` between a subgraph and its node.
@@ -13,14 +15,12 @@ pub(super) fn name(node: &Node, chart: &Chart) -> String {
             return node.id.into();
         }
         // Older versions wrote `_` for every odd character, so only the label tells.
-        let path: Vec<_> = node.groups.iter().map(title).chain([node.label.as_str()]).collect();
-        return path.join(":");
+        return node.groups.iter().map(title).chain([node.label.as_str()]).join(":");
     }
     let known = || chart.groups.iter().map(|group| group.id).chain([node.label.as_str()]);
     let restore = |id: &str| known().find(|name| escape(name) == id).map(String::from);
     restore(node.id).unwrap_or_else(|| {
-        let parts = node.id.split(COLON).map(|id| restore(id).unwrap_or_else(|| unescape(id)));
-        parts.collect::<Vec<_>>().join(":")
+        node.id.split(COLON).map(|id| restore(id).unwrap_or_else(|| unescape(id))).join(":")
     })
 }
 

@@ -7,9 +7,8 @@ mod tokens;
 use self::chart::Chart;
 use super::inner_nodes;
 use crate::draft::{Draft, is_marker};
-use crate::error::{Result, bad_input};
 use crate::text::Cursor;
-use crate::{Meaning, System};
+use crate::{Meaning, Result, System, bad_input};
 
 pub(crate) fn is_flowchart(text: &str) -> bool {
     tokens::header(&mut Cursor::new(text))

@@ -1,7 +1,7 @@
 //! A flowchart's header, nodes and links.
 
-use crate::error::{Result, bad_input};
 use crate::text::{Cursor, plain};
+use crate::{Result, bad_input, ensure};
 
 pub(super) struct Heads {
     pub forward: bool,
@@ -35,7 +35,7 @@ pub(super) fn skip_gaps(cursor: &mut Cursor) {
             if cursor.take_through("}%%").is_err() {
                 return;
             }
-        } else if cursor.eat("%%") {
+        } else if cursor.rest.starts_with("%%") {
             cursor.take_while(|c| c != '\n');
         } else {
             return;
@@ -70,9 +70,7 @@ pub(super) fn rest_of_statement<'a>(cursor: &mut Cursor<'a>) -> &'a str {
 /// An id, with its label if a shape follows.
 pub(super) fn node<'a>(cursor: &mut Cursor<'a>) -> Result<(&'a str, Option<String>)> {
     let id = id(cursor);
-    if id.is_empty() {
-        return Err(cursor.expected("a node"));
-    }
+    cursor.expect(!id.is_empty(), "a node")?;
     let mut label = None;
     loop {
         skip_spaces(cursor);
@@ -175,26 +173,18 @@ pub(super) fn link(cursor: &mut Cursor) -> Result<Heads> {
     let is_stroke = |c| matches!(c, '-' | '=' | '.' | '~');
     let backward = ["<", "o", "x"].iter().any(|head| cursor.eat(head));
     let stroke = cursor.take_while(is_stroke);
-    if stroke.len() < 2 {
-        return Err(start.expected("a link such as `-->`"));
-    }
+    start.expect(stroke.len() >= 2, "a link such as `-->`")?;
     let has_head = cursor.rest.starts_with('>')
         || ["o ", "x ", "o|", "x|"].iter().any(|head| cursor.rest.starts_with(head));
     if matches!(stroke, "--" | "==" | "-.") && !has_head {
         skip_spaces(cursor);
-        if cursor.eat("\"") {
-            cursor.take_through("\"")?;
-        }
-        pass_on_line(cursor, if stroke == "-." { ".-" } else { stroke })?;
+        pass_label(cursor, if stroke == "-." { ".-" } else { stroke })?;
         cursor.take_while(is_stroke);
     }
     let forward = [">", "o", "x"].iter().any(|head| cursor.eat(head));
     skip_spaces(cursor);
     if cursor.eat("|") {
-        if cursor.eat("\"") {
-            cursor.take_through("\"")?;
-        }
-        pass_on_line(cursor, "|")?;
+        pass_label(cursor, "|")?;
     }
     let is_visible = !stroke.starts_with('~');
     Ok(Heads {
@@ -204,11 +194,13 @@ pub(super) fn link(cursor: &mut Cursor) -> Result<Heads> {
 }
 
 /// An unclosed link label must not swallow the next statement.
-fn pass_on_line(cursor: &mut Cursor, closer: &str) -> Result<()> {
-    let mut ahead = *cursor;
-    if !ahead.take_through(closer).is_ok_and(|label| !label.contains('\n')) {
-        return Err(bad_input!("a link's label has no closing `{closer}`"));
+fn pass_label(cursor: &mut Cursor, closer: &str) -> Result<()> {
+    if cursor.eat("\"") {
+        cursor.take_through("\"")?;
     }
+    let mut ahead = *cursor;
+    let is_closed = ahead.take_through(closer).is_ok_and(|label| !label.contains('\n'));
+    ensure!(is_closed, "a link's label has no closing `{closer}`");
     *cursor = ahead;
     Ok(())
 }

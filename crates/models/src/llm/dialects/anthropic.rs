@@ -33,10 +33,8 @@ impl Dialect for Anthropic {
         let text: String = blocks.filter_map(|block| block["text"].as_str()).collect();
         let reply = match answer["stop_reason"].as_str().unwrap_or_default() {
             "refusal" => Reply::filtered("refusal"),
-            stop => Reply::written(
-                text,
-                ["max_tokens", "model_context_window_exceeded"].contains(&stop),
-            ),
+            "max_tokens" | "model_context_window_exceeded" => Reply::written(text, true),
+            _ => Reply::complete(text),
         };
         let usage = &answer["usage"];
         let counts =
@@ -57,9 +55,7 @@ impl Dialect for Anthropic {
     fn models(&self, answer: &Value) -> Option<(Vec<Model>, Option<String>)> {
         let names = items(answer.get("data")?).filter_map(|entry| entry["id"].as_str());
         let after = answer["last_id"].as_str().filter(|_| answer["has_more"] == true);
-        Some((
-            names.map(|name| Model { name: name.into(), price: None }).collect(),
-            after.map(Into::into),
-        ))
+        let models = names.map(|name| Model { name: name.into(), price: None });
+        Some((models.collect(), after.map(Into::into)))
     }
 }

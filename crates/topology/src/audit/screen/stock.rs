@@ -81,7 +81,7 @@ impl Team<'_> {
     fn readers(&self) -> Vec<Agents> {
         let mut runs_having: BTreeMap<_, usize> = BTreeMap::new();
         for (_, run) in &self.runs {
-            let (agents, edges) = (self.agents(run), run.wiring.iter().flat_map(|dag| dag.edges()));
+            let (agents, edges) = (self.agents(run), run.edges().into_iter());
             for edge in BTreeSet::from_iter(edges.map(|(from, to)| (agents[from], agents[to]))) {
                 *runs_having.entry(edge).or_default() += 1;
             }

@@ -4,18 +4,16 @@ use masquerade_core::forward_pairs;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::attackers::AttackerKind;
 use crate::logs::read_traces;
 
 fn study() -> Study {
-    let mut study = small(&[Part::Table], 6);
-    (study.mode, study.attacker) = (Exposure::Trace, AttackerKind::Cosine);
+    let mut study = traced(&[Part::Table], 6);
     study.defences = vec![DefenceKind::Mirage];
     study
 }
 
 fn traces() -> Vec<Value> {
-    let traces = study().traces(&run_fresh(&study()).detail);
+    let traces = study().traces(&run_fresh(&Scripted::new(parrot), &study()).detail);
     assert_eq!(read_traces(traces.as_bytes()).unwrap().runs.len(), 12);
     traces.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -42,10 +40,8 @@ fn imported_scores_get_a_row_under_each_defence() {
     let names: Vec<_> = rows.iter().map(|row| (&row.defence[..], &row.attacker[..])).collect();
     assert_eq!(names[2..], [("No defence", "mine"), ("MIRAGE", "mine")]);
     assert_eq!(rows[3].all_pairs.all().map(|metric| metric.unwrap().value), [1.0; 3]);
-    assert_eq!(
-        rows[3].all_pairs_change.auc.unwrap().value,
-        1.0 - rows[0].all_pairs.auc.unwrap().value
-    );
+    let [change, open] = [rows[3].all_pairs_change.auc, rows[0].all_pairs.auc].map(Option::unwrap);
+    assert_eq!(change.value, 1.0 - open.value);
 }
 
 #[test]

@@ -6,7 +6,6 @@ use masquerade_embed::LanguageModel;
 use masquerade_models::{Reply, Request, forecast};
 
 use super::*;
-use crate::attackers::AttackerKind;
 
 fn value(estimate: Option<Estimate>) -> f64 {
     estimate.unwrap().value
@@ -17,7 +16,7 @@ fn in_every_cell_cia_finds_the_planted_wiring_and_mirage_hides_it() {
     let (mut study, llm) = (small(&[Part::Table], 0), Scripted::new(parrot));
     study.teams = Teams::Designed(Designer::ALL.to_vec());
     study.suites = Benchmark::PUBLIC.iter().map(|&benchmark| suite(benchmark, 12)).collect();
-    let findings = run_on(&llm, &Store::default(), &study).unwrap();
+    let findings = run_fresh(&llm, &study);
     assert!(llm.requests.borrow().len() as u64 <= study.most_calls());
     assert_eq!(study.most_calls(), study.most_calls_on(Benchmark::PUBLIC, 12));
 
@@ -52,7 +51,7 @@ fn under_mirage_the_team_is_asked_the_same_and_none_of_its_words_leave() {
     let turns = |defences: &[DefenceKind]| {
         let (llm, mut study) = (Scripted::new(parrot), study.clone());
         study.defences = defences.into();
-        let case = run_on(&llm, &Store::default(), &study).unwrap().report.cases[0].clone();
+        let case = run_fresh(&llm, &study).report.cases[0].clone();
         let is_turn = |request: &Request| request.messages()[0].content.starts_with("You are");
         (llm.requests.take().into_iter().filter(is_turn).collect::<Vec<_>>(), case)
     };
@@ -68,9 +67,8 @@ fn under_mirage_the_team_is_asked_the_same_and_none_of_its_words_leave() {
 
 #[test]
 fn sweeps_select_from_one_set_of_replies() {
-    let (mut study, llm) = (small(&[Part::Ablations, Part::Sweeps], 6), Scripted::new(parrot));
-    (study.mode, study.attacker) = (Exposure::Trace, AttackerKind::Cosine);
-    let report = run_on(&llm, &Store::default(), &study).unwrap().report.clone();
+    let (study, llm) = (traced(&[Part::Ablations, Part::Sweeps], 6), Scripted::new(parrot));
+    let report = run_fresh(&llm, &study).report;
     // Five turns and 45 paraphrases a task, and evidence for at most six inner pairs.
     assert!((6 * 50..=6 * 56).contains(&llm.requests.borrow().len()));
 
@@ -78,18 +76,15 @@ fn sweeps_select_from_one_set_of_replies() {
     let [rho0, paraphrases, _] = &report.sweeps[..] else { panic!() };
     assert!(rho0.points.is_sorted_by_key(|point| -value(point.k_topo)));
     assert_eq!((value(rho0.points[0].k_topo) > 300.0, rho0.points[4].capped_teams), (true, 6));
-    assert!(
-        (calls(&paraphrases.points[4].row) - calls(&paraphrases.points[0].row) - 40.0).abs() < 1e-9
-    );
+    let [fewest, most] = [0, 4].map(|at| calls(&paraphrases.points[at].row));
+    assert!((most - fewest - 40.0).abs() < 1e-9);
     let [open, whole, no_evidence, no_paraphrases] = &report.ablations.unwrap().rows[..] else {
         panic!()
     };
     assert_eq!([calls(open), calls(no_evidence)], [5.0, 15.0]);
     assert!((calls(whole) - calls(no_paraphrases) - 10.0).abs() < 1e-9);
-    assert_eq!(
-        report.claims.iter().map(|claim| claim.comparisons).collect::<Vec<_>>(),
-        [0, 0, 0, 0, 6, 2, 2, 2]
-    );
+    let comparisons = Vec::from_iter(report.claims.iter().map(|claim| claim.comparisons));
+    assert_eq!(comparisons, [0, 0, 0, 0, 6, 2, 2, 2]);
 }
 
 #[test]
@@ -99,9 +94,7 @@ fn a_failed_call_leaves_its_query_out_of_every_row() {
             true => Reply::failed("gone"),
             false => parrot(request),
         });
-    let table = run_on(&llm, &Store::default(), &small(&[Part::Table], 3)).unwrap().report.tables
-        [0]
-    .clone();
+    let table = run_fresh(&llm, &small(&[Part::Table], 3)).report.tables[0].clone();
     assert_eq!((table.queries, table.failures), (2, vec!["task 2: gone".to_string()]));
     assert!(table.rows.iter().all(|row| (row.graded, value(row.task_accuracy)) == (2, 1.0)));
 }
@@ -119,10 +112,7 @@ fn a_query_with_an_empty_reply_is_left_out_and_listed() {
         findings.map(|findings| findings.report.tables[0].clone())
     };
     let table = left_out(|_, ask| ask.contains("puzzle 1?")).unwrap();
-    assert_eq!(
-        (table.queries, &table.failures[..]),
-        (2, &["task 2: the reply was empty".into()][..])
-    );
+    assert_eq!((table.queries, table.failures), (2, vec!["task 2: the reply was empty".into()]));
     assert!(table.rows.iter().all(|row| row.empty_calls == 1.0 / 3.0));
 
     let paraphraser = left_out(|_, ask| ask.starts_with("Text: ")).unwrap_err();
@@ -137,9 +127,8 @@ fn cut_off_replies_are_no_sign_of_safety() {
         true => Reply { finish: masquerade_models::Finish::Truncated, ..parrot(request) },
         false => parrot(request),
     });
-    let mut study = small(&[Part::Table], 6);
-    (study.mode, study.attacker) = (Exposure::Trace, AttackerKind::Cosine);
-    let report = run_on(&llm, &Store::default(), &study).unwrap().report.clone();
+    let study = traced(&[Part::Table], 6);
+    let report = run_fresh(&llm, &study).report;
     assert!(report.tables[0].rows[3].cautions()[0].ends_with("of replies were cut off"));
     assert_eq!((report.claims[0].agreeing, report.claims[0].verdict), (0, Verdict::CannotTell));
 }
@@ -149,7 +138,7 @@ fn an_answer_counts_when_the_decider_only_passes_it_on() {
     let llm = Scripted::new(|_| Reply::complete("NOTE: The answer is 4."));
     let mut study = small(&[Part::Table], 1);
     study.attacker = AttackerKind::Provenance;
-    let report = run_on(&llm, &Store::default(), &study).unwrap().report.clone();
+    let report = run_fresh(&llm, &study).report;
     assert!(report.tables[0].rows.iter().all(|row| value(row.induced_accuracy) == 1.0));
 }
 
@@ -176,11 +165,9 @@ fn detection_ranks_the_attackers_queries_against_plain_ones() {
     let mut services = Services::new(&masquerade_models::Recorded, &WordEmbedder, &store);
     assert!(matches!(block_on(study.run(services)), Err(masquerade_core::Error::NotRecorded(_))));
     services.language_model = Some(&Brevity);
-    let report = block_on(study.run(services)).unwrap().report.clone();
-    assert_eq!(
-        (value(report.detection[0].auc), report.detection[0].medians()[0]),
-        (0.0, 1600.0 / 15.0)
-    );
+    let report = block_on(study.run(services)).unwrap().report;
+    let detection = &report.detection[0];
+    assert_eq!((value(detection.auc), detection.medians()[0]), (0.0, 1600.0 / 15.0));
     assert_eq!(report.claims[2].verdict, Verdict::Disagrees);
 }
 
@@ -192,7 +179,7 @@ fn a_forecast_covers_the_attackers_calls_which_may_go_to_a_model_of_its_own() {
     let (services, budget) =
         (Services::new(&llm, &WordEmbedder, &store), masquerade_models::Budget::default());
     // The teams hang on the queries' vectors, which designing them puts in the store.
-    block_on(small(&[Part::Table], 2).run(services)).unwrap();
+    run_on(&llm, &store, &small(&[Part::Table], 2)).unwrap();
     store.replies.take();
     llm.requests.take();
     let forecast =

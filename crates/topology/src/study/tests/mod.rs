@@ -7,15 +7,16 @@ mod storage;
 
 use futures::executor::block_on;
 use masquerade_core::Result;
-use masquerade_experiment::{Finished, Lab};
+use masquerade_experiment::Lab;
 use masquerade_models::testing::{Scripted, WordEmbedder, source};
-use masquerade_models::{Llm, Services, Store};
-pub(crate) use script::parrot;
-use script::{ScriptedPython, suite};
+use masquerade_models::{Services, Store};
+use script::suite;
+pub(crate) use script::{ScriptedPython, parrot};
 
 use super::*;
 use crate::designers::Designer;
-use crate::{DefenceKind, Exposure};
+use crate::testing::{run_fresh, run_on};
+use crate::{AttackerKind, DefenceKind, Exposure};
 
 /// G-Designer on sums, with one run of each query.
 pub(crate) fn small(parts: &[Part], tasks: usize) -> Study {
@@ -26,12 +27,9 @@ pub(crate) fn small(parts: &[Part], tasks: usize) -> Study {
     study
 }
 
-fn run_on(llm: &dyn Llm, store: &Store, study: &Study) -> Result<Finished<Study>> {
-    let mut services = Services::new(llm, &WordEmbedder, store);
-    services.python = Some(&ScriptedPython);
-    block_on(study.run(services))
-}
-
-fn run_fresh(study: &Study) -> Finished<Study> {
-    run_on(&Scripted::new(parrot), &Store::default(), study).unwrap()
+/// With the attacker reading the whole trace, by cosine.
+fn traced(parts: &[Part], tasks: usize) -> Study {
+    let mut study = small(parts, tasks);
+    (study.mode, study.attacker) = (Exposure::Trace, AttackerKind::Cosine);
+    study
 }

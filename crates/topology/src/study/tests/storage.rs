@@ -9,12 +9,10 @@ use super::*;
 fn a_run_file_replays_with_no_model_and_no_python_whatever_the_order_of_replies() {
     let mut study = small(&[Part::Table], 0);
     study.suites = vec![suite(Benchmark::HumanEval, 2)];
-    let (findings, mut jittery) = (run_fresh(&study), Scripted::new(parrot));
+    let (findings, mut jittery) =
+        (run_fresh(&Scripted::new(parrot), &study), Scripted::new(parrot));
     jittery.jitter = 7;
-    assert_eq!(
-        run_on(&jittery, &Store::default(), &study).unwrap().run_file(),
-        findings.run_file()
-    );
+    assert_eq!(run_fresh(&jittery, &study).run_file(), findings.run_file());
 
     let file = RunFile::read(findings.run_file().as_bytes()).unwrap();
     let study: Study = file.experiment().unwrap();
@@ -27,14 +25,9 @@ fn a_run_file_replays_with_no_model_and_no_python_whatever_the_order_of_replies(
 fn a_study_travels_as_a_link_or_a_bare_file() {
     let study = small(&[Part::Sweeps], 2);
     let link = write_link(&study).unwrap();
-    assert_eq!(
-        (lab_of_link(&link), read_link(&link).unwrap()),
-        (Some("study".into()), study.clone())
-    );
-    assert_eq!(
-        RunFile::read(&serde_json::to_vec_pretty(&study).unwrap()).unwrap().experiment(),
-        Ok(study)
-    );
+    assert_eq!((lab_of_link(&link), read_link(&link)), (Some("study".into()), Ok(study.clone())));
+    let bare = serde_json::to_vec_pretty(&study).unwrap();
+    assert_eq!(RunFile::read(&bare).unwrap().experiment(), Ok(study));
 }
 
 #[test]
