@@ -53,12 +53,14 @@ enum Origin<'a> {
     File(Box<RunFile>),
 }
 
+type Run<'a> = dyn Fn(Origin, Session) -> Result<Output> + 'a;
+
 /// A lab with its type put away, so that it can be found by name.
 struct Entry<'a> {
     name: &'static str,
     presets: Vec<&'static str>,
     has_flags: bool,
-    run: Box<dyn Fn(Origin, Session) -> Result<Output> + 'a>,
+    run: Box<Run<'a>>,
 }
 
 pub fn execute(args: &Args) -> Result<Output> {
