@@ -3,26 +3,21 @@
 #![no_main]
 
 use futures::executor::block_on;
-use masquerade_core::Result;
-use masquerade_experiment::Recording;
-use masquerade_lessons::{Class, Shelf, Tutor};
+use masquerade_core::Error;
+use masquerade_experiment::Library;
+use masquerade_lessons::{Class, Tutor};
 
-struct Current;
-
-impl Shelf for Current {
-    async fn manifest(&self, _: Option<&str>) -> Result<Recording> {
-        Recording::read(Recording::CURRENT, include_bytes!("../../public/recordings/current.json"))
-    }
-
-    async fn load(&self, _: Vec<String>) -> Result<()> {
-        Ok(())
-    }
+thread_local! {
+    static TUTOR: Tutor = Tutor::new(Library::new(async |name| {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../public/recordings");
+        std::fs::read(format!("{folder}/{name}")).map_err(|error| Error::Input(error.to_string()))
+    }));
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = Class::new(Vec::new()).add("file", bytes);
-    let tutor = Tutor::new(Current);
-    if let Ok(opened) = block_on(tutor.open_file(bytes)) {
-        assert_eq!(block_on(tutor.open_file(opened.lesson.file().as_bytes())), Ok(opened));
+    let open = |bytes: &[u8]| TUTOR.with(|tutor| block_on(tutor.open_file(bytes)));
+    if let Ok(opened) = open(bytes) {
+        assert_eq!(open(opened.lesson.file().as_bytes()), Ok(opened));
     }
 });

@@ -2,7 +2,8 @@
 
 mod comparison;
 mod replay;
-#[cfg(all(test, not(target_family = "wasm")))]
+#[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
 mod tests;
 
 pub use comparison::{Compared, Comparison, compare};
