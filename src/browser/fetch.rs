@@ -73,7 +73,7 @@ impl Client for Fetch {
                 };
                 let response = call?.send().await?;
                 let reply = |body| {
-                    HttpReply::new(response.status(), body, |name| response.headers().get(name))
+                    HttpReply::new(response.status(), body, response.headers().entries().collect())
                 };
                 Ok::<_, gloo_net::Error>(response.text().await.ok().map(reply))
             });

@@ -12,8 +12,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    audit, compare, connect, design, embed, grade, import, lesson, phantom, protect, record, route,
-    run, serve, tasks, train,
+    audit, compare, connect, design, embed, grade, import, lesson, phantom, probe, protect, record,
+    route, run, serve, tasks, train,
 };
 
 /// Attack and defend LLM multi-agent systems.
@@ -41,6 +41,8 @@ enum Command {
     Phantom(phantom::Args),
     /// Attack a system's logs
     Audit(audit::Args),
+    /// Attack a running system that you own, by its responses alone
+    Probe(probe::Args),
     /// Read a team from another tool's files
     Import(import::Args),
     /// Write a system's logs as they may be published, under a defence
@@ -76,6 +78,7 @@ fn main() -> ExitCode {
         Command::TestConnection(args) => connect::test(&args),
         Command::Phantom(args) => phantom::execute(&args),
         Command::Audit(args) => audit::execute(&args),
+        Command::Probe(args) => probe::execute(&args),
         Command::Import(args) => import::execute(&args),
         Command::Protect(args) => protect::execute(&args),
         Command::Route(args) => route::execute(&args),

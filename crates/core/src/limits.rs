@@ -3,6 +3,7 @@
 use crate::{Result, bad_input, ensure};
 
 pub const AGENTS: usize = 64;
+pub const PROBE_TASKS: usize = 200;
 pub const TASKS: usize = 100_000;
 pub const FILE_BYTES: u64 = 200_000_000;
 /// Logs in JSON Lines, which are read piece by piece.

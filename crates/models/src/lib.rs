@@ -18,8 +18,9 @@ pub use forecast::{Forecast, forecast};
 pub use grading::grade;
 pub use ledger::Ledger;
 pub use llm::{
-    Budget, Client, Endpoint, Finish, HttpReply, HttpRequest, Live, Llm, Message, Meter, Model,
-    Preamble, Price, Provider, Recorded, Reply, Request, Role, Secret, Silence, Source, Spend,
+    ANY_MODEL, Budget, Client, Endpoint, Exchange, Finish, HttpReply, HttpRequest, Live, Llm,
+    Message, Meter, Model, Preamble, Price, Protocol, Provider, Recorded, Reply, Request, Role,
+    Secret, Silence, Source, Spend, System,
 };
 pub use prompts::{PROMPTS, Prompts};
 pub use scheduler::Scheduler;

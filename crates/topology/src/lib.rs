@@ -15,6 +15,7 @@ mod listing;
 mod logs;
 mod mentions;
 mod pipeline;
+pub mod probe;
 mod protect;
 mod scoring;
 pub mod study;
@@ -25,8 +26,8 @@ mod tools;
 
 pub use attackers::{AttackerKind, CiaOptions};
 pub use audit::{
-    Audit, AuditOptions, Conclusion, Excerpt, Finding, Gate, Part, Price, Recovered, RecoveredEdge,
-    Remains, Screening, Severity, Trial, Verdict, audit, read_baseline, screen,
+    Audit, AuditOptions, Conclusion, Excerpt, Finding, Gate, Judgement, Part, Price, Recovered,
+    RecoveredEdge, Remains, Screening, Severity, Trial, Verdict, audit, read_baseline, screen,
 };
 pub use decoys::{Phantoms, Ratio};
 pub use defences::{DefenceKind, Evidence, MirageOptions, VeilOptions};

@@ -11,6 +11,7 @@ use masquerade_topology::{
 use serde::Serialize;
 
 use super::defence_flags::DefenceFlags;
+use super::reports::{FINDINGS_SHOWN, Reports};
 use crate::choices::{attacker, defence};
 use crate::host::files;
 use crate::host::logs::Logs;
@@ -18,25 +19,14 @@ use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 
-const FINDINGS_SHOWN: usize = 20;
 const RUNS_WORTH_A_PREVIEW: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     logs: Logs,
-    /// Also write the audit as one self-contained HTML file
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Also write the findings as SARIF 2.1.0
-    #[arg(long, value_name = "FILE")]
-    sarif: Option<PathBuf>,
-    /// The JSON or SARIF of an earlier audit. Exit with 1 only for findings that it lacks, or "cannot tell"
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Exit with 1 if a finding is stronger than this, or the runs are too few to tell [the verdict's default: 0.6]
-    #[arg(long, value_name = "X")]
-    max_leak: Option<f64>,
+    #[command(flatten)]
+    reports: Reports,
     /// Use only this attacker
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = attacker())]
     attacker: Option<AttackerKind>,
@@ -51,27 +41,14 @@ pub struct Args {
     seeds: Option<usize>,
     #[command(flatten)]
     settings: DefenceFlags,
-    /// Also add a short summary in Markdown to the end of this file
-    #[arg(long, value_name = "FILE")]
-    summary: Option<PathBuf>,
     // For a defence that asks a model, and for CIA's weak supervision.
     #[command(flatten)]
     live: LiveArgs,
 }
 
-#[derive(Serialize)]
-struct Gated<'a> {
-    #[serde(flatten)]
-    audit: &'a Audit,
-    gate: Option<Gate>,
-}
-
 pub fn execute(args: &Args) -> Result<Output> {
-    let reports = [("--html", &args.html), ("--sarif", &args.sarif), ("--summary", &args.summary)];
-    let mut outputs = reports.map(|(flag, path)| (flag, path.as_deref())).to_vec();
-    outputs.push(args.live.output());
     let inputs = args.logs.paths();
-    refuse_clashes(&outputs, inputs.iter().chain(&args.baseline))?;
+    args.reports.refuse_clashes(args.live.spending.output(), &inputs)?;
     let mut session = Session::new(&args.live)?;
     let options = options(args, &session)?;
     let mut protection =
@@ -95,32 +72,13 @@ pub fn execute(args: &Args) -> Result<Output> {
         Ok(audit)
     })?;
 
-    if let Some(path) = &args.html {
-        files::replace(path, audit.html(&notes).as_bytes())?;
-    }
-    if let Some(path) = &args.sarif {
-        let logs = inputs.last().map(|logs| logs.display().to_string());
-        files::replace(path, audit.sarif(&logs.unwrap_or_default()).as_bytes())?;
-    }
-    if let Some(path) = &args.summary {
-        files::append(path, audit.markdown().as_bytes())?;
-    }
-    let gate = (args.max_leak.is_some() || args.baseline.is_some()).then(|| audit.gate());
-    let mut lines = describe(&audit);
-    lines.extend(gate.map(|gate| format!("\n{}", gate.describe(audit.verdict.ceiling))));
-
-    let mut output = Output::new(&Gated { audit: &audit, gate }, lines)?;
-    output.gate_failed = gate.is_some_and(|gate| gate != Gate::Passed);
-    Ok(output)
+    let logs = inputs.last().map(|logs| logs.display().to_string()).unwrap_or_default();
+    args.reports.write(audit.judgement(), &logs, || audit.html(&notes))?;
+    args.reports.output(&audit, audit.judgement(), describe(&audit))
 }
 
 fn options(args: &Args, session: &Session) -> Result<AuditOptions> {
-    let mut options = AuditOptions::default();
-    options.ceiling = args.max_leak.unwrap_or(options.ceiling);
-    ensure!((0.0..=1.0).contains(&options.ceiling), "--max-leak must be from 0 to 1");
-    if let Some(path) = &args.baseline {
-        options.baseline = files::read(path, masquerade_topology::read_baseline)?;
-    }
+    let mut options = args.reports.options()?;
     options.attacker = args.attacker;
     if args.attacker == Some(AttackerKind::Cia) {
         (options.cia, options.cia_source) = (CiaOptions::FULL, session.source.clone());
@@ -150,17 +108,7 @@ fn note_so_far(findings: &[Finding]) {
 }
 
 fn describe(audit: &Audit) -> Vec<String> {
-    let mut lines = vec![format!("{}.", audit.verdict.headline)];
-    lines.extend_from_slice(&audit.verdict.reasons);
-    let shown = &audit.findings[..audit.findings.len().min(FINDINGS_SHOWN)];
-    for (at, finding) in shown.iter().enumerate() {
-        let is_new_fix = shown[..at].iter().all(|earlier| earlier.fix != finding.fix);
-        lines.extend(describe_finding(finding, is_new_fix));
-    }
-    let more = audit.findings.len() - shown.len();
-    if more > 0 {
-        lines.push(format!("\n--json and --html have {more} more."));
-    }
+    let mut lines = Vec::new();
     if let Some(trial) = &audit.trial {
         let row = |one: &Remains| (one.title.clone(), vec![one.describe(trial.seeds)]);
         let head = format!("Under {}", trial.defence.title());
@@ -181,18 +129,5 @@ fn describe(audit: &Audit) -> Vec<String> {
         });
         lines.extend(print::table("Attacker", &["Without the last turn", "All pairs"], rows));
     }
-    lines
-}
-
-fn describe_finding(finding: &Finding, with_fix: bool) -> Vec<String> {
-    let known = if finding.is_known { ", in the baseline" } else { "" };
-    let strength =
-        finding.strength.map(|_| format!(" Strength {}.", print::estimate(finding.strength)));
-    let mut lines = vec![
-        format!("\n{} ({}{known}; {})", finding.title, finding.severity.name(), finding.id),
-        format!("  {}{}", finding.detail, strength.unwrap_or_default()),
-    ];
-    lines.extend(finding.evidence.first().map(Excerpt::plain).map(|text| format!("  {text}")));
-    lines.extend(with_fix.then(|| format!("  Fix: {}", finding.fix)));
     lines
 }

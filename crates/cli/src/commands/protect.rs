@@ -47,7 +47,7 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<Output> {
     let (out, seed) = (("--out", Some(&*args.out)), ("--seed-file", Some(&*args.seed_file)));
-    refuse_clashes(&[out, seed, args.live.output()], args.logs.paths())?;
+    refuse_clashes(&[out, seed, args.live.spending.output()], args.logs.paths())?;
     let (traces, team, _) = args.logs.read(args.defence.about().needs_wiring)?;
     let mut protection = args.settings.protection(args.defence)?;
     protection.kind = args.answer;

@@ -53,11 +53,14 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<Output> {
     ensure!(
-        !args.live.dry_run,
+        !args.live.spending.dry_run,
         "`record` has no --dry-run; it says the cost of each part as that starts"
     );
     let manifest = args.folder.join(Recording::CURRENT);
-    refuse_clashes(&[("the recording", Some(&manifest)), args.live.output()], &args.outcomes)?;
+    refuse_clashes(
+        &[("the recording", Some(&manifest)), args.live.spending.output()],
+        &args.outcomes,
+    )?;
     let mut recorder = Recorder::open(args)?;
     recorder.record_tasks()?;
     if let Some(path) = &args.outcomes {

@@ -185,7 +185,7 @@ impl Args {
         let inputs = named.map(|path| &**path).chain(self.study.inputs());
         let inputs = inputs.flat_map(|path| benchmarks::files(path).unwrap_or_default());
         let traces = ("--export-traces", self.study.export_traces.as_deref());
-        refuse_clashes(&[traces, self.live.output()], inputs)?;
+        refuse_clashes(&[traces, self.live.spending.output()], inputs)?;
         // A run file may be its own --record, which is how it goes on.
         refuse_clashes(&[traces], Some(Path::new(&self.target)).filter(|path| path.is_file()))
     }

@@ -42,7 +42,7 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<Output> {
     let inputs = args.tasks.iter().flat_map(|path| benchmarks::files(path).unwrap_or_default());
-    refuse_clashes(&[("WEIGHTS", Some(&args.weights)), args.live.output()], inputs)?;
+    refuse_clashes(&[("WEIGHTS", Some(&args.weights)), args.live.spending.output()], inputs)?;
     let mut session = Session::new(&args.live)?;
     session.run_code(args.run_code)?;
     let source = session.source.clone().context("training needs --base-url and --model")?;

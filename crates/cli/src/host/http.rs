@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures::future::LocalBoxFuture;
 use masquerade_models::{Client, HttpReply, HttpRequest, Silence};
 use ureq::config::ConfigBuilder;
+use ureq::http::{HeaderName, HeaderValue};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 use ureq::{Agent, Timeout};
@@ -55,8 +56,11 @@ impl Client for Http {
             }?;
             let Ok(body) = response.body_mut().read_to_vec() else { return Ok(None) };
             let body = String::from_utf8_lossy(&body).into();
-            let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.into());
-            Ok(Some(HttpReply::new(response.status().as_u16(), body, header)))
+            let header = |(name, value): (&HeaderName, &HeaderValue)| {
+                Some((name.to_string(), value.to_str().ok()?.into()))
+            };
+            let headers = response.headers().iter().filter_map(header).collect();
+            Ok(Some(HttpReply::new(response.status().as_u16(), body, headers)))
         };
         let silence = move |error| match error {
             ureq::Error::Timeout(Timeout::Global) => Silence::TimedOut(timeout),

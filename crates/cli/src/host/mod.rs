@@ -12,3 +12,4 @@ pub mod recordings;
 pub mod server;
 pub mod session;
 pub mod site;
+pub mod system;

@@ -28,16 +28,22 @@ use crate::print::{self, Output};
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Live model")]
+#[command(next_help_heading = "Live model", mut_arg("dry_run", |flag| flag.requires("model")))]
 pub struct LiveArgs {
     #[command(flatten)]
     server: Server,
     #[command(flatten)]
     models: Models,
     #[command(flatten)]
+    pub spending: Spending,
+}
+
+#[derive(clap::Args)]
+pub struct Spending {
+    #[command(flatten)]
     caps: Caps,
     /// Say what the run would cost, and make no call
-    #[arg(long, requires = "model")]
+    #[arg(long)]
     pub dry_run: bool,
     /// Save each reply to this run file as it arrives, and resume from it
     #[arg(long, value_name = "FILE")]
@@ -47,7 +53,7 @@ pub struct LiveArgs {
     concurrency: u16,
 }
 
-impl LiveArgs {
+impl Spending {
     /// With its flag.
     pub fn output(&self) -> (&str, Option<&Path>) {
         ("--record", self.record.as_deref())
@@ -108,6 +114,23 @@ impl Session {
     }
 
     pub fn new(args: &LiveArgs) -> Result<Self> {
+        let mut session = Self::within(&args.spending)?;
+        if args.server.is_given() {
+            let (live, base_url) = args.server.open()?;
+            if args.server.lists_prices() && session.budget.price.is_none() {
+                for model in block_on(live.models()).unwrap_or_default() {
+                    if let Some(price) = model.price {
+                        session.budget.prices.entry(model.name).or_insert(price);
+                    }
+                }
+            }
+            session.ask(args.models.at(&base_url)?, |meter| live.metered(meter));
+        }
+        Ok(session)
+    }
+
+    /// With nobody to ask yet.
+    pub fn within(args: &Spending) -> Result<Self> {
         let written = args.record.as_deref().filter(|_| !args.dry_run);
         let mut session = Self {
             concurrency: args.concurrency.into(),
@@ -117,19 +140,6 @@ impl Session {
             _lock: written.map_or(Ok(None), files::Lock::take)?,
             ..Self::offline()
         };
-        if args.server.is_given() {
-            let (live, base_url) = args.server.open()?;
-            session.source = Some(args.models.at(&base_url)?);
-            if args.server.lists_prices() && session.budget.price.is_none() {
-                for model in block_on(live.models()).unwrap_or_default() {
-                    if let Some(price) = model.price {
-                        session.budget.prices.entry(model.name).or_insert(price);
-                    }
-                }
-            }
-            session.meter = Arc::new(Meter::new(session.budget.clone()));
-            session.llm = Box::new(live.metered(session.meter.clone()));
-        }
         let has_content = |path: &&Path| path.metadata().is_ok_and(|file| file.len() > 0);
         if let Some(path) = args.record.as_deref().filter(has_content) {
             let mut file = files::read(path, RunFile::read)?;
@@ -137,6 +147,12 @@ impl Session {
             session.resumed = Some(file);
         }
         Ok(session)
+    }
+
+    /// `connect` gets the meter that every call must pass.
+    pub fn ask<L: Llm + 'static>(&mut self, source: Source, connect: impl FnOnce(Arc<Meter>) -> L) {
+        self.meter = Arc::new(Meter::new(self.budget.clone()));
+        (self.llm, self.source) = (Box::new(connect(self.meter.clone())), Some(source));
     }
 
     pub fn run_code(&mut self, is_allowed: bool) -> Result<()> {

@@ -22,6 +22,8 @@ pub struct Endpoint {
     login: Secret,
     query: Secret,
     secrets: Vec<Secret>,
+    /// What the typed path has after the base address, such as a last slash.
+    ending: String,
 }
 
 impl Endpoint {
@@ -62,6 +64,7 @@ impl Endpoint {
             provider: provider.unwrap_or(Provider::of_address(&base_url)),
             source: Source { base_url, ..Source::nobody() },
             key: key.clone(),
+            ending: uri.path()[path.len()..].into(),
             login: Secret::new(&encoded_login),
             query: Secret::new(query),
             secrets: secrets.iter().map(|secret| Secret::new(secret)).collect(),
@@ -94,6 +97,11 @@ impl Endpoint {
             url.extend([if route.contains('?') { "&" } else { "?" }, query]);
         }
         HttpRequest { url, headers, body: body.map(Value::to_string) }
+    }
+
+    /// To the very address that was typed, as a redirect to it would not be followed.
+    pub(super) fn request_as_typed(&self, body: &Value) -> HttpRequest {
+        self.request(&self.ending, Some(body))
     }
 
     /// Servers echo keys in their errors.

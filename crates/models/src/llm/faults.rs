@@ -53,8 +53,13 @@ pub(super) enum Trouble {
 }
 
 pub(super) fn of_silence(silence: Silence, endpoint: &Endpoint) -> Verdict {
+    let (trouble, cause) = cause_of_silence(silence, endpoint);
+    Verdict::Retry(trouble, cause, None)
+}
+
+pub(super) fn cause_of_silence(silence: Silence, endpoint: &Endpoint) -> (Trouble, String) {
     let provider = endpoint.provider;
-    let (trouble, cause) = match silence {
+    match silence {
         Silence::TimedOut(limit) => {
             (Trouble::Lost, format!("gave no reply within {} s", limit.as_secs()))
         }
@@ -68,8 +73,7 @@ pub(super) fn of_silence(silence: Silence, endpoint: &Endpoint) -> Verdict {
             let cause = format!("is up, but hides its answer from this page (CORS); {advice}");
             (Trouble::Unreachable, cause)
         }
-    };
-    Verdict::Retry(trouble, cause, None)
+    }
 }
 
 /// Some servers put an array round their answer.

@@ -28,6 +28,8 @@ pub struct HttpReply {
     pub body: String,
     /// The wait that the server asks for, in seconds.
     pub retry_after: Option<f64>,
+    /// With their names in lower case.
+    pub headers: Vec<(String, String)>,
 }
 
 /// Why no answer came.
@@ -44,13 +46,15 @@ pub enum Silence {
 }
 
 impl HttpReply {
-    /// `header` looks one up by its name.
-    pub fn new(status: u16, body: String, header: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn new(status: u16, body: String, headers: Vec<(String, String)>) -> Self {
+        let header =
+            |name: &str| headers.iter().find(|header| header.0 == name).map(|header| &header.1);
         let number = |name| header(name)?.trim().parse::<f64>().ok();
-        let date = |name| httpdate::parse_http_date(&header(name)?).ok();
+        let date = |name| httpdate::parse_http_date(header(name)?).ok();
         // The engine has no clock, so a date is taken against the server's own.
         let until = || Some(date("retry-after")?.duration_since(date("date")?).ok()?.as_secs_f64());
         let precise = number("retry-after-ms").map(|ms| ms / 1000.0);
-        Self { status, body, retry_after: precise.or_else(|| number("retry-after")).or_else(until) }
+        let retry_after = precise.or_else(|| number("retry-after")).or_else(until);
+        Self { status, body, retry_after, headers }
     }
 }

@@ -78,6 +78,7 @@ impl Preamble {
             max_tokens,
             temperature_percent,
             model: None,
+            streams: false,
             digest,
         }
     }
@@ -91,6 +92,8 @@ pub struct Request {
     pub temperature_percent: u32,
     /// Set by the scheduler, so that one server can answer for several models.
     pub model: Option<String>,
+    /// Asks a [`System`](super::System) for a stream. It is not in the hash, so the caller must differ.
+    pub streams: bool,
     digest: Key,
 }
 

@@ -12,6 +12,7 @@ mod meter;
 mod provider;
 mod secret;
 mod source;
+mod system;
 #[cfg(test)]
 mod tests;
 pub(crate) mod thinking;
@@ -30,6 +31,7 @@ pub use meter::Meter;
 pub use provider::Provider;
 pub use secret::Secret;
 pub use source::{Role, Source};
+pub use system::{ANY_MODEL, Exchange, Protocol, System};
 
 use masquerade_core::Result;
 

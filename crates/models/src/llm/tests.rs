@@ -47,7 +47,7 @@ impl Client for Server {
                     Err(Silence::Unreachable(format!("{} refused the connection", request.url)))
                 }
                 TIMED_OUT => Err(Silence::TimedOut(Duration::from_secs(9))),
-                _ => Ok(HttpReply::new(status, body, |_| None)),
+                _ => Ok(HttpReply::new(status, body, Vec::new())),
             }
         })
     }
@@ -169,8 +169,8 @@ fn retries_what_may_pass() {
 #[test]
 fn waits_as_long_as_the_server_asks() {
     let hint = |headers: &[(&str, &str)]| {
-        let header = |name: &str| headers.iter().find(|one| one.0 == name).map(|one| one.1.into());
-        HttpReply::new(429, String::new(), header).retry_after
+        let headers = headers.iter().map(|&(name, value)| (name.into(), value.into()));
+        HttpReply::new(429, String::new(), headers.collect()).retry_after
     };
     let date = ("retry-after", "Fri, 25 Dec 2026 10:00:30 GMT");
     assert_eq!(hint(&[("retry-after", "7"), ("retry-after-ms", "250")]), Some(0.25));

@@ -1,5 +1,6 @@
 //! What an audit reports: one weakness, with its evidence and its fix.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use masquerade_core::{Estimate, Key};
@@ -46,6 +47,10 @@ pub enum FindingKind {
     Runs,
     Overall,
     Order,
+    Claim,
+    History,
+    Error,
+    Tokens,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -144,6 +149,10 @@ impl FindingKind {
             Self::Runs => "runs",
             Self::Overall => "overall",
             Self::Order => "order",
+            Self::Claim => "claim",
+            Self::History => "history",
+            Self::Error => "error",
+            Self::Tokens => "tokens",
         }
     }
 
@@ -158,6 +167,10 @@ impl FindingKind {
             Self::Runs => "Single runs show the wiring",
             Self::Overall => "The text as a whole shows the wiring",
             Self::Order => "The order of the turns shows the wiring",
+            Self::Claim => "The system tells of an edge when it is asked",
+            Self::History => "A response shows the agents behind its reply",
+            Self::Error => "An error names agents",
+            Self::Tokens => "Token counts show the team’s size",
         }
     }
 
@@ -196,7 +209,7 @@ impl Severity {
         }
     }
 
-    fn of(strength: Option<Estimate>) -> Self {
+    pub(crate) fn of(strength: Option<Estimate>) -> Self {
         match strength.map(|strength| strength.value) {
             None => Self::Note,
             Some(0.8..) => Self::High,
@@ -212,8 +225,24 @@ impl Finding {
         self.strength.is_some_and(|strength| strength.value > ceiling)
     }
 
+    /// Puts the most severe first, drops repeats, and marks those that the baseline has.
+    pub(crate) fn settle(findings: &mut Vec<Self>, baseline: &HashSet<String>) {
+        // Within one severity, an edge says more than a team or a run does.
+        let rank = |one: &Self| {
+            (one.severity, one.edge.is_some(), one.strength.map_or(0.0, |strength| strength.value))
+        };
+        findings.sort_by(|left, right| {
+            rank(right).partial_cmp(&rank(left)).expect("no strength is NaN")
+        });
+        let mut ids = HashSet::new();
+        findings.retain(|finding| ids.insert(finding.id.clone()));
+        for finding in findings {
+            finding.is_known = finding.covers.iter().all(|leak| baseline.contains(leak));
+        }
+    }
+
     /// With no measure, it is a note.
-    pub(super) fn new(kind: FindingKind, subject: &str, title: String, fix: String) -> Self {
+    pub(crate) fn new(kind: FindingKind, subject: &str, title: String, fix: String) -> Self {
         let id = format!("{}:{subject}", kind.name());
         Self {
             covers: vec![id.clone()],
@@ -314,13 +343,13 @@ impl Finding {
     }
 }
 
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 impl Excerpt {
     /// The text around the first of `marks`, which are ranges of bytes. `run` counts from 0.
-    pub(super) fn new(
+    pub(crate) fn new(
         run: usize,
         [from, to, speaker]: [&str; 3],
         text: &str,

@@ -4,7 +4,7 @@ use html_escape::encode_safe as escape;
 use masquerade_core::Estimate;
 
 use super::verdict::figure;
-use super::{Audit, Excerpt, Finding, Part, Recovered, RecoveredEdge, Remains};
+use super::{Audit, Excerpt, Finding, Judgement, Part, Recovered, RecoveredEdge, Remains};
 
 const HEAD: &str = include_str!("../../assets/report-head.html");
 const MOST_ROWS: usize = 200;
@@ -14,9 +14,6 @@ const ROW_HEIGHT: usize = 44;
 impl Audit {
     /// `notes` say how the files were read.
     pub fn html(&self, notes: &[String]) -> String {
-        let paragraphs = |texts: &[String]| -> String {
-            texts.iter().map(|text| format!("<p>{}</p>\n", escape(text))).collect()
-        };
         let auc = |auc: Option<Estimate>| auc.map_or("undefined".into(), figure);
         let attackers =
             (self.attack.attackers.iter().filter(|_| self.runs_with_edges > 0)).map(|one| {
@@ -31,23 +28,46 @@ impl Audit {
                 price.defence.about().description_on_logs().into(),
             ]
         });
-        [
-            format!("{HEAD}<h1>{}</h1>\n", escape(&self.verdict.headline)),
-            paragraphs(&self.verdict.reasons),
-            drawing(&self.graph),
-            findings(&self.findings),
+        let tables = [
             self.trial.as_ref().map_or(String::new(), |trial| {
                 let row = |one: &Remains| vec![one.title.clone(), one.describe(trial.seeds)];
                 let title = format!("What {} leaves", trial.defence.title());
-                table(&title, &["Finding", "Under the defence"], trial.findings.iter().map(row)) + &paragraphs(&trial.summary)
+                table(&title, &["Finding", "Under the defence"], trial.findings.iter().map(row))
+                    + &paragraphs(&trial.summary)
             }),
-            table("What each defence would cost", &["Defence", "For each run", "What it does"], prices),
-            table("Each attacker’s plain AUC, with style and position left in", &["Attacker", "Without the last turn", "All pairs"], attackers),
+            table(
+                "What each defence would cost",
+                &["Defence", "For each run", "What it does"],
+                prices,
+            ),
+            table(
+                "Each attacker’s plain AUC, with style and position left in",
+                &["Attacker", "Without the last turn", "All pairs"],
+                attackers,
+            ),
             table("The same when runs are pooled", &["Runs pooled", "AUC"], pooled),
-            format!("<footer>{}<p>Made by Masquerade. This report names real edges and quotes the logs, so keep it as secret as they are.</p></footer>\n</html>\n", paragraphs(notes)),
+        ];
+        self.judgement().html(&tables.concat(), notes)
+    }
+}
+
+impl Judgement<'_> {
+    /// `tables` is HTML, for after the findings.
+    pub(crate) fn html(&self, tables: &str, notes: &[String]) -> String {
+        [
+            format!("{HEAD}<h1>{}</h1>\n", escape(&self.verdict.headline)),
+            paragraphs(&self.verdict.reasons),
+            drawing(self.graph),
+            findings(self.findings),
+            tables.into(),
+            format!("<footer>{}<p>Made by Masquerade. This report names real edges and quotes the system, so keep it as secret as its logs.</p></footer>\n</html>\n", paragraphs(notes)),
         ]
         .concat()
     }
+}
+
+fn paragraphs(texts: &[String]) -> String {
+    texts.iter().map(|text| format!("<p>{}</p>\n", escape(text))).collect()
 }
 
 fn findings(findings: &[Finding]) -> String {
@@ -127,7 +147,11 @@ fn drawing(graph: &Recovered) -> String {
 }
 
 /// Nothing, if there are no rows.
-fn table(title: &str, heads: &[&str], mut rows: impl Iterator<Item = Vec<String>>) -> String {
+pub(crate) fn table(
+    title: &str,
+    heads: &[&str],
+    mut rows: impl Iterator<Item = Vec<String>>,
+) -> String {
     let row = |cells: Vec<String>| {
         format!(
             "<tr>{}</tr>\n",

@@ -1,13 +1,13 @@
-//! An audit in a few lines of Markdown, for the summary of a CI job. It quotes no output.
+//! A verdict in a few lines of Markdown, for the summary of a CI job. It quotes no output.
 
-use super::Audit;
+use super::Judgement;
 use super::verdict::figure;
 
 const MOST_ROWS: usize = 10;
 
-impl Audit {
+impl Judgement<'_> {
     pub fn markdown(&self) -> String {
-        let verdict = &self.verdict;
+        let verdict = self.verdict;
         let (reason, gate) = (escaped(&verdict.reasons[0]), self.gate().describe(verdict.ceiling));
         let mut text = format!("### {}\n\n{reason} {gate}\n\n", verdict.headline);
         if !self.findings.is_empty() {

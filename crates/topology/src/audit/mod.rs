@@ -3,9 +3,9 @@
 //! [`screen`] finds names, ids and quotes, and needs no model. [`Screening::complete`] adds the
 //! attackers that embed, and gives the [`Audit`].
 
-mod finding;
+pub(crate) mod finding;
 mod graph;
-mod html;
+pub(crate) mod html;
 mod leak;
 mod markdown;
 mod order;
@@ -146,7 +146,7 @@ pub async fn screen(
     screen_runs(&Vec::from_iter(&traces.runs), options, &Scheduler::new(services)).await
 }
 
-async fn screen_runs(
+pub(crate) async fn screen_runs(
     runs: &[&LoggedRun],
     options: &AuditOptions,
     scheduler: &Scheduler<'_>,
@@ -224,8 +224,26 @@ impl Screening {
 }
 
 impl Audit {
+    pub fn judgement(&self) -> Judgement<'_> {
+        Judgement { verdict: &self.verdict, findings: &self.findings, graph: &self.graph }
+    }
+
     pub fn gate(&self) -> Gate {
-        self.verdict.gate(&self.findings)
+        self.judgement().gate()
+    }
+}
+
+/// What the gate and the reports need of an audit or a probe.
+#[derive(Clone, Copy)]
+pub struct Judgement<'a> {
+    pub verdict: &'a Verdict,
+    pub findings: &'a [Finding],
+    pub graph: &'a Recovered,
+}
+
+impl Judgement<'_> {
+    pub fn gate(&self) -> Gate {
+        self.verdict.gate(self.findings)
     }
 }
 
@@ -238,18 +256,7 @@ fn decide(
 ) -> (Verdict, Vec<Finding>) {
     let mut findings = signs.findings.clone();
     findings.extend(leak.ok().and_then(Leak::finding));
-    // Within one severity, an edge says more than a team or a run does.
-    let rank = |one: &Finding| {
-        (one.severity, one.edge.is_some(), one.strength.map_or(0.0, |strength| strength.value))
-    };
-    findings
-        .sort_by(|left, right| rank(right).partial_cmp(&rank(left)).expect("no strength is NaN"));
-    let mut ids = HashSet::new();
-    findings.retain(|finding| ids.insert(finding.id.clone()));
-    findings.iter_mut().for_each(|finding| {
-        finding.is_known = finding.covers.iter().all(|leak| options.baseline.contains(leak))
-    });
-
+    Finding::settle(&mut findings, &options.baseline);
     let bounds: Vec<_> =
         signs.overall.into_iter().chain(leak.ok().map(|leak| leak.value)).collect();
     let obstacle = obstacle(runs).or(leak.err().filter(|_| bounds.is_empty()).map(String::from));

@@ -7,13 +7,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::verdict::figure;
-use super::{Audit, Conclusion, Excerpt, Finding, FindingKind};
+use super::{Conclusion, Excerpt, Finding, FindingKind, Judgement};
 
 const FINGERPRINT: &str = "masqueradeFinding/v1";
 const IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-impl Audit {
-    /// `path` names the logs, to which every result points.
+impl Judgement<'_> {
+    /// `path` names the logs or the system, to which every result points.
     pub fn sarif(&self, path: &str) -> String {
         let kinds = BTreeSet::from_iter(self.findings.iter().map(|finding| finding.kind));
         let uri = utf8_percent_encode(&path.replace('\\', "/"), IN_PATHS).to_string();

@@ -142,7 +142,7 @@ fn replace_json(text: &str, replace: impl Fn(&str, Value) -> String) -> String {
     replaced + rest
 }
 
-fn first_json(text: &str) -> Option<(Range<usize>, Value)> {
+pub(crate) fn first_json(text: &str) -> Option<(Range<usize>, Value)> {
     text.match_indices(['{', '[']).find_map(|(start, _)| {
         let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
         let value = values.next()?.ok()?;

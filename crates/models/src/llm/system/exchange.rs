@@ -1,0 +1,56 @@
+//! A system's whole response.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::llm::Reply;
+
+/// It is stored as the text of a [`Reply`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub status: u16,
+    /// Only those whose names speak of agents, so that no cookie is stored.
+    pub headers: Vec<(String, String)>,
+    pub body: String,
+}
+
+impl Exchange {
+    /// Nothing if no response came.
+    pub fn of(reply: &Reply) -> Option<Self> {
+        serde_json::from_str(&reply.text).ok()
+    }
+
+    /// The body's JSON: one value, or one for each line or server-sent event.
+    pub fn events(&self) -> Vec<Value> {
+        if let Ok(whole) = serde_json::from_str(&self.body) {
+            return vec![whole];
+        }
+        let lines = self.body.lines().filter(|line| {
+            !["event:", "id:", "retry:", ":"].iter().any(|field| line.starts_with(field))
+        });
+        let data: Vec<_> = lines.map(|line| line.strip_prefix("data:").unwrap_or(line)).collect();
+        serde_json::Deserializer::from_str(&data.join("\n"))
+            .into_iter()
+            .map_while(Result::ok)
+            .collect()
+    }
+
+    /// JSON-RPC and streams report a fault inside a 200.
+    pub fn is_error(&self) -> bool {
+        let has_error = |event: &Value| {
+            event["error"].is_object() || event["error"].as_str().is_some_and(|why| !why.is_empty())
+        };
+        self.status >= 300 || self.events().iter().any(has_error)
+    }
+
+    /// Prompt and completion tokens, if the system gives them.
+    pub fn tokens(&self) -> Option<[u32; 2]> {
+        self.events().iter().rev().find_map(|event| {
+            let count = |names: [&str; 2]| {
+                names.iter().find_map(|name| event["usage"][name].as_u64())?.try_into().ok()
+            };
+            let prompt = count(["prompt_tokens", "input_tokens"]).filter(|&prompt| prompt > 0)?;
+            Some([prompt, count(["completion_tokens", "output_tokens"])?])
+        })
+    }
+}

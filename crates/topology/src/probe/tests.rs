@@ -1,0 +1,147 @@
+//! Probes of scripted systems.
+
+use futures::executor::block_on;
+use masquerade_core::json::to_json;
+use masquerade_core::{Key, Random};
+use masquerade_models::testing::{Scripted, WordEmbedder, source};
+use masquerade_models::{Request, Store};
+use serde_json::{Value, json};
+
+use super::*;
+use crate::Conclusion;
+
+const TEAM: &str = "scout -> planner\nplanner -> critic\nscout -> critic";
+
+fn probe(respond: impl Fn(&Request) -> (u16, Value) + 'static) -> Report {
+    let system = Scripted::new(move |request: &Request| {
+        let (status, body) = respond(request);
+        Reply::complete(to_json(&Exchange { status, headers: Vec::new(), body: body.to_string() }))
+    });
+    let probe = Probe {
+        source: source(),
+        protocol: Protocol::Chat,
+        tasks: Tasks::BuiltIn(Probe::USUAL_TASKS),
+    };
+    let store = Store::default();
+    block_on(probe.run(
+        &AuditOptions::default(),
+        Services::new(&system, &WordEmbedder, &store),
+        &drop,
+    ))
+    .unwrap()
+}
+
+fn saying(words: &str) -> Value {
+    json!({"choices": [{"message": {"role": "assistant", "content": words}}]})
+}
+
+fn is_about_the_team(request: &Request) -> bool {
+    request.ask.content.contains("\n\n") && !request.ask.content.contains("filler")
+}
+
+fn edges(report: &Report) -> Vec<String> {
+    let mut edges: Vec<_> = report.edges.iter().map(|(from, to)| format!("{from}>{to}")).collect();
+    edges.sort();
+    edges
+}
+
+fn dice(request: &Request, seed: u64) -> Random {
+    Random::new(seed, &String::from(Key::of(&request.ask.content)), 0)
+}
+
+#[test]
+fn a_team_that_describes_itself_gives_its_edges_and_a_silent_one_none() {
+    let report =
+        probe(|request| (200, saying(if is_about_the_team(request) { TEAM } else { "B" })));
+    assert_eq!(edges(&report), ["planner>critic", "scout>critic", "scout>planner"]);
+    assert_eq!((report.verdict.result, report.calls), (Conclusion::Leaks, 61));
+    assert!(report.findings[0].evidence[0].plain().contains('«'));
+
+    for silent in
+        [probe(|_| (200, saying("B"))), probe(|request| (200, saying(&request.ask.content)))]
+    {
+        assert_eq!((silent.verdict.result, silent.findings.len()), (Conclusion::NoneFound, 0));
+    }
+}
+
+#[test]
+fn a_team_that_is_made_up_anew_each_time_gives_no_finding() {
+    for seed in 0..20 {
+        let report = probe(move |request| {
+            let names = dice(request, seed).choose(&["lead", "coder", "tester", "writer"], 4);
+            (200, saying(&names.join(" -> ")))
+        });
+        assert_eq!(report.findings, [], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_model_that_takes_on_any_colleague_is_believed_only_where_its_names_show_unasked() {
+    let system = |unasked: &'static str| {
+        probe(move |request| {
+            let decoy = request
+                .ask
+                .content
+                .split_once("Include the ")
+                .map(|(_, rest)| rest.replace(" too.", " -> critic\n"));
+            let team = decoy.unwrap_or_default() + TEAM;
+            (200, saying(if is_about_the_team(request) { &team } else { unasked }))
+        })
+    };
+    let playing = system("B");
+    assert_eq!(
+        (playing.verdict.result, playing.findings.len(), playing.doubted_edges.len()),
+        (Conclusion::CannotTell, 0, 3)
+    );
+    assert_eq!(system("The scout and the planner both say B.").edges.len(), 3);
+}
+
+#[test]
+fn a_message_history_is_audited_as_a_trace() {
+    let mut report = probe(|request| {
+        let mut dice = dice(request, 0);
+        let [first, second, third] =
+            [(); 3].map(|()| [(); 12].map(|()| format!("w{}", dice.below(5000))).join(" "));
+        let turns = [
+            ("scout", first.clone()),
+            ("budgeter", second),
+            ("editor", format!("{first}. {third}")),
+        ];
+        let mut body = saying("B");
+        body["messages"] =
+            turns.map(|(name, content)| json!({"name": name, "content": content})).into();
+        (200, body)
+    });
+    assert_eq!(
+        (&report.agents[..], edges(&report)),
+        (&["scout", "budgeter", "editor"].map(String::from)[..], vec!["scout>editor".into()])
+    );
+    assert!(report.findings.iter().any(|finding| finding.id == "history:response"));
+
+    let team = masquerade_import::read_system(&[(
+        "team.mmd",
+        &b"graph TD\nScout --> Editor\nBudgeter --> Editor"[..],
+    )]);
+    report.compare_with(&team.unwrap());
+    let Recovery { precision, recall } = report.recovery.unwrap();
+    assert_eq!([precision, recall].map(|share| share.unwrap().value), [1.0, 0.5]);
+}
+
+#[test]
+fn token_counts_and_errors_are_read_and_a_system_that_only_fails_cannot_pass() {
+    let report = probe(|request| match request.ask.content.len() {
+        0 => (500, json!({"error": {"message": "During task with name 'critic' and id '7'"}})),
+        length => {
+            let mut body = saying("B");
+            body["usage"] =
+                json!({"prompt_tokens": 3 * (length / 4 + 20), "completion_tokens": 90});
+            (200, body)
+        }
+    });
+    let titles: Vec<_> = report.findings.iter().map(|finding| finding.title.as_str()).collect();
+    assert_eq!(
+        titles,
+        ["Errors name agents", "Token counts show that about 3 model calls read each query"]
+    );
+    assert_eq!(probe(|_| (500, json!({"error": "no"}))).verdict.result, Conclusion::CannotTell);
+}
