@@ -11,7 +11,7 @@ use masquerade_core::{Error, Result};
 use super::faults::{self, Trouble, Verdict};
 use super::live::{Known, Live};
 use super::thinking::Manner;
-use super::{Client, Finish, Llm, Preamble, Reply, Request, no_answer};
+use super::{Client, Finish, Llm, Meter, Preamble, Reply, Request, no_answer};
 
 /// The waits add up to two minutes, which outlasts a limit by the minute.
 const RETRIES: u32 = 8;
@@ -29,6 +29,7 @@ const LEAST_BYTES_A_TOKEN: usize = 2;
 
 struct Call<'a, T> {
     live: &'a Live<T>,
+    meter: &'a Meter,
     request: &'a Request,
     model: &'a str,
     most_retries: u32,
@@ -51,8 +52,18 @@ enum Attempt {
 impl<'a, T: Client> Call<'a, T> {
     pub fn new(live: &'a Live<T>, request: &'a Request, most_retries: u32) -> Self {
         let model = request.model.as_deref().unwrap_or(live.endpoint.source().model());
-        let stops = live.meter.stops();
-        Self { live, request, model, most_retries, retries: 0, lost: 0, stops, learning: None }
+        let (meter, stops) = (&*live.meter, live.meter.stops());
+        Self {
+            live,
+            meter,
+            request,
+            model,
+            most_retries,
+            retries: 0,
+            lost: 0,
+            stops,
+            learning: None,
+        }
     }
 
     pub async fn reply(mut self) -> Result<Reply> {
@@ -108,14 +119,14 @@ impl<'a, T: Client> Call<'a, T> {
                 self.learn(&manner, false);
                 (manner, doubted) = (manner.with_room(), (!is_starved).then_some(reply));
             }
-            self.live.meter.count_retry(None);
+            self.meter.count_retry(None);
         };
         Ok(Reply { adapted: manner.refused.into_iter().map(String::from).collect(), ..reply })
     }
 
     /// Sends the request in one manner, and again after any fault that may pass.
     async fn attempt(&mut self, manner: &Manner) -> Result<Attempt> {
-        let Live { endpoint, client, meter, .. } = self.live;
+        let (Live { endpoint, client, .. }, meter) = (self.live, self.meter);
         let provider = endpoint.provider;
         let body = manner.body(provider, self.request, self.model);
         let post = endpoint.request(&provider.dialect().chat_route(self.model), Some(&body));
@@ -173,7 +184,7 @@ impl<'a, T: Client> Call<'a, T> {
         let jitter = u64::from(self.request.seed() % 400);
         let backoff = Duration::from_millis((500 << self.retries) + jitter);
         let wait = self.live.client.wait(hint.unwrap_or(backoff).min(LONGEST_WAIT));
-        select(wait, pin!(self.live.meter.stopped(self.stops))).await;
+        select(wait, pin!(self.meter.stopped(self.stops))).await;
         self.retries += 1;
     }
 
@@ -182,10 +193,10 @@ impl<'a, T: Client> Call<'a, T> {
         let is_its_own =
             self.most_retries > 0 && matches!(trouble, Trouble::Broken | Trouble::Lost);
         if is_its_own && self.live.given_up.fetch_add(1, Relaxed) + 1 < MOST_GIVEN_UP {
-            self.live.meter.count_failure();
+            self.meter.count_failure();
             return Ok(Reply::failed(error.to_string()));
         }
-        Err(self.live.meter.halt(error).await)
+        Err(self.meter.halt(error).await)
     }
 
     /// `next`, unless another call has found a better manner than the one `tried` meanwhile.
@@ -237,6 +248,11 @@ impl<'a, T: Client> Call<'a, T> {
 }
 
 impl<T: Client> Live<T> {
+    /// For a call that is part of no run: it is not tried again, and its failure stops no other.
+    pub async fn ask_alone(&self, request: &Request) -> Result<Reply> {
+        Call { meter: &Meter::default(), stops: 0, ..Call::new(self, request, 0) }.reply().await
+    }
+
     /// Asks for one small reply. An error says what is wrong, and how to mend it.
     pub async fn test(&self, model: &str) -> Result<()> {
         let mut request =

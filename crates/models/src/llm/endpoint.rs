@@ -76,7 +76,7 @@ impl Endpoint {
     }
 
     /// `route` may have a query of its own.
-    pub(super) fn request(&self, route: &str, body: Option<&Value>) -> HttpRequest {
+    pub fn request(&self, route: &str, body: Option<&Value>) -> HttpRequest {
         let (key, query) = (self.key.reveal(), self.query.reveal());
         let mut headers = Vec::from_iter(match self.provider {
             _ if key.is_empty() => None,

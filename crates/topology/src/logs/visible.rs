@@ -25,7 +25,7 @@ const ANSWER_LABELS: [&str; 5] =
 const LABEL_MARKS: [char; 8] = [' ', '#', '*', '/', '[', ']', '`', ':'];
 
 /// Without thinking in tags, in labelled sections, or in the fields of JSON or a Python `repr`.
-pub(crate) fn visible(output: &str) -> String {
+pub fn visible(output: &str) -> String {
     let text = without_sections(&without_thinking(output));
     let text = replace_json(&text, |original, mut value| {
         let whole = value.clone();

@@ -22,6 +22,7 @@ use masquerade_models::{Scheduler, Services, Source};
 use serde_json::json;
 
 use self::cast::Cast;
+pub use self::names::Names;
 use self::own_words::OwnWords;
 use crate::defences::{DefenceKind, MirageOptions, Shows};
 use crate::lab::Experiment;

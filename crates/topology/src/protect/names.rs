@@ -13,7 +13,7 @@ const POINTERS: [&str; 8] =
 /// In parts.
 const LONGEST_NAME: usize = 4;
 
-pub(super) struct Names {
+pub struct Names {
     /// Each name and each telling part of it, in lower case and with nothing between the parts.
     spellings: HashSet<String>,
     /// Names such as IT, which are common words too and so count only with a capital.
