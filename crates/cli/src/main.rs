@@ -5,6 +5,7 @@
 
 mod choices;
 mod commands;
+mod guard;
 mod host;
 mod print;
 
@@ -47,6 +48,8 @@ enum Command {
     Import(import::Args),
     /// Write a system's logs as they may be published, under a defence
     Protect(protect::Args),
+    /// Stand in front of a running system, and let only its answer out
+    Guard(Box<commands::guard::Args>),
     /// Calibrate ANTAP on outcomes, and route queries
     Route(route::Args),
     /// Design a team for the query on standard input
@@ -81,6 +84,7 @@ fn main() -> ExitCode {
         Command::Probe(args) => probe::execute(&args),
         Command::Import(args) => import::execute(&args),
         Command::Protect(args) => protect::execute(&args),
+        Command::Guard(args) => commands::guard::execute(&args, cli.json),
         Command::Route(args) => route::execute(&args),
         Command::Design(args) => design::execute(&args),
         Command::Train(args) => train::execute(&args),

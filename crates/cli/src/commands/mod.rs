@@ -7,6 +7,7 @@ mod defence_flags;
 pub mod design;
 pub mod embed;
 pub mod grade;
+pub mod guard;
 pub mod import;
 mod labs;
 pub mod lesson;

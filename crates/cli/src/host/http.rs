@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 use masquerade_models::{Client, HttpReply, HttpRequest, Silence};
+use rustls::crypto::CryptoProvider;
 use ureq::config::ConfigBuilder;
 use ureq::http::{HeaderName, HeaderValue};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -13,11 +14,15 @@ use ureq::{Agent, Timeout};
 /// Enough that calls in flight together need no new handshake.
 const KEPT_CONNECTIONS: usize = 64;
 
+pub fn cryptography() -> CryptoProvider {
+    #[expect(deprecated, reason = "the other provider takes minutes to build and needs CMake")]
+    rustls::crypto::ring::default_provider()
+}
+
 /// A client that trusts the system's certificates.
 pub fn client() -> ConfigBuilder<AgentScope> {
     // This fails only if a provider is installed already.
-    #[expect(deprecated, reason = "the other provider takes minutes to build and needs CMake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = cryptography().install_default();
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
     Agent::config_builder().tls_config(tls).timeout_connect(Some(Duration::from_secs(15)))
 }

@@ -8,6 +8,13 @@ use masquerade_models::{Budget, Endpoint, Live, Price, Provider, Role, Secret, S
 use super::http::Http;
 use crate::choices::one_of;
 
+pub const MODEL_KEY: &str = "MASQUERADE_API_KEY";
+
+/// Empty if the environment lacks that variable.
+pub fn key_in(variable: &str) -> Secret {
+    Secret::new(&std::env::var(variable).unwrap_or_default())
+}
+
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("server").args(["base_url", "provider"]).multiple(true))]
@@ -61,14 +68,21 @@ impl Server {
         self.base_url.is_some() || self.provider.is_some()
     }
 
-    /// With the address as it may be shared.
-    pub fn open(&self) -> Result<(Live<Http>, String)> {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout.into())
+    }
+
+    pub fn endpoint(&self) -> Result<Endpoint> {
         let address = self.base_url.as_deref().or(self.provider.and_then(Provider::usual_address));
         let address = Secret::new(address.context("give the server's address with --base-url")?);
-        let key = Secret::new(&std::env::var("MASQUERADE_API_KEY").unwrap_or_default());
-        let endpoint = Endpoint::at(self.provider, &address, &key)?;
+        Ok(Endpoint::at(self.provider, &address, &key_in(MODEL_KEY))?)
+    }
+
+    /// With the address as it may be shared.
+    pub fn open(&self) -> Result<(Live<Http>, String)> {
+        let endpoint = self.endpoint()?;
         let base_url = endpoint.source().base_url().into();
-        Ok((Live::new(endpoint, Http::new(Duration::from_secs(self.timeout.into()))), base_url))
+        Ok((Live::new(endpoint, Http::new(self.timeout())), base_url))
     }
 
     pub fn lists_prices(&self) -> bool {

@@ -9,6 +9,8 @@ mod design;
 mod embed;
 mod files;
 mod frontier;
+mod guard;
+mod guard_support;
 mod import;
 mod lessons;
 mod mock_server;

@@ -72,7 +72,7 @@ impl MockServer {
     }
 }
 
-fn request(stream: &TcpStream) -> Option<(String, String)> {
+pub fn request(stream: &TcpStream) -> Option<(String, String)> {
     let mut reader = BufReader::new(stream);
     let mut head = String::new();
     while reader.read_line(&mut head).ok()? > 2 {}
