@@ -42,9 +42,8 @@ impl<'a> Shown<'a> {
     fn gather(&mut self, value: &'a Value, is_name: bool) {
         match value {
             Value::String(text) if is_name && words(text).len() <= LONGEST_NAME => {
-                if text.contains(char::is_alphabetic) && !is_among(ROLES, text) {
-                    self.names.insert(text.clone());
-                }
+                let is_telling = text.contains(char::is_alphabetic) && !is_among(ROLES, text);
+                self.names.extend(is_telling.then(|| text.clone()));
             }
             Value::String(text) => self.texts.push(text),
             Value::Array(items) => items.iter().for_each(|item| self.gather(item, is_name)),

@@ -112,6 +112,7 @@ mod tests {
             ("1000000000", None),
             (&"7".repeat(60), None),
             ("<think>It is 4", None),
+            (&"answer: ".repeat(2000), None),
             (&"so 1 ".repeat(20_000), None),
         ];
         check(&Typed::number(digits()), &cases);

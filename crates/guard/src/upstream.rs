@@ -7,7 +7,7 @@ use crate::{Chat, Failure};
 pub const ROUTE: &str = "/chat/completions";
 /// After these, the text is not the system's final answer.
 const UNFINISHED: [&str; 5] = ["length", "content_filter", "tool_calls", "function_call", "error"];
-/// In bytes. Finding an answer can take time by the square of the length.
+/// In bytes. It bounds the time that reading one takes.
 const LONGEST_ANSWER: usize = 64 << 10;
 
 /// An upstream's reply, none of which may leave as it is.

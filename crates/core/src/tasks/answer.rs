@@ -18,6 +18,8 @@ const DOUBTS: [&str; 9] = [
 /// What may join "answer" to the answer.
 const LINKS: [&str; 12] =
     [":", "=", ">", "\n", "- ", "– ", "is:", "is ", "is\n", "would be ", "must be ", "should be "];
+/// Each is read to the end of the reply, so a reply that loops on one would take minutes.
+const MOST_CUES: usize = 64;
 const DISSENT: &str = "I disagree";
 const CHOICE_CUES: [&str; 6] =
     ["i pick", "i choose", "i select", "go with", "choice is", "option is"];
@@ -36,7 +38,7 @@ pub fn extract_answer(reply: &str, kind: Kind) -> Option<String> {
 }
 
 fn find(reply: &str, kind: Kind) -> Option<String> {
-    for rest in after_cues(reply, kind) {
+    for rest in after_cues(reply, kind).into_iter().take(MOST_CUES) {
         let Some(&statement) = sentences(rest).first() else { continue };
         let opening = statement.split([',', ';']).next().unwrap_or_default().to_lowercase();
         let is_doubtful = DOUBTS.iter().any(|doubt| opening.replace('’', "'").contains(doubt));
