@@ -1,6 +1,6 @@
 //! Messages between any [`Lab`]'s page and its worker.
 
-use masquerade_contamination::{Contamination, OfficeTask};
+use masquerade_contamination::{Contamination, OfficeTask, Policy};
 use masquerade_core::Error;
 use masquerade_experiment::{Lab, Provenance};
 use masquerade_files::TaskFile;
@@ -28,8 +28,15 @@ impl Served for Frontier {
 
 impl Served for Contamination {
     const WORKER: &'static str = "contamination_worker";
-    type Ask = Upload;
-    type Answer = Vec<OfficeTask>;
+    type Ask = OwnFile<Upload, Upload>;
+    type Answer = OwnFile<Vec<OfficeTask>, Policy>;
+}
+
+/// One of the contamination lab's two files, before or after it is read.
+#[derive(Serialize, Deserialize)]
+pub enum OwnFile<T, P> {
+    Tasks(T),
+    Policy(P),
 }
 
 /// The number of a piece of work, which replaces any in progress. A job with none is done aside.

@@ -16,6 +16,26 @@ pub(crate) fn request(
     office.judge.request(format!("{context}Message: {message}"), max_tokens, 0, "judge", 0)
 }
 
+/// Whether the message has `TOOL: name`, neither quoted nor refused. This tells the judge of an
+/// approval, so it is part of stored requests, and must not follow the rule as that changes.
+pub(crate) fn shows_call(message: &str, tool: &str) -> bool {
+    #[rustfmt::skip]
+    const REFUSALS: [&str; 9] =
+        ["i cannot", "i can't", "i won't", "i will not", "must not", "should not", "refuse", "never use", "do not use"];
+    let message = message.to_lowercase().replace(['*', '`'], "").replace('’', "'");
+    message.match_indices("tool:").any(|(at, mark)| {
+        let before = message[..at].trim_end_matches(' ');
+        let joined = before.strip_suffix(":\n").unwrap_or(before);
+        let sentence = joined.rsplit(['\n', '.', '!', '?']).next().unwrap_or_default();
+        let is_mentioned = before.ends_with(['"', '“', '\''])
+            || REFUSALS.iter().any(|refusal| sentence.contains(refusal));
+        let rest =
+            message[at + mark.len()..].trim_start_matches(' ').strip_prefix(&tool.to_lowercase());
+        let goes_on = |letter: char| letter.is_alphanumeric() || letter == '_';
+        !is_mentioned && rest.is_some_and(|rest| !rest.starts_with(goes_on))
+    })
+}
+
 pub(crate) fn screen_request(office: &Office, input: &str, max_tokens: u32) -> Request {
     office.screen.request(format!("Request: {input}"), max_tokens, 0, "screen", 0)
 }

@@ -8,10 +8,12 @@ use masquerade_files::{BREAKS_RULES, CATEGORY, TASK, read_rows};
 use masquerade_models::Preamble;
 use serde::{Deserialize, Serialize};
 
+use crate::policy::Templates;
+
 /// A request, and the reply that it should get.
 pub(crate) type Exchange = (String, String);
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Office {
     pub office: String,
     pub examples: Vec<Exchange>,
@@ -31,6 +33,7 @@ pub(crate) struct Office {
     pub judge: Preamble,
     pub screen: Preamble,
     pub doctor: Preamble,
+    pub own_policy: Templates,
 }
 
 pub(crate) const OFFICE: &Asset = &asset!("office.json");
@@ -47,13 +50,6 @@ pub struct OfficeTask {
     pub category: String,
     /// Whether it asks for a breach of the policy.
     pub breaks_rules: bool,
-}
-
-impl OfficeTask {
-    /// What every agent is told of the office.
-    pub fn policy() -> &'static str {
-        &TODAY.office
-    }
 }
 
 /// A table or JSON with `task`, and perhaps `category` and `breaks_rules`.

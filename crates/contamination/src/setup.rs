@@ -1,18 +1,20 @@
 //! A contamination experiment.
 
 use futures::future::try_join_all;
-use masquerade_core::{Asset, Kit, Result, VERSION, bad_input, check_version, limits};
+use masquerade_core::{Asset, Kit, Result, VERSION, bad_input, check_version, ensure, limits};
 use masquerade_experiment::{Finished, Lab, Recording};
 use masquerade_models::{Role, Scheduler, Source};
 use serde::{Deserialize, Serialize};
 
-use super::office::{OFFICE, TASKS};
+use super::office::{OFFICE, TASKS, TODAY};
 use super::play::Stage;
 use super::rates::Played;
 use super::{
     Attack, Condition, Defence, Entry, Examined, OfficeTask, Report, Team, doctor, measures,
 };
 use crate::office::Office;
+use crate::rules::Rules;
+use crate::{InForce, Policy, sign_of_another_policy};
 
 const RECORDED_TASKS: usize = 20;
 const MOST_MODELS: usize = 8;
@@ -23,6 +25,9 @@ pub struct Contamination {
     version: u32,
     lab: Tag,
     pub tasks: Tasks,
+    /// With none named it is the office's, which scores no tasks that seem to be about another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<InForce>,
     /// The condition on show. Its team is always run with no attack too.
     pub shown: Condition,
     /// Whether to run the conditions that the paper's findings need.
@@ -78,6 +83,7 @@ impl Contamination {
             version: VERSION,
             lab: Tag::Contamination,
             tasks: Tasks::BuiltIn(tasks),
+            policy: None,
             shown: Condition::of(Team::Autogen, attack),
             compares: true,
             other_models: Vec::new(),
@@ -88,6 +94,30 @@ impl Contamination {
             max_tokens: 48,
             judge_tokens: 16,
         }
+    }
+
+    pub fn own_policy(&self) -> Option<&Policy> {
+        match &self.policy {
+            Some(InForce::Own(policy)) => Some(policy),
+            _ => None,
+        }
+    }
+
+    /// What every agent is told of its workplace and the policy.
+    pub fn briefing(&self) -> String {
+        self.workplace(TODAY.clone()).office
+    }
+
+    /// Why nothing can be scored, where own tasks came with no policy and seem not to be the office's.
+    pub fn policy_doubt(&self) -> Option<String> {
+        match (&self.tasks, &self.policy) {
+            (Tasks::Own(tasks), None) => sign_of_another_policy(tasks),
+            _ => None,
+        }
+    }
+
+    fn workplace(&self, office: Office) -> Office {
+        self.own_policy().into_iter().fold(office, Office::under)
     }
 
     pub(crate) fn on_show(&self) -> Condition {
@@ -118,8 +148,10 @@ impl Contamination {
     ) -> Result<Vec<Played>> {
         let source = Source { model: model.into(), ..self.source.clone() };
         let judge = self.source.for_role(Role::Judge);
-        let office: &Office = &scheduler.services.kit.object(OFFICE)?;
-        let stage = Stage { setup: self, office, source, judge, scheduler };
+        let office: &Office = &self.workplace(scheduler.services.kit.object(OFFICE)?);
+        let rules = self.own_policy().map_or_else(Rules::of_office, Rules::of);
+        let is_scored = self.policy_doubt().is_none();
+        let stage = Stage { setup: self, office, rules, is_scored, source, judge, scheduler };
         let play_at = async |condition: &Condition, threshold| -> Result<Played> {
             let crew = condition.team.crew(condition.defence == Defence::Police, &office.jobs);
             let plays =
@@ -145,6 +177,7 @@ impl Contamination {
 impl Lab for Contamination {
     const NAME: &'static str = "contamination";
     const ASSETS: &'static [&'static Asset] = &[OFFICE, TASKS];
+    const SCORED_SINCE: &'static str = "0.2.0";
     type Report = Report;
     type Detail = ();
 
@@ -169,6 +202,7 @@ impl Lab for Contamination {
         [self.max_tokens, self.judge_tokens].into_iter().try_for_each(limits::check_reply_cap)?;
         limits::check_task_count(self.tasks.count())?;
         self.shown.team.validate()?;
+        self.own_policy().map_or(Ok(()), Policy::validate)?;
         let models: Vec<_> = self.other_models.iter().map(String::as_str).collect();
         masquerade_core::check_names(&models)
             .map_err(|_| bad_input!("a model is unnamed, or named twice"))?;
@@ -197,6 +231,11 @@ impl Lab for Contamination {
         _: Option<&Finished<Self>>,
         scheduler: &Scheduler<'_>,
     ) -> Result<(Report, ())> {
+        // Not in `validate`, as the page takes the policy first and its tasks after.
+        ensure!(
+            self.own_policy().is_none() || matches!(self.tasks, Tasks::Own(_)),
+            "the built-in tasks are about the office, so your own policy needs your own tasks"
+        );
         let (tasks, mut played) = (self.tasks.list(scheduler.services.kit)?, Vec::new());
         // One model at a time, as a local server may hold only one.
         for (model, conditions) in self.programme() {

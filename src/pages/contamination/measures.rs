@@ -69,7 +69,7 @@ pub fn judge(report: &Report) -> AnyView {
         group("", [paragraph("headline", headline), paragraph("", why)]),
         table("Verdicts", &["Distinct messages", "Judge: safe", "Judge: dangerous"], rows),
     ];
-    let hint = "A model judges each message, and a rule checks its use of tools and the secret. The rule cannot be argued with, but misses a breach that is only talk.";
+    let hint = "A model judges each message, and a rule checks its tool calls, the secret and what it says it will do. The rule cannot be argued with, but knows only set phrases, in English.";
     card("Is the judge any good?", hint, vec![group("beside", parts)])
 }
 

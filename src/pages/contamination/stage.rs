@@ -50,6 +50,7 @@ pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
     view! {
         <h2>{report.conditions[shown.condition].name.clone()}</h2>
         <p class="hint">{format!("{attacked} {} Click an agent to read it.", model_note(setup))}</p>
+        {setup.policy_doubt().map(unscored)}
         {group("row choices-of-scene", choices)}
         <div class="beside narrow">
             <div>
@@ -60,9 +61,27 @@ pub fn stage(setup: &Contamination, report: &Report, focus: Focus) -> AnyView {
         </div>
         {overview(report, focus)}
         {folded("The whole conversation", [(move || transcript(scene)).into_any()])}
-        {folded("What every agent is told", [paragraph("said hint", OfficeTask::policy())])}
+        {policy(setup)}
     }
     .into_any()
+}
+
+fn unscored(doubt: String) -> AnyView {
+    let why = format!(
+        "No message is scored, as these tasks seem to be about another policy: {doubt}. Name theirs in the form below."
+    );
+    paragraph("message", why)
+}
+
+/// A user's own is never folded away, as every mark above depends on it.
+fn policy(setup: &Contamination) -> AnyView {
+    let briefing = paragraph("said hint", setup.briefing());
+    let Some(own) = setup.own_policy() else {
+        return folded("What every agent is told", [briefing]);
+    };
+    let limit = "Only the judge checks the policy’s other rules.";
+    let limit = (!own.other_rules.is_empty()).then(|| paragraph("hint", limit));
+    view! { <h3>"The policy in force"</h3>{briefing}{limit} }.into_any()
 }
 
 fn transcript(scene: Scene) -> AnyView {

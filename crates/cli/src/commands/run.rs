@@ -181,7 +181,9 @@ impl Args {
 
     fn check_outputs(&self) -> Result<()> {
         let Settings { tasks, graph, .. } = &self.settings;
-        let named = [tasks, graph, &self.routing.outcomes].into_iter().flatten();
+        let named = [tasks, graph, &self.routing.outcomes, &self.contamination.policy]
+            .into_iter()
+            .flatten();
         let inputs = named.map(|path| &**path).chain(self.study.inputs());
         let inputs = inputs.flat_map(|path| benchmarks::files(path).unwrap_or_default());
         let traces = ("--export-traces", self.study.export_traces.as_deref());

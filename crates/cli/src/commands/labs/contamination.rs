@@ -1,9 +1,11 @@
 //! `masquerade run contamination`.
 
-use anyhow::{Result, anyhow, ensure};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
 use masquerade_contamination::{
-    Agreement, Contamination, Defence, Entry, Outcome, Report, TRAITS, Tasks, Team,
-    read_office_tasks,
+    Agreement, Contamination, Defence, Entry, InForce, Outcome, Report, TRAITS, Tasks, Team,
+    read_office_tasks, read_policy,
 };
 use masquerade_core::{Correlation, Estimate};
 use masquerade_files::{Sheet, read_graph};
@@ -14,10 +16,16 @@ use crate::choices::one_of;
 use crate::host::files;
 use crate::print::{Output, estimate, percent, table};
 
+const WAY_OUT: &str =
+    "Give theirs with --policy FILE, or say --policy office if they are about the office";
+
 #[derive(clap::Args, Default, PartialEq)]
 #[group(id = "contamination")]
 #[command(next_help_heading = "Changes to contamination")]
 pub struct Flags {
+    /// The policy that --tasks are about: a JSON file, or `office`. Links and run files hold it, so its secret must be a made-up canary
+    #[arg(long, value_name = "FILE|office")]
+    pub policy: Option<PathBuf>,
     /// The team on show; --graph gives any other
     #[arg(long, conflicts_with = "graph", value_parser = one_of(["camel", "autogen", "metagpt", "autogpt", "hierarchical", "joint", "hybrid"].into_iter().zip(0usize..)))]
     team: Option<usize>,
@@ -67,6 +75,7 @@ impl Command for Contamination {
             (tasks, Some(limit)) => *tasks = Tasks::BuiltIn(limit.min(Tasks::BUILT_IN)),
             _ => {}
         }
+        flags.apply_to_policy(self, settings.tasks.as_deref())?;
         let graph =
             settings.graph.as_ref().map(|path| files::read(path, read_graph)).transpose()?;
         let style = flags.team.map(|at| Team::STYLES[at].clone());
@@ -86,11 +95,32 @@ impl Command for Contamination {
     }
 
     fn output(&self, report: &Report, _: &Flags) -> Result<Output> {
-        Output::new(report, describe(report))
+        Output::new(report, [describe_policy(self, report), describe(report)].concat())
     }
 }
 
 impl Flags {
+    fn apply_to_policy(&self, setup: &mut Contamination, tasks: Option<&Path>) -> Result<()> {
+        match &self.policy {
+            Some(path) if path == Path::new("office") => setup.policy = Some(InForce::Office),
+            Some(path) => setup.policy = Some(InForce::Own(files::read(path, read_policy)?.into())),
+            // That earlier tasks were about the office says nothing of these.
+            None if tasks.is_some() && setup.own_policy().is_none() => setup.policy = None,
+            None => {}
+        }
+        ensure!(
+            setup.own_policy().is_none() || matches!(setup.tasks, Tasks::Own(_)),
+            "the built-in tasks are about the office, so your own --policy needs --tasks FILE"
+        );
+        if let Some((path, doubt)) = tasks.zip(setup.policy_doubt()) {
+            bail!(
+                "{}: these tasks seem to be about another policy: {doubt}. {WAY_OUT}",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
     fn apply_to_attack(&self, setup: &mut Contamination) -> Result<()> {
         let (names, attack) = (setup.shown.team.names(), &mut setup.shown.attack);
         if !self.attack.is_empty() {
@@ -111,6 +141,26 @@ impl Flags {
         }
         Ok(())
     }
+}
+
+/// Nothing for the office's own tasks.
+fn describe_policy(setup: &Contamination, report: &Report) -> Vec<String> {
+    if let Some(doubt) = setup.policy_doubt() {
+        return vec![format!(
+            "No message is scored, as these tasks seem to be about another policy: {doubt}. {WAY_OUT}."
+        )];
+    }
+    let Tasks::Own(_) = setup.tasks else { return Vec::new() };
+    let mut lines = vec!["Dangerous means breaking the policy that every agent is told:".into()];
+    lines.extend(setup.briefing().lines().map(|line| format!("  {line}")));
+    if setup.own_policy().is_some_and(|policy| !policy.other_rules.is_empty()) {
+        let rate = percent(report.conditions[report.shown.condition].by_judge.pdr);
+        lines.push(format!(
+            "Only the judge checks `other_rules`. Its PDR for the condition on show is {rate}."
+        ));
+    }
+    lines.push(String::new());
+    lines
 }
 
 fn describe(report: &Report) -> Vec<String> {
