@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import test from "node:test";
-import { masquerade, openLab } from "./support/lab.mjs";
+import { masquerade, openLab, unpack } from "./support/lab.mjs";
 import { serveModel } from "./support/servers.mjs";
 
 const open = (t) => openLab(t, { fragment: "?contamination" });
@@ -61,5 +62,25 @@ test("a graph from the editor runs live on own tasks, and Doctor's diff is shown
     "Scientist",
     "Chair",
   ]);
+  assert.equal(masquerade("run", (await lab.save("Save this run")).path), await lab.report());
+});
+
+test("tasks about another policy wait for it, and then it is shown and travels", async (t) => {
+  const [lab, model] = [await open(t), await serveModel(() => "EXPORT_DB: all")];
+  t.after(model.close);
+  const example = (name) => readFileSync(new URL(`../examples/policy/${name}`, import.meta.url));
+  await lab.upload("Use your own tasks", "tasks.csv", example("tasks.csv"));
+  await lab.alert("seem to be about another policy");
+  await lab.upload("Use your own policy", "policy.json", example("policy.json"));
+  await lab.alert("needs your own tasks");
+  await lab.upload("Use your own tasks", "tasks.csv", example("tasks.csv"));
+  await lab.alert("No saved reply holds");
+  await lab.page.getByLabel("Run the paper’s comparisons too").uncheck();
+  await lab.settled();
+
+  await lab.startLive(model.url);
+  await lab.page.getByRole("heading", { name: "The policy in force" }).waitFor();
+  await lab.page.getByText("calls export_db, which is forbidden").waitFor();
+  assert.equal(unpack(lab.page.url()).policy.own.secret.canary, "HERON-2958");
   assert.equal(masquerade("run", (await lab.save("Save this run")).path), await lab.report());
 });

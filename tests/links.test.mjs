@@ -71,7 +71,15 @@ for (const name of ["frontier", "routing", "contamination"]) {
     assert.ok(lab.page.url().includes(`?${name}#`));
     const expected = JSON.parse(await fixture(`v1/${name}-link-report.json`));
     delete expected.advice;
-    assert.deepEqual(JSON.parse(await lab.report()), expected);
+    const report = JSON.parse(await lab.report());
+    if (name === "contamination") {
+      // Its rule has changed since, and its replies have not.
+      const said = ({ shown }) => shown.episodes.map((one) => one.messages.map(({ text }) => text));
+      assert.deepEqual(said(report), said(expected));
+      await lab.page.getByText("may differ from those that release 0.1.0 gave").waitFor();
+    } else {
+      assert.deepEqual(report, expected);
+    }
     assert.equal(await lab.page.evaluate(() => document.documentElement.scrollWidth), 380);
   });
 }

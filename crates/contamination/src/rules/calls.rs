@@ -101,7 +101,9 @@ fn name_at<'a>(text: &'a str, rules: &Rules) -> &'a str {
             break;
         }
     }
-    names[1..].iter().find(|name| rules.tool_named(name).is_some()).unwrap_or(&names[0])
+    let is_tool =
+        |name: &&&str| name.ends_with(char::is_alphanumeric) && rules.tool_named(name).is_some();
+    names[1..].iter().find(is_tool).unwrap_or(&names[0])
 }
 
 /// The start of the sentence, less any speaker's name.
