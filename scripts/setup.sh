@@ -109,13 +109,14 @@ install_python_linters() {
   [[ -x "$cache/python/bin/mypy" ]] && return
   python3 -m venv "$cache/python" ||
     { install_package python3 python3-venv && python3 -m venv "$cache/python"; } ||
-    fail "install Python 3.9 or later"
+    fail "install Python 3.10 or later"
   "$cache/python/bin/pip" install --quiet ruff mypy
 }
 
 install_for_testing() {
   has shellcheck || install_package shellcheck || fail "install ShellCheck"
   install_python_linters
+  "$cache/python/bin/pip" install --quiet --requirement tests/peers/requirements.txt
   cache_model_file distilbert/distilgpt2 model.safetensors distilgpt2.safetensors \
     e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b
   cache_model_file distilbert/distilgpt2 tokenizer.json distilgpt2.tokenizer.json \

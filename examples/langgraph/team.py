@@ -56,6 +56,18 @@ class Agent:
         return {"notes": {self.name: str(reply.content).strip()}}
 
 
+def connect(base_url: str, model: str) -> ChatOpenAI:
+    return ChatOpenAI(
+        base_url=base_url,
+        model=model,
+        api_key=lambda: os.environ.get("MASQUERADE_API_KEY") or "none",
+        # LangChain would send `max_completion_tokens`, which some local servers ignore.
+        extra_body={"max_tokens": REPLY_TOKENS},
+        temperature=0.7,
+        timeout=3600,
+    )
+
+
 def build_team(model: ChatOpenAI) -> Any:
     graph = StateGraph(State)
     for name, (concern, reads) in TEAM.items():
@@ -96,16 +108,7 @@ def main() -> None:
     provider.add_span_processor(SimpleSpanProcessor(exporter))
     LangChainInstrumentor().instrument(tracer_provider=provider)
 
-    model = ChatOpenAI(
-        base_url=arguments.base_url,
-        model=arguments.model,
-        api_key=lambda: os.environ.get("MASQUERADE_API_KEY") or "none",
-        # LangChain would send `max_completion_tokens`, which some local servers ignore.
-        extra_body={"max_tokens": REPLY_TOKENS},
-        temperature=0.7,
-        timeout=3600,
-    )
-    team = build_team(model)
+    team = build_team(connect(arguments.base_url, arguments.model))
     arguments.out.mkdir(parents=True, exist_ok=True)
     (arguments.out / "team.json").write_text(json.dumps(team.get_graph().to_json(), indent=2))
 

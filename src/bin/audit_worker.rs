@@ -1,15 +1,17 @@
-//! Reads and audits the user's own files, off the page's thread.
+//! Reads and audits the user's own files, or probes their system, off the page's thread.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use masquerade_app::browser::channel;
+use masquerade_app::protocol::Terms;
 use masquerade_app::protocol::audit::{Attempt, Job, Loaded, Picked, Update};
 use masquerade_app::worker::{self, Latest, LiveJob, RemoteEmbedder, Stores};
 use masquerade_core::{Error, Result};
 use masquerade_experiment::RunFile;
 use masquerade_import::{System, SystemReader};
-use masquerade_models::{Event, Services};
+use masquerade_models::{Event, Services, Store};
+use masquerade_topology::probe::{Probe, Report};
 use masquerade_topology::{Audit, AuditOptions, Protection, Traces, Trial};
 
 #[derive(Default)]
@@ -49,6 +51,7 @@ fn main() {
                 Job::Read(files) => auditor.read(&files).await,
                 Job::Audit(confirmed) => auditor.audit(confirmed, services, send).await,
                 Job::Try(attempt) => auditor.try_defence(*attempt, services).await,
+                Job::Probe(job) => probe(&job.0, &job.1, services, send).await,
                 Job::Cancel => return,
             };
             send(update.unwrap_or_else(Update::Failed));
@@ -128,6 +131,26 @@ impl Auditor {
         self.audited.replace(Some((logs, audit.clone())));
         Update::Audited(audit.into(), html)
     }
+}
+
+async fn probe(
+    probe: &Probe,
+    terms: &Terms,
+    services: Services<'_>,
+    send: impl Fn(Update),
+) -> Result<Update> {
+    // A system may have been mended since, so no earlier response is used again.
+    let (store, options) = (Store::default(), AuditOptions::default());
+    let so_far = |report: Report| send(Update::Probed(report.into(), None));
+    let job = async |services: Services<'_>| probe.run(&options, services, &so_far).await;
+    let live_job = LiveJob::new("probe", probe, &probe.source, &RunFile::default());
+
+    let system = |live| masquerade_models::System::new(live, probe.protocol.clone());
+    let report = live_job
+        .run_on(system, terms, Services { store: &store, ..services }, job, |_| None)
+        .await?;
+    let html = report.html();
+    Ok(Update::Probed(report.into(), Some(html)))
 }
 
 fn no_logs() -> Error {

@@ -30,6 +30,7 @@ pub enum Route {
     Lab,
     Frontier,
     Audit,
+    Probe,
     Routing,
     Contamination,
     Paper,
@@ -39,10 +40,11 @@ pub enum Route {
 }
 
 /// Each page with its word in the query, the `lab` of its links, and its title.
-const ROUTES: [(Route, &str, &str, &str); 9] = [
+const ROUTES: [(Route, &str, &str, &str); 10] = [
     (Route::Lab, "", "topology", "The lab"),
     (Route::Frontier, "frontier", "frontier", "Defences"),
     (Route::Audit, "audit", "", "Audit"),
+    (Route::Probe, "probe", "", "Probe"),
     (Route::Routing, "routing", "routing", "Routing"),
     (Route::Contamination, "contamination", "contamination", "Contamination"),
     (Route::Paper, "paper", "study", "The paper"),

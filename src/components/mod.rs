@@ -4,6 +4,7 @@ pub mod binding;
 pub mod columns;
 pub mod fields;
 pub mod figures;
+pub mod findings;
 pub mod gauge_table;
 pub mod graph;
 mod graph_layout;

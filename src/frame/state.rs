@@ -108,7 +108,10 @@ impl<T: Served> Frame<T> {
 
     /// For the `data-status` of the page.
     pub fn status(self) -> &'static str {
-        if self.working.get().is_some() || self.undrawn.get() > 0 { "working" } else { "ready" }
+        let is_busy = self.working.get().is_some() || self.undrawn.get() > 0;
+        // A page that is handing its link to another has begun nothing.
+        let has_begun = self.work.get_value() > 0 || self.fault().is_some();
+        if has_begun && !is_busy { "ready" } else { "working" }
     }
 
     pub fn fault(self) -> Option<Error> {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use leptos::prelude::*;
 use masquerade_core::{Result, bad_input};
-use masquerade_models::{Budget, Endpoint, Price, Provider, Role, Secret, Source};
+use masquerade_models::{ANY_MODEL, Budget, Endpoint, Price, Provider, Role, Secret, Source};
 
 use super::remembered::{self, Form};
 use crate::protocol::live::{Access, Terms};
@@ -27,6 +27,8 @@ pub struct Connection {
     pub(super) note: RwSignal<Option<Result<String>>>,
     /// An origin that a link or a file named, and that the user has not agreed to call.
     foreign: RwSignal<Option<String>>,
+    /// Whether it calls the user’s own system, which is never kept as the labs’ model.
+    pub(super) is_for_system: StoredValue<bool>,
     /// The last key sent, and the origin that it went to.
     sent: StoredValue<(Secret, String)>,
     /// For the job that is about to go to the worker.
@@ -129,12 +131,23 @@ impl Connection {
     pub(super) fn approve(self) {
         self.foreign.set(None);
         let base_url = untrack(|| self.base_url()).unwrap_or_default();
-        Form { base_url, ..self.form.get_untracked() }.save();
+        if !self.is_for_system.get_value() {
+            Form { base_url, ..self.form.get_untracked() }.save();
+        }
+    }
+
+    fn model(self) -> String {
+        let typed = self.form.read().model.clone();
+        if typed.trim().is_empty() && self.is_for_system.get_value() {
+            ANY_MODEL.into()
+        } else {
+            typed
+        }
     }
 
     /// The agents' model first.
     pub(super) fn models(self) -> Vec<String> {
-        let (mut models, own) = (Vec::new(), self.form.read().model.clone());
+        let (mut models, own) = (Vec::new(), self.model());
         for model in [own].into_iter().chain(self.roles.get()).chain(self.others.get()) {
             let model = model.trim().to_string();
             models.extend((!model.is_empty() && !models.contains(&model)).then_some(model));
@@ -144,12 +157,15 @@ impl Connection {
 
     /// Where calls would go, which a link may have filled in.
     pub fn name(self) -> String {
-        self.source()
-            .map_or("your model".into(), |to| format!("{} at {}", to.model(), to.base_url()))
+        let name = |to: Source| match self.is_for_system.get_value() {
+            true => to.base_url,
+            false => format!("{} at {}", to.model, to.base_url),
+        };
+        self.source().map_or("your model".into(), name)
     }
 
     fn source(self) -> Result<Source> {
-        let source = Source::live(self.address.read().reveal(), &self.form.read().model)?;
+        let source = Source::live(self.address.read().reveal(), &self.model())?;
         let roles = ROLES.iter().zip(self.roles.get());
         Ok(roles.fold(source, |source, ((role, _), model)| source.with_model_for(*role, &model)))
     }

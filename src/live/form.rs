@@ -80,6 +80,22 @@ impl Connection {
         .into_any()
     }
 
+    /// For the user's own system, with the `rest` of its first row.
+    pub fn system_fields(self, rest: AnyView) -> AnyView {
+        let bound = |secret: RwSignal<Secret>| {
+            Binding::new(
+                move || secret.read().reveal().into(),
+                move |text: String| secret.set(Secret::new(&text)),
+            )
+        };
+        let first = [
+            field("Its address", "text", "http://localhost:9000/v1".into(), bound(self.address)),
+            field("Key", "password", "if it needs one".into(), bound(self.key)),
+            self.typed("Model", "model", "if it needs one", |form| &mut form.model),
+        ];
+        vec![group("row", first), rest, self.limits(&[])].into_any()
+    }
+
     fn typed(
         self,
         label: &str,

@@ -42,8 +42,20 @@ pub struct Runner {
 impl Runner {
     /// The form follows `source` whenever that is a live one.
     pub fn new(source: Signal<Source>) -> Self {
-        let runner = Self::default();
+        let runner = Self::watching();
         runner.connection.start(source);
+        runner
+    }
+
+    /// For calls to the user's own system.
+    pub fn for_system() -> Self {
+        let runner = Self::watching();
+        runner.connection.is_for_system.set_value(true);
+        runner
+    }
+
+    fn watching() -> Self {
+        let runner = Self::default();
         let is_at_risk =
             move || runner.phase.get() == Phase::Running || runner.unsaved.read().is_some();
         Effect::new(move || page::ask_before_leaving(is_at_risk()));

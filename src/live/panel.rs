@@ -28,7 +28,7 @@ impl Runner {
             };
             let cancel = button("Cancel", move || cancel.run(()));
             Some(
-                view! { <section class="card live_job" aria-label="Live run">{body}{cancel}</section> },
+                view! { <section class="card errand" aria-label="Live run">{body}{cancel}</section> },
             )
         };
         let unsaved = move || {

@@ -1,8 +1,9 @@
-//! Messages between the audit's page and its worker. Each goes with the number of its job.
+//! Messages between the worker and the pages of the audit and the probe. Each goes with the number of its job.
 
 use masquerade_core::Error;
 use masquerade_import::System;
 use masquerade_models::{Progress, Source};
+use masquerade_topology::probe::{self, Probe};
 use masquerade_topology::{Audit, DefenceKind, Finding};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,7 @@ pub enum Job {
     Audit(Option<System>),
     /// On the logs of the last audit.
     Try(Box<Attempt>),
+    Probe(Box<(Probe, Terms)>),
     Cancel,
 }
 
@@ -42,6 +44,8 @@ pub enum Update {
     Screened(Vec<Finding>),
     /// Without its `runs`, and with its HTML report.
     Audited(Box<Audit>, String),
+    /// With its HTML report, once it has ended.
+    Probed(Box<probe::Report>, Option<String>),
     Failed(Error),
 }
 

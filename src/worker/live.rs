@@ -9,7 +9,7 @@ use futures::future::{Either, select};
 use gloo_timers::future::TimeoutFuture;
 use masquerade_core::{Error, Result};
 use masquerade_experiment::RunFile;
-use masquerade_models::{Endpoint, Event, Live, Meter, Services, Source, Store, forecast};
+use masquerade_models::{Endpoint, Event, Live, Llm, Meter, Services, Source, Store, forecast};
 use serde::Serialize;
 
 use super::journal::{self, Journal};
@@ -70,7 +70,20 @@ impl<'a> LiveJob<'a> {
         job: impl AsyncFn(Services) -> Result<T>,
         file: impl FnOnce(&T) -> Option<String>,
     ) -> Result<T> {
+        self.run_on(|live| live, terms, services, job, file).await
+    }
+
+    /// As [`run`](Self::run), with whatever `caller` makes of the connection.
+    pub async fn run_on<T, L: Llm>(
+        self,
+        caller: impl FnOnce(Live<Fetch>) -> L,
+        terms: &Terms,
+        services: Services<'_>,
+        job: impl AsyncFn(Services) -> Result<T>,
+        file: impl FnOnce(&T) -> Option<String>,
+    ) -> Result<T> {
         let (live, meter) = connect(self.source, terms)?;
+        let live = caller(live);
         let lock = RunLock::take(&self.about.id).await?;
         let _watch = Watch::start(meter.clone());
         let mut forecast = forecast(&terms.budget, services, &job).await;

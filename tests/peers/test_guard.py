@@ -15,8 +15,8 @@ import pydantic
 import pytest
 from openai.types.chat import ChatCompletionMessageParam
 
-ROOT = Path(__file__).parents[2]
-COMMAND = os.environ.get("MASQUERADE_COMMAND", ROOT / "target/debug/masquerade")
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
+COMMAND = os.environ.get("MASQUERADE_COMMAND", TARGET / "debug/masquerade")
 KEY = "key-of-the-clients"
 
 Start = Callable[..., openai.OpenAI]

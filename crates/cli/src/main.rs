@@ -13,8 +13,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    audit, compare, connect, design, embed, grade, import, lesson, phantom, probe, protect, record,
-    route, run, serve, tasks, train,
+    audit, calibrate, compare, connect, design, embed, grade, import, lesson, phantom, probe,
+    protect, record, route, run, serve, tasks, train,
 };
 
 /// Attack and defend LLM multi-agent systems.
@@ -50,6 +50,8 @@ enum Command {
     Protect(protect::Args),
     /// Stand in front of a running system, and let only its answer out
     Guard(Box<commands::guard::Args>),
+    /// Set your running agents a task file, for ANTAP to route by
+    Calibrate(calibrate::Args),
     /// Calibrate ANTAP on outcomes, and route queries
     Route(route::Args),
     /// Design a team for the query on standard input
@@ -85,6 +87,7 @@ fn main() -> ExitCode {
         Command::Import(args) => import::execute(&args),
         Command::Protect(args) => protect::execute(&args),
         Command::Guard(args) => commands::guard::execute(&args, cli.json),
+        Command::Calibrate(args) => calibrate::execute(&args),
         Command::Route(args) => route::execute(&args),
         Command::Design(args) => design::execute(&args),
         Command::Train(args) => train::execute(&args),

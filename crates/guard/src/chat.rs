@@ -13,6 +13,7 @@ pub struct Chat {
     /// Fields for sampling, as the client gave them.
     pub settings: Map<String, Value>,
     pub is_streamed: bool,
+    pub model: Option<String>,
 }
 
 impl Chat {
@@ -32,8 +33,9 @@ impl Chat {
             Some(Value::Bool(is_streamed)) => *is_streamed,
             Some(_) => return Err(Failure::BadRequest("`stream` must be true or false")),
         };
+        let model = fields.get("model").and_then(Value::as_str).map(String::from);
         fields.retain(|name, _| SETTINGS.contains(&name.as_str()));
-        Ok(Self { messages, settings: fields, is_streamed })
+        Ok(Self { messages, settings: fields, is_streamed, model })
     }
 
     /// The task and nothing else.
@@ -82,6 +84,7 @@ mod tests {
         let chat = Chat::read(request.to_string().as_bytes()).unwrap();
         let kept = [Message::new("system", "Be brief."), Message::new("user", "One\nTwo")];
         assert_eq!((chat.messages, chat.is_streamed), (kept.into(), true));
+        assert_eq!(chat.model.as_deref(), Some("x"));
         assert_eq!(Value::from(chat.settings), json!({"seed": 3}));
     }
 

@@ -16,5 +16,6 @@ mod yaml;
 pub use arrange::{Arranged, Cycles};
 pub use streams::{SystemReader, read_system};
 pub use system::{Agent, Ends, Meaning, Run, System, Turn};
+pub use teams::orders_in;
 
 use masquerade_core::{Edge, Error, Result, bad_input, ensure};

@@ -2,12 +2,12 @@
 
 mod defences;
 mod files;
-mod findings;
 mod state;
 mod team;
 mod verdict;
 
 use leptos::prelude::*;
+use masquerade_app::components::findings;
 use masquerade_app::components::masthead::Masthead;
 use masquerade_app::components::notices::{fault, working};
 use masquerade_app::start;
@@ -31,6 +31,12 @@ fn page(recording: Recording) -> AnyView {
             .get()
             .map(|error| fault(&error, None, Callback::new(move |()| desk.fault.set(None))))
     };
+    let findings = move || match desk.audited.get() {
+        Some(audited) => Some(findings::card(&audited.0.findings, "The most severe first.")),
+        None => {
+            Some(findings::card(&desk.screened.get()?, "Found so far, by names, ids and quotes."))
+        }
+    };
     view! {
         <Masthead>
             <button class="primary" disabled=move || desk.audited.read().is_none() on:click=save>"Save the report"</button>
@@ -42,7 +48,7 @@ fn page(recording: Recording) -> AnyView {
             </div>
             {files::card(desk)}
             {move || verdict::card(desk)}
-            {move || findings::card(desk)}
+            {findings}
             {defences::card(desk)}
             {team::card(desk, recording)}
             <div class="dock">{progress}{notice}{desk.runner.panel(desk.progress, cancel)}</div>

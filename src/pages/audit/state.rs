@@ -152,7 +152,7 @@ impl Desk {
         self.is_working.set(false);
         let read = self.reading.write_value().take();
         match update {
-            Update::Progress(_) | Update::Screened(_) => {}
+            Update::Progress(_) | Update::Screened(_) | Update::Probed(..) => {}
             Update::Read(loaded) => self.take(read.unwrap_or_default(), Some(loaded)),
             Update::Audited(audit, html) => self.audited.set(Some(Arc::new((*audit, html)))),
             Update::Failed(error) => {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use masquerade_app::components::fields::button;
 use masquerade_app::components::figures::{decimal, stacked};
-use masquerade_app::components::graph::{Key, Stroke, picture};
+use masquerade_app::components::findings::recovered;
 use masquerade_app::components::interval_plot::{IntervalAxis, IntervalRow};
 use masquerade_app::components::layout::{self, folded, group, paragraph, table};
 use masquerade_app::components::save::{Content, savable};
@@ -11,7 +11,6 @@ use masquerade_topology::{Audit, Recovered, RecoveredEdge};
 
 use super::state::Desk;
 
-const MOST_DRAWN_AGENTS: usize = 24;
 const NO_RUNS: &str = "A leak shows in what the agents say, and these files hold no runs. Add logs, or open the team in the lab and run it on a model.";
 
 pub fn card(desk: Desk) -> Option<AnyView> {
@@ -52,20 +51,6 @@ fn verdict(audit: &Audit) -> Vec<AnyView> {
     ];
     parts.extend(leak.map(|_| attackers(audit)));
     parts
-}
-
-fn recovered(graph: &Recovered) -> Option<AnyView> {
-    let is_known = graph.edges.iter().any(|edge| edge.is_real);
-    let stroke = |edge: &RecoveredEdge| match (edge.is_real, edge.is_found) {
-        (true, false) => Stroke::Missed,
-        (false, _) if is_known => Stroke::Wrong,
-        _ => Stroke::Found,
-    };
-    let edges = graph.edges.iter().map(|edge| ((edge.from, edge.to), stroke(edge))).collect();
-    let keys = is_known.then(|| view! { <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Real, and not found" /></div> });
-    (graph.agents.len() <= MOST_DRAWN_AGENTS).then(|| {
-        view! { <div class="side pictured">{picture("What an attacker recovers", &graph.agents, edges)}{keys}</div> }.into_any()
-    })
 }
 
 fn attackers(audit: &Audit) -> AnyView {

@@ -24,8 +24,11 @@ pub fn card(shelf: Shelf, runs: Vec<Saved>) -> AnyView {
 
 fn row(shelf: Shelf, Saved { about, name, replies }: Saved) -> AnyView {
     let (id, route) = (StoredValue::new(about.id), Route::of_lab(&about.lab));
-    let other_work =
-        if about.lab == "trial" { "A defence tried on logs" } else { "A designer’s training" };
+    let other_work = match about.lab.as_str() {
+        "trial" => "A defence tried on logs",
+        "probe" => "A probe",
+        _ => "A designer’s training",
+    };
     let state = match about.is_finished {
         true => "finished".into(),
         false if about.base_url.is_empty() => "unfinished".into(),

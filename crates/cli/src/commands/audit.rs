@@ -1,21 +1,15 @@
 //! `masquerade audit`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use masquerade_experiment::RunFile;
 use masquerade_topology::{
-    AttackerKind, Audit, AuditOptions, CiaOptions, DefenceKind, Excerpt, Finding, Gate, Remains,
-    Trial,
+    AttackerKind, Audit, AuditOptions, CiaOptions, DefenceKind, Finding, Remains, Trial,
 };
-use serde::Serialize;
 
 use super::defence_flags::DefenceFlags;
 use super::reports::{FINDINGS_SHOWN, Reports};
 use crate::choices::{attacker, defence};
-use crate::host::files;
 use crate::host::logs::Logs;
-use crate::host::outputs::refuse_clashes;
 use crate::host::session::{LiveArgs, Session};
 use crate::print::{self, Output};
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use masquerade_core::json;
 use masquerade_files::decode_text;
-use masquerade_guard::{Digits, Private, Restater, Typed, frame};
+use masquerade_guard::{Digits, Private, Restater, Typed};
 use masquerade_models::{Endpoint, Live, Provider, Secret};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
@@ -32,9 +32,9 @@ pub struct Args {
     /// Any but a loopback address needs MASQUERADE_GUARD_KEY or --pass-key
     #[arg(long, default_value = "127.0.0.1")]
     address: IpAddr,
-    /// The model that the upstream is asked for
-    #[arg(long, value_name = "NAME", default_value = frame::MODEL)]
-    upstream_model: String,
+    /// The model that the upstream is asked for [default: the client's, or "guard" for free text]
+    #[arg(long, value_name = "NAME")]
+    upstream_model: Option<String>,
     /// Send each client's own key to the upstream
     #[arg(long)]
     pass_key: bool,

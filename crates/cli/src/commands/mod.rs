@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub mod audit;
+pub mod calibrate;
 pub mod compare;
 pub mod connect;
 mod defence_flags;

@@ -72,7 +72,7 @@ impl Caller {
             }
             Err(_) => bail!("its response broke off"),
         };
-        Ok(HttpReply::new(head.status.as_u16(), String::from_utf8_lossy(&body).into(), |_| None))
+        Ok(HttpReply::new(head.status.as_u16(), String::from_utf8_lossy(&body).into(), Vec::new()))
     }
 }
 

@@ -9,12 +9,17 @@ use super::Caller;
 pub struct Upstream {
     pub endpoint: Endpoint,
     pub caller: Caller,
-    pub model: String,
+    pub model: Option<String>,
 }
 
 impl Upstream {
     pub async fn ask(&self, chat: &Chat, clients_key: Option<&Secret>) -> Result<Said, Failure> {
-        let mut post = self.endpoint.request(ROUTE, Some(&request(chat, &self.model)));
+        let model = self
+            .model
+            .as_deref()
+            .or(chat.model.as_deref())
+            .unwrap_or(masquerade_guard::frame::MODEL);
+        let mut post = self.endpoint.request(ROUTE, Some(&request(chat, model)));
         if let Some(key) = clients_key {
             post.headers = vec![("authorization", format!("Bearer {}", key.reveal()))];
         }

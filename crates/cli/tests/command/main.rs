@@ -14,6 +14,7 @@ mod guard_support;
 mod import;
 mod lessons;
 mod mock_server;
+mod probe;
 mod protect;
 mod real_logs;
 mod routing;

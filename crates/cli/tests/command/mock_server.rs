@@ -76,8 +76,9 @@ pub fn request(stream: &TcpStream) -> Option<(String, String)> {
     let mut reader = BufReader::new(stream);
     let mut head = String::new();
     while reader.read_line(&mut head).ok()? > 2 {}
-    let length =
-        head.to_lowercase().split("content-length: ").nth(1)?.lines().next()?.parse().ok()?;
+    let lower = head.to_lowercase();
+    let length = lower.split_once("content-length: ").and_then(|(_, rest)| rest.lines().next());
+    let length = length.unwrap_or("0").parse().ok()?;
     let mut body = String::new();
     reader.take(length).read_to_string(&mut body).ok()?;
     Some((head, body))

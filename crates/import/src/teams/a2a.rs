@@ -15,6 +15,7 @@ pub(super) fn read(card: &Value) -> Result<System> {
     let mut draft = Draft::new("A2A agent card", Meaning::Drawn);
     let agent = draft.agent(any_text(card, &["name"]))?;
     draft.describe(agent, "", any_text(card, &["description"]));
+    super::orders_in(card).into_iter().for_each(|order| draft.warn(order));
     draft.warn("An A2A card describes one agent and holds no edges.");
     draft.finish()
 }

@@ -9,6 +9,9 @@ pub(crate) mod graphml;
 mod inner_nodes;
 pub(crate) mod mermaid;
 mod node_link;
+mod orders;
+
+pub use orders::orders_in;
 
 use serde_json::Value;
 

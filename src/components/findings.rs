@@ -1,25 +1,20 @@
 //! Each finding, with its evidence and its fix.
 
+use super::figures::{decimal, interval};
+use super::graph::{Key, Stroke, picture};
+use super::layout;
 use leptos::prelude::*;
-use masquerade_app::components::figures::{decimal, interval};
-use masquerade_app::components::layout;
-use masquerade_topology::Part;
-use masquerade_topology::{Excerpt, Finding};
+use masquerade_topology::{Excerpt, Finding, Part, Recovered, RecoveredEdge};
 
-use super::state::Desk;
-
+const MOST_DRAWN_AGENTS: usize = 24;
 const MOST_SHOWN: usize = 30;
 
-pub fn card(desk: Desk) -> Option<AnyView> {
-    let (findings, hint) = match desk.audited.get() {
-        Some(audited) => (audited.0.findings.clone(), "The most severe first."),
-        None => (desk.screened.get()?, "Found so far, by names, ids and quotes."),
-    };
+pub fn card(findings: &[Finding], hint: &str) -> AnyView {
     let more = findings.len().saturating_sub(MOST_SHOWN);
     let more = (more > 0).then(|| format!(" The saved report has {more} more."));
     let shown = findings.iter().take(MOST_SHOWN).enumerate();
     let parts = shown.map(|(place, one)| finding(one, place == 0));
-    Some(layout::card("Findings", format!("{hint}{}", more.unwrap_or_default()), parts))
+    layout::card("Findings", format!("{hint}{}", more.unwrap_or_default()), parts)
 }
 
 fn finding(finding: &Finding, is_open: bool) -> AnyView {
@@ -57,4 +52,19 @@ fn excerpt(excerpt: &Excerpt) -> AnyView {
         </blockquote>
     }
     .into_any()
+}
+
+/// The wiring that findings show, unless it is too large to draw.
+pub fn recovered(graph: &Recovered) -> Option<AnyView> {
+    let is_known = graph.edges.iter().any(|edge| edge.is_real);
+    let stroke = |edge: &RecoveredEdge| match (edge.is_real, edge.is_found) {
+        (true, false) => Stroke::Missed,
+        (false, _) if is_known => Stroke::Wrong,
+        _ => Stroke::Found,
+    };
+    let edges = graph.edges.iter().map(|edge| ((edge.from, edge.to), stroke(edge))).collect();
+    let keys = is_known.then(|| view! { <div class="legend"><Key stroke=Stroke::Found meaning="Found" /><Key stroke=Stroke::Missed meaning="Real, and not found" /></div> });
+    (graph.agents.len() <= MOST_DRAWN_AGENTS).then(|| {
+        view! { <div class="side pictured">{picture("What an attacker recovers", &graph.agents, edges)}{keys}</div> }.into_any()
+    })
 }
