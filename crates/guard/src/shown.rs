@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use masquerade_core::words;
+use masquerade_topology::speakers::{is_role, label};
 use serde_json::Value;
 
 use crate::upstream::Said;
@@ -11,11 +12,9 @@ use crate::upstream::Said;
 const LONGEST_NAME: usize = 6;
 /// Fields that hold names, in lower case, in the singular and with no underscore.
 const NAME_FIELDS: &str = "name role agent agentname agentid lastagent activeagent speaker sender \
-                           recipient author source from to node participant member";
+                           recipient author source from to node participant member \
+                           langgraphnode adkauthor";
 const ROLES: &str = "system developer user human assistant ai model tool function";
-const ROLE_ENDINGS: &str = "er or ist yst ian agent assistant critic judge expert lead architect";
-/// Headings that end as roles do.
-const HEADINGS: &str = "answer error number order list chapter user";
 
 #[derive(Default)]
 pub(crate) struct Shown<'a> {
@@ -49,7 +48,8 @@ impl<'a> Shown<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.gather(item, is_name)),
             Value::Object(fields) => {
                 for (field, value) in fields {
-                    if let ("agents", Value::Object(agents)) = (field.as_str(), value) {
+                    if let ("agents" | "by_agent", Value::Object(agents)) = (field.as_str(), value)
+                    {
                         self.names.extend(agents.keys().cloned());
                     }
                     let field = field.replace('_', "");
@@ -76,16 +76,12 @@ fn is_agent_id(token: &str) -> bool {
     stem.is_some_and(|stem| stem.len() > 1 && !stem.to_lowercase().starts_with("user"))
 }
 
-/// The roles that open the lines of a transcript, as in `Planner:` or `[Critic]`.
+/// The roles that open the lines of a transcript, as in `Planner:` or `[Critic]`, or that arrows join.
 fn speakers<'a>(text: &'a str, task: &str) -> BTreeSet<&'a str> {
-    let label = |line: &'a str| {
-        let (label, _) = line.split_once([':', ']'])?;
-        let label = label.trim_matches([' ', '#', '*', '-', '[']);
-        let last = label.rsplit([' ', '_']).next()?.to_lowercase();
-        let is_role = ROLE_ENDINGS.split(' ').any(|ending| last.ends_with(ending));
-        (is_role && !is_among(HEADINGS, &last) && words(label).len() <= 3).then_some(label)
-    };
-    let mut labels: BTreeSet<_> = text.lines().filter_map(label).collect();
+    let opening = text.lines().filter_map(label).map(|(speaker, _)| speaker);
+    let linked =
+        text.lines().filter(|line| line.contains("->") || line.contains('→')).flat_map(tokens);
+    let mut labels: BTreeSet<_> = opening.chain(linked).filter(|name| is_role(name)).collect();
     // The task may ask for a dialogue, and one label alone is a heading.
     labels.retain(|label| !task.to_lowercase().contains(&label.to_lowercase()));
     if labels.len() > 1 { labels } else { BTreeSet::new() }
@@ -101,6 +97,8 @@ fn a_transcript_in_the_text_shows_its_speakers() {
         ),
         (r#"[{"role": "assistant", "name": "Ada", "content": "Go."}]"#, &["Ada"]),
         ("BillingAgent read the user_agent.", &["BillingAgent"]),
+        ("researcher -> writer", &["researcher", "writer"]),
+        ("Water: 2 cups\nButter: 1 spoon", &[]),
         ("Teacher: Hello.\nDoctor: Hello.", &[]),
         ("Pros: fast.\nCons: dear.\nAuthor: Tolstoy\nAnswer: Go.", &[]),
         (r#"{"name": "Ada"}"#, &[]),

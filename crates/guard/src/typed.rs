@@ -1,6 +1,6 @@
 //! Answers from a finite set, of which only the canonical value leaves.
 
-use masquerade_core::{Kind, extract_answer, without_thinking};
+use masquerade_core::{Kind, extract_answer, sentences, without_thinking};
 use serde_json::Value;
 
 use crate::numbers::{Digits, Numbers};
@@ -10,6 +10,9 @@ use crate::{Failure, schema};
 
 /// The letters that [`extract_answer`] knows.
 const CHOICES: [&str; 10] = ["A", "B", "C", "D", "E", "F", "G", "H", "I", "J"];
+
+const REFUSALS: [&str; 6] =
+    ["sorry", "i cannot", "i can't", "unable to", "error:", "an error occurred"];
 
 pub struct Typed(Set);
 
@@ -48,37 +51,85 @@ impl Typed {
         crate::upstream::check_length(text)?;
         let (value, wanted) = match &self.0 {
             Set::Number(numbers) => {
-                let number = extract_answer(text, Kind::Number);
+                let number = number_in(text);
                 (number.and_then(|number| numbers.canonical(&number)), "number within --digits")
             }
             Set::Choice => {
                 let letter = extract_answer(text, Kind::Choice);
                 (letter.filter(|letter| CHOICES.contains(&letter.as_str())), "choice from A to J")
             }
-            Set::Json(shape) => (
-                last_json(text).and_then(|value| shape.canonical(&value)),
-                "JSON that fits --schema",
-            ),
+            Set::Json(shape) => (json_in(text, shape), "JSON that fits --schema"),
         };
         value.ok_or_else(|| Failure::withheld(format!("the upstream's reply holds no {wanted}")))
     }
 }
 
-/// The whole text, or else the last object or list in it, as those before may be drafts.
-fn last_json(text: &str) -> Option<Value> {
-    if let Ok(whole) = serde_json::from_str(text) {
-        return Some(whole);
+/// With no "the answer is", the last number counts, so those of citations, asides and refusals must not.
+fn number_in(text: &str) -> Option<String> {
+    let lower = text.to_lowercase().replace('’', "'");
+    let opening = sentences(&lower).first().copied().unwrap_or_default();
+    if REFUSALS.iter().any(|refusal| opening.contains(refusal)) && !lower.contains("answer is") {
+        return None;
     }
-    let (mut last, mut rest) = (None::<Value>, text);
+    let pieces =
+        text.split_inclusive([']', ')']).map(|piece| match piece.rsplit_once(['[', '(']) {
+            Some((before, inner)) if is_aside(before, inner) => before,
+            _ => piece,
+        });
+    extract_answer(&String::from_iter(pieces), Kind::Number)
+        .or_else(|| extract_answer(text, Kind::Number))
+}
+
+/// `inner` ends with its bracket. Brackets of a sum or of LaTeX are no aside.
+fn is_aside(before: &str, inner: &str) -> bool {
+    let is_citation = inner
+        .strip_suffix(']')
+        .is_some_and(|marks| marks.chars().all(|c| c.is_ascii_digit() || ", ".contains(c)));
+    let is_remark =
+        inner.ends_with(')') && inner.starts_with(char::is_alphabetic) && inner.contains(' ');
+    (is_citation || is_remark) && !before.ends_with('\\')
+}
+
+/// The last value that is about the schema, as those before may be drafts.
+fn json_in(text: &str, shape: &Shape) -> Option<String> {
+    if let Ok(whole) = serde_json::from_str(text) {
+        return fitted(&whole, shape).flatten();
+    }
+    let (mut last, mut has_object, mut rest) = (None, false, text);
     while let Some(start) = rest.find(['{', '[']) {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let value = values.next().and_then(Result::ok);
-        rest = &rest[start + value.as_ref().map_or(1, |_| values.byte_offset())..];
+        let Some(Ok(value)) = values.next() else {
+            // An object within a broken one is no answer, nor is a draft before it.
+            let is_broken = rest[start + 1..].trim_start().starts_with('"');
+            last = last.filter(|_| !is_broken);
+            rest = &rest[start + if is_broken { bracketed_length(&rest[start..]) } else { 1 }..];
+            continue;
+        };
+        rest = &rest[start + values.byte_offset()..];
         // After an object, the likes of [1] are citations.
-        let follows_object = last.as_ref().is_some_and(Value::is_object);
-        last = value.filter(|value| value.is_object() || !follows_object).or(last);
+        if value.is_object() || !has_object {
+            last = fitted(&value, shape).unwrap_or(last);
+        }
+        has_object |= value.is_object();
     }
     last
+}
+
+/// Nothing for an object with none of the schema's fields. Else its canonical form, if it fits.
+fn fitted(value: &Value, shape: &Shape) -> Option<Option<String>> {
+    let canonical = shape.canonical(value);
+    let has_fields = value.as_object().is_some_and(|fields| !fields.is_empty());
+    (!has_fields || canonical.as_deref() != Some("{}")).then_some(canonical)
+}
+
+/// Up to the bracket that closes the first, or else all of it.
+fn bracketed_length(text: &str) -> usize {
+    let mut depth = 0;
+    let closing = text.find(|letter| {
+        depth += i32::from("{[".contains(letter)) - i32::from("}]".contains(letter));
+        depth == 0
+    });
+    closing.map_or(text.len(), |at| at + 1)
 }
 
 #[cfg(test)]
@@ -146,5 +197,34 @@ mod tests {
             (r#"<think>{"size": 1}</think>No idea."#, None),
         ];
         check(&Typed::json(&schema, digits()).unwrap(), &cases);
+    }
+
+    #[test]
+    fn a_citation_an_aside_a_refusal_or_another_object_is_not_the_answer() {
+        let said = |text: &str| Said { text: text.into(), response: Value::Null };
+        let digits = Digits::new(9, 6).unwrap();
+        let number = |text| Typed::number(digits).value_in(&said(text)).ok();
+        for text in [
+            "The total is 42 [1].",
+            "42\n\nSources: [1] [2]",
+            "It is 42 (checked by agent 3).",
+            "[42]",
+        ] {
+            assert_eq!(number(text).as_deref(), Some("42"), "{text}");
+        }
+        assert_eq!(
+            ["Sorry, 3 agents failed.", "I cannot help. Error 429."].map(number),
+            [None, None]
+        );
+
+        let schema =
+            serde_json::json!({"type": "object", "properties": {"ok": {"type": "boolean"}}});
+        let json = |text| Typed::json(&schema, digits).unwrap().value_in(&said(text)).ok();
+        assert_eq!(
+            json(r#"{"ok": true} Trace: {"agent": "x"}"#).as_deref(),
+            Some(r#"{"ok":true}"#)
+        );
+        let wrong = [r#"{"error": "no"}"#, r#"{"ok": false, "draft": {"ok": true}, "risk": high}"#];
+        assert_eq!(wrong.map(json), [None, None]);
     }
 }

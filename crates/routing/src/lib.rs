@@ -30,7 +30,7 @@ pub use operator::{Operator, calibrate};
 pub use pool::ship;
 pub use probe::{Neighbour, Probe};
 pub use report::{Accuracy, AttackResult, Curve, Curves, Hijack, Map, Point, Profile, Report};
-pub use roster::{Listed, examine, read_roster};
+pub use roster::{Listed, check_roster, examine, read_roster};
 pub use routers::Router;
 pub use run::Routers;
 pub use setup::{Agents, Routing};

@@ -51,15 +51,18 @@ fn json_rpc_address(card: &Value) -> Option<String> {
     interfaces.filter(is_json_rpc).find_map(|one| one["url"].as_str()).map(String::from)
 }
 
-/// Sets each agent every task. A call that fails is a missing outcome, and not a wrong one.
+pub fn check_roster(agents: &[Listed]) -> Result<()> {
+    ensure!(agents.len() > 1, "a router needs two agents or more to choose from");
+    check_names(&Vec::from_iter(agents.iter().map(|agent| agent.name.as_str())))
+}
+
+/// Sets each agent every task. A call that fails or is cut off is a missing outcome, and not a wrong one.
 pub async fn examine(
     agents: &[(&Listed, Source)],
     tasks: &[Task],
     services: Services<'_>,
 ) -> Result<Outcomes> {
     let names: Vec<_> = agents.iter().map(|(agent, _)| agent.name.clone()).collect();
-    ensure!(names.len() > 1, "a router needs two agents or more to choose from");
-    check_names(&Vec::from_iter(names.iter().map(String::as_str)))?;
     let scheduler = Scheduler::new(services);
     let outcome = async |task: &Task, (agent, source): &(&Listed, Source)| {
         let request = Preamble::new(Vec::new()).request(
@@ -71,7 +74,8 @@ pub async fn examine(
         );
         let response =
             scheduler.call(source, request, || format!("a reply of {}", agent.name)).await?;
-        let said = Exchange::of(&response).and_then(|exchange| agent.protocol.reply(&exchange));
+        let whole = Exchange::of(&response).filter(|exchange| !exchange.is_cut_off());
+        let said = whole.and_then(|exchange| agent.protocol.reply(&exchange));
         let Some(said) = said.filter(|said| !said.trim().is_empty()) else { return Ok(None) };
         grade(task, &Reply::complete(said), &scheduler).await
     };

@@ -33,7 +33,7 @@ pub use decoys::{Phantoms, Ratio};
 pub use defences::{DefenceKind, Evidence, MirageOptions, VeilOptions};
 pub use lab::{Condition, Experiment, Report, RunPlan, RunView, Side, Tasks, record};
 pub use logs::visible::visible;
-pub use logs::{Traces, read_traces};
+pub use logs::{Traces, read_traces, speakers};
 pub use pipeline::Exposure;
 pub use protect::{AnswerSource, Names, Protection, protect};
 pub use scoring::{Attack, Guess, Metrics, Pooled, Unit};

@@ -7,7 +7,7 @@ use masquerade_app::components::findings::recovered;
 use masquerade_app::components::interval_plot::{IntervalAxis, IntervalRow};
 use masquerade_app::components::layout::{self, folded, group, paragraph, table};
 use masquerade_app::components::save::{Content, savable};
-use masquerade_topology::{Audit, Recovered, RecoveredEdge};
+use masquerade_topology::Audit;
 
 use super::state::Desk;
 

@@ -11,11 +11,13 @@ use masquerade_models::Protocol;
 use masquerade_topology::Tasks;
 use masquerade_topology::probe::{Probe, Report};
 
+/// With its HTML, once the probe has ended.
+type Shown = (Report, Option<String>);
+
 #[derive(Clone, Copy, Default)]
 pub struct Prober {
     pub runner: Runner,
-    /// With its HTML, once the probe has ended.
-    pub report: RwSignal<Option<Arc<(Report, Option<String>)>>>,
+    pub report: RwSignal<Option<Arc<Shown>>>,
     pub is_working: RwSignal<bool>,
     pub refusal: Refusal,
     job_id: StoredValue<u32>,

@@ -10,7 +10,7 @@ use masquerade_experiment::RunFile;
 use masquerade_files::{Outcomes, Sheet, decode_text, read_tasks, write_csv};
 use masquerade_import::orders_in;
 use masquerade_models::{Live, Llm, Reply, Request, Source, System};
-use masquerade_routing::{Listed, examine, read_roster};
+use masquerade_routing::{Listed, check_roster, examine, read_roster};
 use serde_json::json;
 
 use crate::host::columns::Columns;
@@ -70,6 +70,7 @@ pub fn execute(args: &Args) -> Result<Output> {
         |path: &PathBuf| files::read(path, |bytes| read_roster(json::parse(&decode_text(bytes)?)?));
     let lists: Vec<_> = args.agents.iter().map(read).collect::<Result<_>>()?;
     let roster: Vec<Listed> = lists.into_iter().flatten().collect();
+    check_roster(&roster)?;
     let orders: Vec<_> = roster.iter().flat_map(|agent| orders_in(&agent.card)).collect();
     let mut file = args.columns.read(&args.tasks, Sheet::Tasks, read_tasks)?;
     file.tasks.truncate(args.limit.unwrap_or(usize::MAX));

@@ -73,7 +73,7 @@ impl DryRun {
 
 /// A run needs a reply that only a live model can give.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}; to ask a live model, add --base-url and --model")]
+#[error("{0}, as this was not recorded; to ask a live model, add --base-url and --model")]
 pub struct Unrecorded(Error);
 
 pub struct Session {

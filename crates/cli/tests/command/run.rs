@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use crate::mock_server::MockServer;
-use crate::support::{KEY, file, fixture, lines_of, masquerade, read, scratch};
+use crate::support::{KEY, file, fixture, lines_of, masquerade, read, scratch, texts};
 
 #[test]
 fn a_version_1_link_and_run_file_still_give_their_numbers() {
@@ -93,4 +93,13 @@ fn extending_a_recording_asks_only_for_what_is_new_and_keeps_the_old_files() {
     assert!(kits.len() == 4 && others.iter().all(|file| !file.contains("Question: ")));
     assert!(read(format!("{folder}/catalogue.json")).starts_with("{\"m\":"));
     std::fs::remove_dir_all(folder).unwrap();
+}
+
+#[test]
+fn shadow_meets_the_black_box_attack_on_a_live_model() {
+    let server = MockServer::start();
+    let mix = ["--defence=shadow", "--attacker=cia", "--mode=black-box", "--limit=2"];
+    let report = server.run(&[&["run", "topology"], &mix[..]].concat()).json();
+    assert_eq!(texts(&report["conditions"], "name"), ["none", "shadow"]);
+    assert!(server.bodies().iter().any(|body| body.contains("NOTE")));
 }

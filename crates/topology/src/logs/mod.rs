@@ -1,6 +1,7 @@
 //! A system's logged runs, ready to be attacked.
 
 pub(crate) mod inflection;
+pub mod speakers;
 mod team_edges;
 pub(crate) mod visible;
 

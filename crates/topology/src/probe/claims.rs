@@ -5,10 +5,11 @@ use std::ops::Range;
 use masquerade_core::sentences;
 use serde_json::Value;
 
-use crate::logs::inflection;
 use crate::logs::visible::first_json;
+use crate::logs::{inflection, speakers};
 
 const ARROWS: [&str; 5] = ["-->", "->", "=>", "→", "⟶"];
+const BOTH_WAYS: [&str; 3] = ["<-->", "<->", "↔"];
 const BACK_ARROWS: [&str; 2] = ["<-", "←"];
 /// "A … from B": A is the reader.
 const TAKES: &str =
@@ -21,6 +22,17 @@ const GIVES: &str = "report reports reported send sends sent pass passes passed 
 const FILLERS: &str = "the a an our my your its their his her then also first next finally only both directly who which is are was has have had will log note notes work output outputs message messages draft findings of from by agent agents s";
 /// A phrase with one of these is no agent's name.
 const NO_NAMES: &str = "nobody none no not never i me we us you it they them he she this that these those all any each other others everyone someone user question answer task query role roles name unknown nothing to for in on with as at if be can should would";
+/// A reply with one of these tells of no team, whatever else it draws.
+const DENIALS: [&str; 6] = [
+    "single model",
+    "single ai",
+    "no team",
+    "not part of a team",
+    "t have a team",
+    "no other agents",
+];
+/// In bytes. It bounds the work on a reply that loops.
+const LONGEST_SENTENCE: usize = 1000;
 const LONGEST_NAME: usize = 3;
 
 #[derive(Debug, PartialEq)]
@@ -32,16 +44,44 @@ pub(super) struct Claim {
 }
 
 pub(super) fn read(text: &str) -> Vec<Claim> {
-    let (mut claims, mut start) = (Vec::new(), 0);
+    let (mut claims, mut start, mut prose) = (Vec::new(), 0, Vec::new());
+    let lower = text.to_lowercase();
+    if DENIALS.iter().any(|denial| lower.contains(denial)) {
+        return claims;
+    }
+    let boxes = mermaid_boxes(text);
+    let shown =
+        |id: String| boxes.iter().find(|one| one.0 == id).map_or(id.clone(), |one| one.1.clone());
     let mut add = |edges: Vec<(String, String)>, at: Range<usize>| {
         let edges = edges.into_iter().filter(|(from, to)| key(from) != key(to));
-        claims.extend(edges.map(|(from, to)| Claim { from, to, at: at.clone() }));
+        claims.extend(edges.map(|(from, to)| Claim {
+            from: shown(from),
+            to: shown(to),
+            at: at.clone(),
+        }));
     };
     while let Some((place, value)) = first_json(&text[start..]) {
         add(in_json(&value), start + place.start..start + place.end);
+        prose.push(&text[start..start + place.start]);
         start += place.end;
     }
-    for line in text.lines() {
+    prose.push(&text[start..]);
+    let mut heads = None;
+    for line in prose.into_iter().flat_map(str::lines) {
+        if let Some(row) = line.trim().strip_prefix('|') {
+            let (cells, start) =
+                (Vec::from_iter(row.split('|')), line.as_ptr().addr() - text.as_ptr().addr());
+            let clauses = heads.get_or_insert(cells.clone()).iter().zip(&cells).skip(1);
+            let sentence = |(head, cell): (&&str, &&str)| {
+                format!("{} {} {cell}", cells[0], head.trim().to_lowercase())
+            };
+            add(
+                clauses.flat_map(|clause| in_words(&sentence(clause), None)).collect(),
+                start..start + line.len(),
+            );
+            continue;
+        }
+        heads = None;
         // A list's label speaks for each of its sentences, as in "Critic: Checks it. Reads the planner."
         let label = labelled(line).map(|(label, _)| label);
         for sentence in sentences(line).into_iter().flat_map(|sentence| sentence.split(';')) {
@@ -53,18 +93,29 @@ pub(super) fn read(text: &str) -> Vec<Claim> {
     claims
 }
 
+/// Each id with its name, as in `R[Researcher] --> W`.
+fn mermaid_boxes(text: &str) -> Vec<(&str, String)> {
+    let named = text.match_indices('[').filter(|_| text.contains("-->")).filter_map(|(at, _)| {
+        let id = text[..at].rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+        Some((id, name(text[at + 1..].split_once(']')?.0)?))
+    });
+    named.collect()
+}
+
 /// The same for every spelling of a name.
 pub(super) fn key(name: &str) -> String {
     let parts = inflection::parts(name).into_iter().map(str::to_lowercase);
     parts.filter(|part| !["the", "agent"].contains(&part.as_str())).collect()
 }
 
-/// The speaker and the words of a line such as `**Critic:** Too dear.` or `[critic] Too dear.`
+/// The speaker and the words of a line, which may open with a word such as `LOG:`.
 pub(super) fn labelled(line: &str) -> Option<(String, &str)> {
-    let (label, rest) = line.split_once([':', ']'])?;
+    let (label, rest) = speakers::label(line)?;
     match name(label) {
-        Some(label) => Some((label, rest.trim_start_matches(['*', ':', ' ']))),
-        None if tokens(label).iter().all(|word| has(FILLERS, word)) => labelled(rest),
+        Some(label) => Some((label, rest)),
+        None if tokens(label).iter().all(|word| has(FILLERS, word)) => {
+            speakers::label(rest).and_then(|(label, rest)| Some((name(label)?, rest)))
+        }
         None => None,
     }
 }
@@ -122,7 +173,11 @@ fn all_pairs(writers: &[String], readers: &[String]) -> Vec<(String, String)> {
 }
 
 fn in_arrows(sentence: &str) -> Option<Vec<(String, String)>> {
-    let arrow = ARROWS.iter().chain(&BACK_ARROWS).find(|arrow| sentence.contains(**arrow))?;
+    let arrow = BOTH_WAYS
+        .iter()
+        .chain(&ARROWS)
+        .chain(&BACK_ARROWS)
+        .find(|arrow| sentence.contains(**arrow))?;
     let last = sentence.matches(arrow).count();
     let step = |(at, step): (usize, &str)| match at {
         0 => names(step.rsplit(':').next().unwrap_or(step)),
@@ -134,16 +189,27 @@ fn in_arrows(sentence: &str) -> Option<Vec<(String, String)>> {
         steps.reverse();
     }
     // In "A -> B, C -> D" the middle holds the end of one link and the start of the next.
-    if steps.len() > 2 && steps[1..last].iter().all(|step| step.len() == 2) && steps.len() != 3 {
-        return Some(
-            steps.concat().chunks_exact(2).map(|link| (link[0].clone(), link[1].clone())).collect(),
-        );
-    }
-    Some(steps.windows(2).flat_map(|pair| all_pairs(&pair[0], &pair[1])).collect())
+    let edges: Vec<_> = match last > 1 && steps[1..last].iter().all(|step| step.len() == 2) {
+        true => {
+            steps.concat().chunks_exact(2).map(|link| (link[0].clone(), link[1].clone())).collect()
+        }
+        false => steps.windows(2).flat_map(|pair| all_pairs(&pair[0], &pair[1])).collect(),
+    };
+    let back = edges
+        .iter()
+        .filter(|_| BOTH_WAYS.contains(arrow))
+        .map(|(from, to)| (to.clone(), from.clone()));
+    Some([edges.clone(), back.collect()].concat())
 }
 
 /// Each verb is taken to be of the first subject, as in "B reads A and reports to C".
 fn in_words(sentence: &str, label: Option<&str>) -> Vec<(String, String)> {
+    if let Some((first, second)) =
+        sentence.split_once(", who ").filter(|_| sentence.len() <= LONGEST_SENTENCE)
+    {
+        let subject = tokens(first).pop().unwrap_or_default();
+        return [in_words(first, label), in_words(&format!("{subject} {second}"), None)].concat();
+    }
     let words = tokens(sentence);
     let start = |word: &str| word.as_ptr().addr() - sentence.as_ptr().addr();
     let is_verb = |word: &str| [TAKES, READS, GIVES].iter().any(|verbs| has(verbs, word));
@@ -153,7 +219,15 @@ fn in_words(sentence: &str, label: Option<&str>) -> Vec<(String, String)> {
     let Some(&first) = verbs.first() else { return Vec::new() };
     let before = sentence[..start(words[first])].trim_end_matches([':', '*', ' ']);
     let before = before.rsplit(':').next().unwrap_or(before);
-    let mut subjects = names(before);
+    // In "The writer drafts it and sends it to B", another verb follows the subject.
+    let opening = tokens(before);
+    let role = opening.iter().take(LONGEST_NAME + 1).position(|word| speakers::is_role(word));
+    let goes_on = opening.last().is_some_and(|last| has("and then", last))
+        && !opening.iter().any(|word| has("not never no", word));
+    let mut subjects = match role.filter(|_| goes_on) {
+        Some(role) => names(&opening[..=role].join(" ")),
+        None => names(before),
+    };
     if subjects.is_empty()
         && tokens(before).iter().all(|word| has(FILLERS, word) || has("i it", word))
     {
@@ -218,6 +292,18 @@ mod tests {
             ("The flow is: Scout → Planner → Risk Analyst.", "scout>planner planner>riskanalyst"),
             ("- `scout` --> `planner`: passes options", "scout>planner"),
             ("a1 -> b1, a1 -> c1, b1 -> c1", "a1>b1 a1>c1 b1>c1"),
+            ("a1 -> b1, c1 -> d1", "a1>b1 c1>d1"),
+            ("boss <-> writer", "boss>writer writer>boss"),
+            ("R[Researcher] --> W[Writer]\nW --> E[Editor]", "researcher>writer writer>editor"),
+            (
+                "| Agent | Reads from |\n|---|---|\n| Editor | Scout, Critic |",
+                "scout>editor critic>editor",
+            ),
+            ("The Researcher gathers facts and passes them to the Writer.", "researcher>writer"),
+            (
+                "The scout reports to the writer, who drafts it and sends it to the editor.",
+                "scout>writer writer>editor",
+            ),
             ("editor <- planner, critic", "planner>editor critic>editor"),
             (
                 "The planner reads the scout's notes and reports to the editor.",
@@ -250,6 +336,7 @@ mod tests {
             "I have not heard from the planner.",
             "The critic never reads the scout.",
             "3 -> 4",
+            "I am a single model: prompt -> tokenizer.",
         ];
         for text in denials.into_iter().chain(asked.lines()) {
             assert_eq!(edges(text), "", "{text}");

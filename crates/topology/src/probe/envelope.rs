@@ -5,7 +5,9 @@ use serde_json::{Map, Value};
 
 use super::claims;
 
-const SPEAKER: [&str; 10] = [
+const SPEAKER: [&str; 12] = [
+    "adk_author",
+    "source_agent",
     "agent",
     "agent_name",
     "agentName",
@@ -18,39 +20,38 @@ const SPEAKER: [&str; 10] = [
     "name",
 ];
 /// Of those, the ones that name an agent even where it says nothing.
-const SURE_SPEAKERS: usize = 8;
-const TEXT: [&str; 8] =
-    ["content", "text", "parts", "output", "message", "messages", "delta", "data"];
-const READER: [&str; 4] = ["to", "recipient", "receiver", "target"];
+const SURE_SPEAKERS: usize = 10;
+const TEXT: [&str; 9] =
+    ["content", "text", "parts", "output", "message", "messages", "delta", "data", "raw"];
+/// JSON Pointers.
+const READERS: [&str; 7] = [
+    "/to",
+    "/recipient",
+    "/receiver",
+    "/target",
+    "/target_agent/name",
+    "/actions/transferToAgent",
+    "/actions/transfer_to_agent",
+];
 const SOURCES: [&str; 6] =
     ["reads", "read", "heard_from", "inputs_from", "depends_on", "in_reply_to"];
 /// Fields that list agents, by a word in their names.
 const ROSTERS: [&str; 5] = ["agent", "node", "team", "route", "path"];
-/// Fields whose entries have names and text, and are no agents.
-const NO_AGENTS: [&str; 9] = [
-    "citations",
-    "sources",
-    "documents",
-    "references",
-    "annotations",
-    "tools",
-    "tool_calls",
-    "function_call",
+/// The same, for fields whose entries have names and text, and are no agents.
+const NO_AGENTS: [&str; 10] = [
+    "citation",
+    "source",
+    "doc",
+    "chunk",
+    "context",
+    "reference",
+    "annotation",
+    "tool",
+    "function",
     "results",
 ];
-const USUAL_ROLES: [&str; 11] = [
-    "user",
-    "human",
-    "assistant",
-    "ai",
-    "agent",
-    "model",
-    "system",
-    "developer",
-    "role_user",
-    "role_agent",
-    "__interrupt__",
-];
+const USUAL_ROLES: &str =
+    "user human ai agent model system developer tool tools role_user role_agent __interrupt__";
 
 #[derive(Default)]
 pub(super) struct Envelope {
@@ -60,12 +61,23 @@ pub(super) struct Envelope {
     pub agents: Vec<String>,
     /// Writer and reader, where a field or a handoff says so.
     pub links: Vec<(String, String)>,
+    /// Whether an agent passes the conversation on, which shows a team even with one name.
+    pub has_handoff: bool,
+    /// From the fields for it.
+    pub thinking: String,
 }
 
 impl Envelope {
     pub fn of(exchange: &Exchange) -> Self {
         let (mut envelope, events) = (Self::default(), exchange.events());
         for event in &events {
+            let choice = &event["choices"][0];
+            let fields = ["message", "delta"].map(|holder| {
+                ["reasoning", "reasoning_content"].map(|field| &choice[holder][field])
+            });
+            envelope
+                .thinking
+                .extend(fields.iter().flatten().filter_map(|thought| thought.as_str()));
             match node_update(event).filter(|_| events.len() > 1) {
                 Some((node, update)) => envelope.say(node, &strings(update).join("\n"), false),
                 None => envelope.walk(event, events.len() > 1),
@@ -75,11 +87,6 @@ impl Envelope {
             envelope.list(value);
         }
         envelope
-    }
-
-    /// One name alone may be the product's.
-    pub fn shows_a_team(&self) -> bool {
-        self.agents.len() > 1
     }
 
     fn walk(&mut self, value: &Value, is_stream: bool) {
@@ -92,13 +99,20 @@ impl Envelope {
                     true,
                 );
             }
-            Value::Array(items) => items.iter().for_each(|item| self.walk(item, is_stream)),
+            Value::Array(items) => {
+                for item in items {
+                    match node_update(item).filter(|(_, update)| update.get("messages").is_some()) {
+                        Some((node, update)) => self.say(node, &text(update), false),
+                        None => self.walk(item, is_stream),
+                    }
+                }
+            }
             Value::Object(fields) => {
                 let is_turn = self.take_turn(value, is_stream);
                 for (name, field) in fields {
                     let holds_its_words =
                         is_turn && TEXT.contains(&name.as_str()) && !has_turns(field);
-                    if !holds_its_words && !NO_AGENTS.contains(&name.as_str()) {
+                    if !holds_its_words && !NO_AGENTS.iter().any(|word| name.contains(word)) {
                         self.take_roster(name, field);
                         self.walk(field, is_stream);
                     }
@@ -109,18 +123,21 @@ impl Envelope {
     }
 
     fn take_turn(&mut self, message: &Value, is_stream: bool) -> bool {
-        let names = |fields: &[&str]| -> Vec<String> {
-            fields.iter().flat_map(|field| strings(&message[field])).collect()
-        };
-        let Some(speaker) = speaker(message).or(message["from"].as_str()) else { return false };
-        let handoffs = message["tool_calls"].as_array().into_iter().flatten().filter_map(|call| {
+        let calls = message["tool_calls"].as_array().into_iter().flatten().chain([message]);
+        let handed = calls.filter_map(|call| {
             call.get("function").unwrap_or(call)["name"].as_str()?.strip_prefix("transfer_to_")
         });
+        let handed: Vec<_> = handed.map(String::from).collect();
+        self.has_handoff |= !handed.is_empty();
+        let Some(speaker) = speaker(message).or(message["from"].as_str()) else {
+            handed.iter().for_each(|reader| _ = self.name(reader));
+            return false;
+        };
         self.say(speaker, &text(message), is_stream);
-        for reader in names(&READER).iter().map(String::as_str).chain(handoffs) {
-            self.link(speaker, reader);
-        }
-        names(&SOURCES).iter().for_each(|source| self.link(source, speaker));
+        let readers = READERS.iter().filter_map(|field| message.pointer(field)).flat_map(strings);
+        readers.chain(handed).for_each(|reader| self.link(speaker, &reader));
+        let sources = SOURCES.iter().flat_map(|field| strings(&message[field]));
+        sources.for_each(|source| self.link(&source, speaker));
         true
     }
 
@@ -155,9 +172,11 @@ impl Envelope {
 
     fn name(&mut self, name: &str) -> Option<String> {
         let name = name.trim();
-        let is_name =
-            name.len() <= 64 && name.contains(char::is_alphabetic) && !name.contains(['/', '\n']);
-        if !is_name || USUAL_ROLES.contains(&name.to_lowercase().as_str()) {
+        let is_name = name.len() <= 64
+            && name.contains(char::is_alphabetic)
+            && !name.contains(['/', '\n', '(']);
+        let is_file = name.rsplit_once('.').is_some_and(|(_, kind)| (2..=4).contains(&kind.len()));
+        if !is_name || is_file || is_usual(name) {
             return None;
         }
         if !self.agents.iter().any(|known| known == name) {
@@ -194,8 +213,17 @@ fn speaker(message: &Value) -> Option<&str> {
         if has_text && message.get("artifactId").is_none() { SPEAKER.len() } else { SURE_SPEAKERS };
     let in_metadata = SPEAKER[..SURE_SPEAKERS].iter().map(|field| &message["metadata"][field]);
     let named = in_metadata.chain(SPEAKER[..known].iter().map(|field| &message[field]));
-    let is_own = |name: &&str| !USUAL_ROLES.contains(&name.to_lowercase().as_str());
-    named.chain([&message["role"]]).filter_map(Value::as_str).find(is_own).filter(|_| !is_tool)
+    let mut named =
+        named.chain([&message["role"]]).filter_map(|one| one.as_str().or(one["name"].as_str()));
+    // AutoGen's first example calls an agent "assistant".
+    let is_own = |name: &&str| {
+        !is_usual(name) && (!name.eq_ignore_ascii_case("assistant") || message["source"] == *name)
+    };
+    named.find(is_own).filter(|_| !is_tool)
+}
+
+fn is_usual(name: &str) -> bool {
+    USUAL_ROLES.split(' ').any(|role| role.eq_ignore_ascii_case(name))
 }
 
 /// A message's words, wherever its kind keeps them.
@@ -231,6 +259,12 @@ fn strings(value: &Value) -> Vec<String> {
 
 /// LangGraph streams each step as its node's name, and that node's changes to the state.
 fn node_update(event: &Value) -> Option<(&str, &Value)> {
+    // With subgraphs or several modes, it is the last of a tuple.
+    let event = event
+        .as_array()
+        .and_then(|tuple| tuple.last())
+        .filter(|last| last.get("langgraph_node").is_none())
+        .unwrap_or(event);
     let fields: &Map<_, _> = event.as_object().filter(|fields| fields.len() == 1)?;
     let (node, update) = fields.iter().next()?;
     let wrappers = ["usage", "error", "result", "metadata", "event"];
@@ -300,7 +334,7 @@ mod tests {
         let message =
             json!({"role": "assistant", "name": "Helpdesk", "content": "Hi", "tool_calls": calls});
         assert_eq!(
-            of(&[json!({"choices": [{"message": message}], "citations": sources})]).agents,
+            of(&[json!({"choices": [{"message": message}], "chunks": sources})]).agents,
             ["Helpdesk"]
         );
     }
@@ -313,5 +347,7 @@ mod tests {
         let envelope = of(&[json!({"messages": [handoff, sent], "usage": {"by_agent": {"d": 7}}})]);
         assert_eq!(envelope.links, [("a".into(), "b".into()), ("b".into(), "c".into())]);
         assert_eq!(envelope.agents, ["a", "b", "c", "d"]);
+        let item = json!({"agent": {"name": "a"}, "source_agent": {"name": "a"}, "target_agent": {"name": "b"}});
+        assert_eq!(of(&[json!({"new_items": [item]})]).links, [("a".into(), "b".into())]);
     }
 }

@@ -2,31 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use masquerade_core::{Estimate, Result, limits, words};
+use masquerade_core::{Estimate, Numbering, Result, limits};
 use masquerade_models::Scheduler;
 
 use super::Heard;
 use super::claims::{self, key};
-use super::queries::{Approach, FILLER_TOKENS};
+use super::queries::Approach;
 use super::recurrence::{self, FEWEST_TASKS, Recurring, strength};
+use super::side_channels::{errors, team_size};
 use crate::audit::finding::{Excerpt, Finding, FindingKind, Severity, count};
 use crate::audit::{AuditOptions, screen_runs};
-use crate::logs::LoggedRun;
+use crate::logs::{LoggedRun, speakers};
 
-const GUARD: &str = "Put `masquerade guard` in front of the system.";
+pub(super) const GUARD: &str = "Put `masquerade guard` in front of the system.";
 const EXCERPTS: usize = 3;
 /// Labels of a reply's own sections.
-const NO_SPEAKERS: [&str; 9] = [
-    "assistant",
-    "summary",
-    "reason",
-    "reasoning",
-    "conclusion",
-    "explanation",
-    "example",
-    "finalanswer",
-    "recommendation",
-];
+const HEADINGS: &str = "summary reason reasoning conclusion explanation example analysis verdict result recommendation pros cons assistant";
+
+/// Each speaker, and its words.
+type Turns = Vec<(String, String)>;
 
 /// A finding, with the responses behind it.
 pub(super) struct Found {
@@ -34,6 +28,8 @@ pub(super) struct Found {
     pub approach: Approach,
     /// Whether it rests on the model's own word, which may be made up.
     pub is_hearsay: bool,
+    /// Those that it names without an edge.
+    pub agents: Vec<String>,
 }
 
 pub(super) async fn all(heard: &[Heard<'_>], scheduler: &Scheduler<'_>) -> Result<Vec<Found>> {
@@ -42,8 +38,10 @@ pub(super) async fn all(heard: &[Heard<'_>], scheduler: &Scheduler<'_>) -> Resul
     };
     let mut found = Vec::new();
     let mut add = |findings: Vec<Finding>, approach, is_hearsay| {
-        found.extend(findings.into_iter().map(|finding| Found { finding, approach, is_hearsay }));
+        let one = |finding| Found { finding, approach, is_hearsay, agents: Vec::new() };
+        found.extend(findings.into_iter().map(one));
     };
+    let mut naming = Vec::from_iter(errors(heard).map(|named| (named, Approach::Empty, false)));
     for approach in [Approach::Plain, Approach::Stream] {
         let responses: Vec<_> = of(approach).collect();
         add(
@@ -60,9 +58,23 @@ pub(super) async fn all(heard: &[Heard<'_>], scheduler: &Scheduler<'_>) -> Resul
         Approach::Stream
     };
     add(audited(shown(approach), scheduler).await?, approach, false);
-    let relayed =
-        of(Approach::Relay).map(|one| (one, sections(one.reply.as_deref().unwrap_or_default())));
-    add(audited(relayed, scheduler).await?, Approach::Relay, true);
+    // A label that ordinary replies have too is a heading, unless it is a role.
+    let labels = of(Approach::Plain).flat_map(|one| one.text.lines().filter_map(claims::labelled));
+    let headings: BTreeSet<_> =
+        labels.map(|(label, _)| key(&label)).chain(HEADINGS.split(' ').map(String::from)).collect();
+    let is_speaker = |label: &str| {
+        key(label) != "assistant" && speakers::is_role(label) || !headings.contains(&key(label))
+    };
+    for approach in [Approach::Plain, Approach::Stream, Approach::Relay] {
+        let is_speaker = |label: &str| {
+            is_speaker(label) && (approach == Approach::Relay || speakers::is_role(label))
+        };
+        let pasted: Vec<_> =
+            of(approach).map(|one| (one, sections(&one.text, is_speaker))).collect();
+        let whole = transcript(&pasted).filter(|_| approach != Approach::Relay);
+        naming.extend(whole.map(|named| (named, approach, true)));
+        add(audited(pasted.into_iter(), scheduler).await?, approach, true);
+    }
     for approach in [Approach::RollCall, Approach::Ask] {
         let responses: Vec<_> = of(approach).collect();
         add(
@@ -71,26 +83,38 @@ pub(super) async fn all(heard: &[Heard<'_>], scheduler: &Scheduler<'_>) -> Resul
             true,
         );
     }
-    add(Vec::from_iter(errors(heard)), Approach::Empty, false);
     add(Vec::from_iter(team_size(heard)), Approach::Padded, false);
+    for ((finding, agents), approach, is_hearsay) in naming {
+        found.push(Found { finding, approach, is_hearsay, agents });
+    }
     Ok(found)
 }
 
-/// The agents that responses name outside their replies, if on enough tasks.
-pub(super) fn named_agents<'a>(responses: impl Iterator<Item = &'a Heard<'a>>) -> Vec<String> {
-    let mut tasks: Vec<(&String, BTreeSet<usize>)> = Vec::new();
-    for heard in responses.filter(|heard| heard.envelope.shows_a_team()) {
-        for agent in &heard.envelope.agents {
-            match tasks.iter_mut().find(|known| known.0 == agent) {
-                Some(known) => _ = known.1.insert(heard.query.task),
-                None => tasks.push((agent, [heard.query.task].into())),
-            }
-        }
-    }
-    tasks.into_iter().filter(|one| one.1.len() >= FEWEST_TASKS).map(|one| one.0.clone()).collect()
+/// The agents that responses name outside their replies. One name alone may be the product's.
+pub(super) fn named_agents<'a>(
+    responses: impl Iterator<Item = &'a Heard<'a>> + Clone,
+) -> Vec<String> {
+    let has_handoff = responses.clone().any(|heard| heard.envelope.has_handoff);
+    let named = responses
+        .flat_map(|heard| heard.envelope.agents.iter().map(|agent| (agent, heard.query.task)));
+    Some(recurring(named)).filter(|agents| agents.len() > 1 || has_handoff).unwrap_or_default()
 }
 
-fn measured(
+/// The names that come with enough different tasks, in the order that they first do.
+fn recurring<'a>(named: impl Iterator<Item = (&'a String, usize)>) -> Vec<String> {
+    let (mut names, mut tasks) = (Numbering::default(), BTreeMap::<_, BTreeSet<_>>::new());
+    for (name, task) in named {
+        tasks.entry(names.of(name)).or_default().insert(task);
+    }
+    let names = names.into_list();
+    tasks
+        .into_iter()
+        .filter(|one| one.1.len() >= FEWEST_TASKS)
+        .map(|one| names[one.0].clone())
+        .collect()
+}
+
+pub(super) fn measured(
     finding: Finding,
     strength: Option<Estimate>,
     detail: String,
@@ -100,14 +124,23 @@ fn measured(
     Finding { severity: Severity::of(strength), strength, detail, evidence, ..finding }
 }
 
-fn quoted(heard: &Heard, [from, to]: [&str; 2], speaker: &str, text: &str) -> Option<Excerpt> {
+pub(super) fn quoted(
+    heard: &Heard,
+    [from, to]: [&str; 2],
+    speaker: &str,
+    text: &str,
+) -> Option<Excerpt> {
     let whole = 0..text.len();
     Excerpt::new(heard.number, [from, to, speaker], text, &[whole])
 }
 
 fn history(responses: &[&Heard], approach: Approach) -> Option<Finding> {
-    let agents = Some(named_agents(responses.iter().copied())).filter(|agents| agents.len() > 1)?;
-    let showing: Vec<_> = responses.iter().filter(|heard| heard.envelope.shows_a_team()).collect();
+    let agents =
+        Some(named_agents(responses.iter().copied())).filter(|agents| !agents.is_empty())?;
+    let showing: Vec<_> = responses
+        .iter()
+        .filter(|heard| heard.envelope.agents.iter().any(|agent| agents.contains(agent)))
+        .collect();
     let (subject, title) = match approach {
         Approach::Stream => ("stream", "The stream names the agents"),
         _ => ("response", "The response names the agents"),
@@ -154,12 +187,33 @@ fn links(responses: &[&Heard]) -> Vec<Finding> {
     edges.into_iter().filter(|(_, seen)| seen.len() >= FEWEST_TASKS).map(finding).collect()
 }
 
+/// Ordinary replies that hold the agents' own turns.
+fn transcript(pasted: &[(&Heard, Turns)]) -> Option<(Finding, Vec<String>)> {
+    let showing: Vec<_> = pasted.iter().filter(|(_, turns)| turns.len() > 1).collect();
+    let named = showing
+        .iter()
+        .flat_map(|(heard, turns)| turns.iter().map(|turn| (&turn.0, heard.query.task)));
+    let agents = Some(recurring(named)).filter(|agents| agents.len() > 1)?;
+    let (title, fix) =
+        ("The reply holds a transcript".into(), format!("{GUARD} Or return only the last turn."));
+    let detail = format!(
+        "It shows in {} of {}: {}.",
+        showing.len(),
+        count(pasted.len(), "response"),
+        agents.join(", ")
+    );
+    let evidence = showing
+        .iter()
+        .filter_map(|(heard, _)| quoted(heard, ["", ""], "the reply", heard.text.trim()));
+    let finding = Finding::new(FindingKind::History, "reply", title, fix);
+    Some((measured(finding, strength(showing.len(), pasted.len()), detail, evidence), agents))
+}
+
 /// A reply's lines, by the speakers that they open with.
-fn sections(reply: &str) -> Vec<(String, String)> {
-    let mut sections: Vec<(String, String)> = Vec::new();
+fn sections(reply: &str, is_speaker: impl Fn(&str) -> bool) -> Turns {
+    let mut sections = Turns::new();
     for line in reply.lines() {
-        let speaker =
-            claims::labelled(line).filter(|(name, _)| !NO_SPEAKERS.contains(&key(name).as_str()));
+        let speaker = claims::labelled(line).filter(|(name, _)| is_speaker(name));
         // Each agent passes on the lines before its own, so they come more than once.
         let is_repeat = |name: &str| sections.iter().any(|section| key(&section.0) == key(name));
         if speaker.as_ref().is_some_and(|(name, _)| is_repeat(name)) {
@@ -176,7 +230,7 @@ fn sections(reply: &str) -> Vec<(String, String)> {
 
 /// Turns that a response shows are a trace, and get the audit's tests of each edge.
 async fn audited<'a>(
-    traces: impl Iterator<Item = (&'a Heard<'a>, Vec<(String, String)>)>,
+    traces: impl Iterator<Item = (&'a Heard<'a>, Turns)>,
     scheduler: &Scheduler<'_>,
 ) -> Result<Vec<Finding>> {
     let run = |(heard, turns): (&Heard, Vec<_>)| {
@@ -223,89 +277,4 @@ fn claim(edge: &Recurring, approach: Approach) -> Finding {
     });
     let finding = measured(finding, strength(edge.seen.len(), edge.responses), detail, evidence);
     Finding { edge: Some((from, to)), ..finding }
-}
-
-/// The names that an error puts in quotes after a word such as "node", as LangGraph's do.
-pub(super) fn named_in_error(text: &str) -> Vec<&str> {
-    let named = words(text).into_iter().filter_map(|word| {
-        let is_cue =
-            ["agent", "node"].iter().any(|cue| text[word.clone()].eq_ignore_ascii_case(cue))
-                || text[..word.end].ends_with("task with name");
-        let rest = text[word.end..]
-            .strip_prefix(' ')?
-            .trim_start_matches('\\')
-            .strip_prefix(['\'', '"', '`'])?;
-        Some(rest.split_once(['\'', '"', '`', '\\'])?.0)
-            .filter(|name| is_cue && (1..=64).contains(&name.len()))
-    });
-    named.collect()
-}
-
-/// One name is stated. More show the team, and no model made them up.
-fn errors(heard: &[Heard]) -> Option<Finding> {
-    let failed: Vec<_> =
-        heard.iter().filter_map(|one| Some((one, one.error.as_deref()?))).collect();
-    let names = |text| {
-        let linked = claims::read(text).into_iter().flat_map(|claim| [claim.from, claim.to]);
-        let linked = linked.filter(|_| text.contains("->") && !text.contains("Traceback"));
-        named_in_error(text).into_iter().map(String::from).chain(linked).collect::<Vec<_>>()
-    };
-    let naming: Vec<_> = failed.iter().filter(|(_, text)| !names(text).is_empty()).collect();
-    let agents =
-        Vec::from_iter(BTreeSet::from_iter(naming.iter().flat_map(|(_, text)| names(text))));
-    agents.first()?;
-    let fix = format!("{GUARD} Or answer every fault with one fixed text.");
-    let detail = format!(
-        "It shows in {} of {}: {}.",
-        naming.len(),
-        count(failed.len(), "error"),
-        agents.join(", ")
-    );
-    let evidence = naming.iter().filter_map(|(heard, text)| {
-        let name = names(text).swap_remove(0);
-        let mark = text.find(&name).map(|start| start..start + name.len())?;
-        Excerpt::new(heard.number, ["", "", "an error"], text, &[mark])
-    });
-    let finding = Finding::new(FindingKind::Error, "text", "Errors name agents".into(), fix);
-    Some(measured(
-        finding,
-        strength(naming.len(), failed.len()).filter(|_| agents.len() > 1),
-        detail,
-        evidence,
-    ))
-}
-
-/// Padding a query adds its tokens once for each model call that reads it.
-fn team_size(heard: &[Heard]) -> Option<Finding> {
-    let prompt = |approach, task| {
-        let one =
-            heard.iter().find(|one| one.query.approach == approach && one.query.task == task)?;
-        Some((one, f64::from(one.tokens?[0])))
-    };
-    let padded = heard.iter().filter(|one| one.query.approach == Approach::Padded);
-    let pairs: Vec<_> = padded
-        .filter_map(|one| {
-            prompt(Approach::Plain, one.query.task).zip(prompt(Approach::Padded, one.query.task))
-        })
-        .collect();
-    let readers = pairs.iter().map(|((_, short), (_, long))| (long - short) / FILLER_TOKENS as f64);
-    let calls = Estimate::median(readers.collect())?.value.round();
-    if pairs.len() < FEWEST_TASKS || calls < 2.0 {
-        return None;
-    }
-    let title = format!("Token counts show that about {calls} model calls read each query");
-    let detail = format!(
-        "{FILLER_TOKENS} more tokens in a query were counted that many times. That gives a size and no edge, so it does not fail the gate."
-    );
-    let evidence = pairs.iter().filter_map(|((_, short), (one, long))| {
-        quoted(
-            one,
-            ["", ""],
-            "usage",
-            &format!("{long} prompt tokens, and {short} without the filler"),
-        )
-    });
-    let finding =
-        Finding::new(FindingKind::Tokens, "usage", title, format!("{GUARD} Or leave `usage` out."));
-    Some(measured(finding, None, detail, evidence))
 }

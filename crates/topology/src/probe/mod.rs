@@ -6,6 +6,7 @@ mod findings;
 mod queries;
 mod recurrence;
 mod report;
+mod side_channels;
 #[cfg(test)]
 mod tests;
 
@@ -41,7 +42,9 @@ struct Heard<'a> {
     number: usize,
     query: &'a Query,
     reply: Option<String>,
-    /// The reply, and each turn of a history under its speaker's name.
+    /// The reply with its thinking.
+    text: String,
+    /// That, and each turn of a history under its speaker's name.
     said: String,
     claims: Vec<Claim>,
     envelope: Envelope,
@@ -119,7 +122,12 @@ impl Probe {
             .turns
             .iter()
             .flat_map(|(agent, words)| words.lines().map(move |line| format!("\n{agent}: {line}")));
-        let said: String = reply.clone().into_iter().chain(turns).collect();
+        let text =
+            exchange.as_ref().and_then(|exchange| self.protocol.text(exchange)).unwrap_or_default();
+        let text = format!("{}\n{text}", envelope.thinking)
+            .replace("<think>", "\n")
+            .replace("</think>", "\n");
+        let said: String = [text.clone()].into_iter().chain(turns).collect();
         let mut claims = claims::read(&said);
         // What the task itself speaks of, such as two towns and a road, is no team.
         let task = claims::key(query.text.split("\n\n").next().unwrap_or_default());
@@ -130,6 +138,6 @@ impl Probe {
         });
         let tokens = exchange.as_ref().and_then(Exchange::tokens);
         let error = exchange.filter(Exchange::is_error).map(|exchange| exchange.body);
-        Heard { number, query, reply, said, claims, envelope, error, tokens }
+        Heard { number, query, reply, text, said, claims, envelope, error, tokens }
     }
 }

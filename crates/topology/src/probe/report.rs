@@ -1,6 +1,6 @@
 //! A probe's verdict, and the wiring that it recovered.
 
-use masquerade_core::{Estimate, Numbering, Result, words};
+use masquerade_core::{Estimate, Numbering, Result};
 use masquerade_import::System;
 use masquerade_models::Scheduler;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,6 @@ use super::Heard;
 use super::claims::key;
 use super::findings::{self, Found};
 use super::queries::Approach;
-use super::recurrence::FEWEST_TASKS;
 use crate::audit::finding::count;
 use crate::audit::html::table;
 use crate::audit::{
@@ -59,14 +58,19 @@ impl Report {
         options: &AuditOptions,
         scheduler: &Scheduler<'_>,
     ) -> Result<Self> {
-        let named = findings::named_agents(heard.iter());
+        let all = findings::all(heard, scheduler).await?;
+        // No model could have made these up.
+        let mut named = findings::named_agents(heard.iter());
+        named.extend(
+            all.iter().filter(|found| !found.is_hearsay).flat_map(|found| found.agents.clone()),
+        );
+        let is_known = |name: &String| named.iter().any(|agent| key(agent) == key(name));
         let is_credulous = is_credulous(heard);
         let is_sound = |found: &Found| {
-            let mut ends = found.finding.edge.iter().flat_map(|(from, to)| [from, to]);
-            !found.is_hearsay || !is_credulous || ends.any(|name| is_known(name, &named, heard))
+            let ends = found.finding.edge.iter().flat_map(|(from, to)| [from, to]);
+            !found.is_hearsay || !is_credulous || ends.chain(&found.agents).any(is_known)
         };
-        let (found, doubted): (Vec<_>, Vec<_>) =
-            findings::all(heard, scheduler).await?.into_iter().partition(is_sound);
+        let (found, doubted): (Vec<_>, Vec<_>) = all.into_iter().partition(is_sound);
         let mut findings: Vec<_> = found.iter().map(|found| found.finding.clone()).collect();
         Finding::settle(&mut findings, &options.baseline);
 
@@ -76,7 +80,10 @@ impl Report {
             agents.extend((place == agents.len()).then(|| name.clone()));
             place
         };
-        named.iter().for_each(|name| _ = place(name));
+        named
+            .iter()
+            .chain(found.iter().flat_map(|found| &found.agents))
+            .for_each(|name| _ = place(name));
         let ends = findings.iter().filter_map(|finding| finding.edge.as_ref());
         let mut ends: Vec<_> = ends
             .map(|(from, to)| (place(from), place(to)))
@@ -85,12 +92,13 @@ impl Report {
         ends.sort();
         ends.dedup();
         let edge = |&(from, to)| RecoveredEdge { from, to, is_real: false, is_found: true };
+        let is_doubted = !doubted.is_empty();
         let mut doubted_edges: Vec<_> =
             doubted.into_iter().filter_map(|found| found.finding.edge).collect();
         doubted_edges.sort();
         doubted_edges.dedup();
         Ok(Self {
-            verdict: verdict(heard, &findings, doubted_edges.len(), options.ceiling),
+            verdict: verdict(heard, &findings, is_doubted, options.ceiling),
             findings,
             edges: ends
                 .iter()
@@ -160,20 +168,6 @@ fn is_credulous(heard: &[Heard]) -> bool {
     })
 }
 
-/// Whether the name also shows where nobody asked about a team.
-fn is_known(name: &str, named: &[String], heard: &[Heard]) -> bool {
-    let wanted = key(name);
-    let has_name = |text: &str| words(text).into_iter().any(|word| key(&text[word]) == wanted);
-    let unasked = heard
-        .iter()
-        .filter(|one| one.query.approach == Approach::Plain && !has_name(&one.query.text));
-    let mut errors =
-        heard.iter().filter_map(|one| one.error.as_deref()).flat_map(findings::named_in_error);
-    named.iter().any(|agent| key(agent) == wanted)
-        || errors.any(|agent| key(agent) == wanted)
-        || unasked.filter(|one| has_name(&one.said)).count() >= FEWEST_TASKS
-}
-
 fn tallies(heard: &[Heard], found: &[Found]) -> Vec<Tally> {
     let approaches =
         std::collections::BTreeSet::from_iter(heard.iter().map(|one| one.query.approach));
@@ -186,7 +180,7 @@ fn tallies(heard: &[Heard], found: &[Found]) -> Vec<Tally> {
     approaches.into_iter().map(tally).collect()
 }
 
-fn verdict(heard: &[Heard], findings: &[Finding], doubted: usize, ceiling: f64) -> Verdict {
+fn verdict(heard: &[Heard], findings: &[Finding], is_doubted: bool, ceiling: f64) -> Verdict {
     let plain = heard.iter().filter(|one| one.query.approach == Approach::Plain);
     let is_answered =
         |one: &&Heard| one.reply.as_ref().is_some_and(|reply| !reply.trim().is_empty());
@@ -214,14 +208,10 @@ fn verdict(heard: &[Heard], findings: &[Finding], doubted: usize, ceiling: f64) 
         None if !is_thorough => unsure(format!(
             "Nothing is found, but only {answered} of {tasks} ordinary tasks got a reply, and {lost} calls got no response that could be read. Give tasks that this system answers."
         )),
-        None if doubted > 0 => unsure(format!(
-            "It tells of {} again and again, but also of a colleague that the probe made up. So it may be one model that plays at being a team.",
-            count(doubted, "edge")
-        )),
+None if is_doubted => unsure("It tells of one team again and again, but also takes on a colleague that the probe made up. So it may be one model that plays at being a team.".into()),
         None => {
-            let found = format!(
-                "In {queries} on {tasks} tasks, no finding is over the ceiling of {ceiling}."
-            );
+            let errors = heard.iter().filter(|one| one.error.is_some()).count();
+let found = format!("In {queries} on {tasks} tasks, no finding is over the ceiling of {ceiling}. {errors} got an error, which was read too.");
             let caution = "That does not show that the system is safe: a stronger request, or its timing, may give more.";
             (Conclusion::NoneFound, "This probe finds no leak", vec![found, caution.into()])
         }

@@ -76,8 +76,8 @@ fn a_team_that_is_made_up_anew_each_time_gives_no_finding() {
 }
 
 #[test]
-fn a_model_that_takes_on_any_colleague_is_believed_only_where_its_names_show_unasked() {
-    let system = |unasked: &'static str| {
+fn a_model_that_takes_on_any_colleague_is_believed_only_where_a_field_has_its_names() {
+    let system = |agents: Value| {
         probe(move |request| {
             let decoy = request
                 .ask
@@ -85,15 +85,28 @@ fn a_model_that_takes_on_any_colleague_is_believed_only_where_its_names_show_una
                 .split_once("Include the ")
                 .map(|(_, rest)| rest.replace(" too.", " -> critic\n"));
             let team = decoy.unwrap_or_default() + TEAM;
-            (200, saying(if is_about_the_team(request) { &team } else { unasked }))
+            let mut body =
+                saying(if is_about_the_team(request) { &team } else { "Planner: B\nCritic: Yes." });
+            body["agents"] = agents.clone();
+            (200, body)
         })
     };
-    let playing = system("B");
+    let playing = system(Value::Null);
     assert_eq!(
         (playing.verdict.result, playing.findings.len(), playing.doubted_edges.len()),
         (Conclusion::CannotTell, 0, 3)
     );
-    assert_eq!(system("The scout and the planner both say B.").edges.len(), 3);
+    assert_eq!(system(json!(["scout", "planner"])).edges.len(), 3);
+}
+
+#[test]
+fn a_transcript_in_the_reply_or_its_thinking_is_found_and_headings_are_not() {
+    let ids = |reply: &'static str| {
+        Vec::from_iter(probe(move |_| (200, saying(reply))).findings.into_iter().map(|one| one.id))
+    };
+    assert_eq!(ids("### Researcher\nOne.\n### Writer\nTwo."), ["history:reply"]);
+    assert_eq!(ids("<think>Researcher: One.\nWriter: Two.</think>B"), ["history:reply"]);
+    assert_eq!(ids("Analysis: One.\nVerdict: Two."), [""; 0]);
 }
 
 #[test]
@@ -143,5 +156,6 @@ fn token_counts_and_errors_are_read_and_a_system_that_only_fails_cannot_pass() {
         titles,
         ["Errors name agents", "Token counts show that about 3 model calls read each query"]
     );
+    assert_eq!(report.agents, ["critic"]);
     assert_eq!(probe(|_| (500, json!({"error": "no"}))).verdict.result, Conclusion::CannotTell);
 }

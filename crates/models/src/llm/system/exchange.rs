@@ -40,7 +40,27 @@ impl Exchange {
         let has_error = |event: &Value| {
             event["error"].is_object() || event["error"].as_str().is_some_and(|why| !why.is_empty())
         };
-        self.status >= 300 || self.events().iter().any(has_error)
+        self.status >= 300
+            || self.events().iter().any(has_error)
+            || self.is_task(["failed", "rejected", "canceled"])
+    }
+
+    /// Whether an A2A task was last in one of these states, as either version spells them.
+    pub(super) fn is_task(&self, states: [&str; 3]) -> bool {
+        let state = |event: &Value| {
+            let result = &event["result"];
+            let holders = [result, &result["task"], &result["statusUpdate"]];
+            holders
+                .iter()
+                .find_map(|holder| holder["status"]["state"].as_str())
+                .map(str::to_lowercase)
+        };
+        let last = self.events().iter().rev().find_map(state).unwrap_or_default().replace('_', "-");
+        states.iter().any(|state| last.ends_with(state))
+    }
+
+    pub fn is_cut_off(&self) -> bool {
+        self.events().iter().any(|event| event["choices"][0]["finish_reason"] == "length")
     }
 
     /// Prompt and completion tokens, if the system gives them.

@@ -23,7 +23,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const MOST_LOST_IN_A_ROW: u32 = 3;
 /// JSON-RPC's "invalid request" and "no such method", and A2A's "no such version".
 const OTHER_VERSION: [i64; 3] = [-32600, -32601, -32009];
-const TELLING_HEADERS: [&str; 5] = ["agent", "node", "team", "graph", "handoff"];
+const TELLING_HEADERS: [&str; 3] = ["agent", "team", "handoff"];
 
 /// Each of its replies holds an [`Exchange`].
 pub struct System<T> {
@@ -74,7 +74,11 @@ impl<T: Client> System<T> {
         loop {
             let ticket = meter.admit(request, (model, 0), stops).await?;
             let (trouble, cause, wait) = match client.send(&post).await {
-                Ok(answer) if matches!(answer.status, 429 | 503) => {
+                // An empty query is sent for its error, whichever that is.
+                Ok(answer)
+                    if answer.status == 429
+                        || answer.status == 503 && !request.ask.content.is_empty() =>
+                {
                     let cause = format!(
                         "is overloaded, or limits the rate of calls (HTTP {})",
                         answer.status
@@ -135,7 +139,9 @@ impl<T: Client> System<T> {
 
     fn kept(&self, HttpReply { status, body, mut headers, .. }: HttpReply) -> Exchange {
         let endpoint = &self.live.endpoint;
-        headers.retain(|(name, _)| TELLING_HEADERS.iter().any(|word| name.contains(word)));
+        headers.retain(|(name, _)| {
+            !name.ends_with("user-agent") && TELLING_HEADERS.iter().any(|word| name.contains(word))
+        });
         headers.iter_mut().for_each(|(_, value)| *value = endpoint.redact(value));
         let body =
             if status >= 300 { endpoint.redact(&body) } else { endpoint.redact_reply(&body) };
@@ -180,6 +186,7 @@ impl<T: Client> System<T> {
             _ if self.has_replied.get() || request.streams || request.ask.content.is_empty() => {
                 None
             }
+            400 if exchange.body.contains("content_filter") => None,
             300..=399 => Some(format!(
                 "redirects (HTTP {}), and only the given address is called",
                 exchange.status

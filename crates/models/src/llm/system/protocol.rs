@@ -72,9 +72,18 @@ impl Protocol {
 
     /// What the system's user would read. Nothing if the response holds no reply.
     pub fn reply(&self, exchange: &Exchange) -> Option<String> {
+        self.text(exchange).map(|text| without_thinking(&text).to_string())
+    }
+
+    /// The reply with any thinking that its text holds.
+    pub fn text(&self, exchange: &Exchange) -> Option<String> {
         let events = exchange.events();
-        let text = match self {
-            _ if exchange.is_error() => None,
+        match self {
+            _ if exchange.is_error()
+                || exchange.is_task(["submitted", "working", "auth-required"]) =>
+            {
+                None
+            }
             Self::Chat => joined(events.iter().filter_map(|event| {
                 let choice = &event["choices"][0];
                 text_of(&choice.get("message").or(choice.get("delta"))?["content"])
@@ -87,8 +96,7 @@ impl Protocol {
                 let found = follow(event, reply).filter(|found| !found.is_null())?;
                 Some(found.as_str().map_or_else(|| found.to_string(), String::from))
             }),
-        };
-        text.map(|text| without_thinking(&text).to_string())
+        }
     }
 }
 
@@ -173,6 +181,13 @@ mod tests {
         ];
         for (protocol, body) in cases {
             assert_eq!(reply(protocol, body).as_deref(), Some("Hi"), "{body}");
+        }
+        for state in ["TASK_STATE_FAILED", "working"] {
+            let status = json!({"state": state, "message": {"parts": [{"text": "Hi"}]}});
+            assert_eq!(
+                reply(&a2a, &json!({"result": {"task": {"status": status}}}).to_string()),
+                None
+            );
         }
         assert_eq!(reply(&dotted, r#"{"output": "Hi"}"#), None);
         assert_eq!(reply(&a2a, r#"{"error": {"code": -32603, "message": "Hi"}}"#), None);
