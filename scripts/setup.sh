@@ -116,7 +116,9 @@ install_python_linters() {
 install_for_testing() {
   has shellcheck || install_package shellcheck || fail "install ShellCheck"
   install_python_linters
-  "$cache/python/bin/pip" install --quiet --requirement tests/peers/requirements.txt
+  # Apart from the linters, whose verdicts would otherwise change with these libraries.
+  [[ -x "$cache/clients/bin/pip" ]] || python3 -m venv "$cache/clients"
+  "$cache/clients/bin/pip" install --quiet --requirement tests/peers/requirements.txt
   cache_model_file distilbert/distilgpt2 model.safetensors distilgpt2.safetensors \
     e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b
   cache_model_file distilbert/distilgpt2 tokenizer.json distilgpt2.tokenizer.json \

@@ -76,7 +76,8 @@ def serving(executor, is_older):
 
 def probe(executor, is_older):
     with serving(executor, is_older) as url:
-        ran = subprocess.run([COMMAND, "probe", url, "--a2a", "--json"], capture_output=True)
+        command = [COMMAND, "probe", url, "--a2a", "--json"]
+        ran = subprocess.run(command, capture_output=True, check=False)
     assert ran.returncode == 0, ran.stderr
     report = json.loads(ran.stdout)
     asked = [one for one in report["approaches"] if one["approach"] != "empty"]
