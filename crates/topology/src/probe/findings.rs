@@ -2,20 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use masquerade_core::{Estimate, Numbering, Result, limits};
+use masquerade_core::{Numbering, Result, limits};
 use masquerade_models::Scheduler;
 
 use super::Heard;
 use super::claims::{self, key};
+use super::evidence::{GUARD, measured, quoted};
 use super::queries::Approach;
 use super::recurrence::{self, FEWEST_TASKS, Recurring, strength};
 use super::side_channels::{errors, team_size};
-use crate::audit::finding::{Excerpt, Finding, FindingKind, Severity, count};
+use crate::audit::finding::{Excerpt, Finding, FindingKind, count};
 use crate::audit::{AuditOptions, screen_runs};
 use crate::logs::{LoggedRun, speakers};
 
-pub(super) const GUARD: &str = "Put `masquerade guard` in front of the system.";
-const EXCERPTS: usize = 3;
 /// Labels of a reply's own sections.
 const HEADINGS: &str = "summary reason reasoning conclusion explanation example analysis verdict result recommendation pros cons assistant";
 
@@ -112,26 +111,6 @@ fn recurring<'a>(named: impl Iterator<Item = (&'a String, usize)>) -> Vec<String
         .filter(|one| one.1.len() >= FEWEST_TASKS)
         .map(|one| names[one.0].clone())
         .collect()
-}
-
-pub(super) fn measured(
-    finding: Finding,
-    strength: Option<Estimate>,
-    detail: String,
-    evidence: impl Iterator<Item = Excerpt>,
-) -> Finding {
-    let evidence = evidence.take(EXCERPTS).collect();
-    Finding { severity: Severity::of(strength), strength, detail, evidence, ..finding }
-}
-
-pub(super) fn quoted(
-    heard: &Heard,
-    [from, to]: [&str; 2],
-    speaker: &str,
-    text: &str,
-) -> Option<Excerpt> {
-    let whole = 0..text.len();
-    Excerpt::new(heard.number, [from, to, speaker], text, &[whole])
 }
 
 fn history(responses: &[&Heard], approach: Approach) -> Option<Finding> {

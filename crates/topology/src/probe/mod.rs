@@ -2,6 +2,7 @@
 
 mod claims;
 mod envelope;
+mod evidence;
 mod findings;
 mod queries;
 mod recurrence;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use masquerade_core::{Estimate, words};
 
-use super::findings::{GUARD, measured, quoted};
+use super::evidence::{GUARD, measured, quoted};
 use super::queries::{Approach, FILLER_TOKENS};
 use super::recurrence::{FEWEST_TASKS, strength};
 use super::{Heard, claims};

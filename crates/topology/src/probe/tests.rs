@@ -154,7 +154,7 @@ fn token_counts_and_errors_are_read_and_a_system_that_only_fails_cannot_pass() {
     let titles: Vec<_> = report.findings.iter().map(|finding| finding.title.as_str()).collect();
     assert_eq!(
         titles,
-        ["Errors name agents", "Token counts show that about 3 model calls read each query"]
+        ["Token counts show that about 3 model calls read each query", "Errors name agents"]
     );
     assert_eq!(report.agents, ["critic"]);
     assert_eq!(probe(|_| (500, json!({"error": "no"}))).verdict.result, Conclusion::CannotTell);
