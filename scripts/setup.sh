@@ -82,7 +82,7 @@ install_for_building() {
 
 # Trunk would build the programs one after another.
 build_site() {
-  cargo build --release --target wasm32-unknown-unknown --bins
+  cargo build --profile site --target wasm32-unknown-unknown --bins
   trunk build
 }
 

@@ -109,9 +109,12 @@ impl<T: Served> Frame<T> {
     /// For the `data-status` of the page.
     pub fn status(self) -> &'static str {
         let is_busy = self.working.get().is_some() || self.undrawn.get() > 0;
-        // A page that is handing its link to another has begun nothing.
-        let has_begun = self.work.get_value() > 0 || self.fault().is_some();
-        if has_begun && !is_busy { "ready" } else { "working" }
+        if self.has_begun() && !is_busy { "ready" } else { "working" }
+    }
+
+    /// A page that is handing its link to another never does.
+    pub fn has_begun(self) -> bool {
+        self.working.get().is_some() || self.fault().is_some() || self.work.get_value() > 0
     }
 
     pub fn fault(self) -> Option<Error> {

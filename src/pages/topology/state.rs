@@ -85,7 +85,9 @@ impl Lab {
     }
 
     pub fn is_ready(self) -> bool {
-        !self.is_blocked() && self.frame.working.get() != Some(Working::Replaying)
+        self.frame.has_begun()
+            && !self.is_blocked()
+            && self.frame.working.get() != Some(Working::Replaying)
     }
 
     pub fn change(self, place: Place, edit: impl FnOnce(&mut Experiment)) {

@@ -52,7 +52,7 @@ fn a_probe_needs_only_an_address_and_has_the_audits_gate_and_reports() {
     ]);
     let report = ran.json();
     assert_eq!((ran.status, &report["verdict"]["result"]), (1, &json!("leaks")));
-    assert_eq!(report["edges"], json!([["planner", "critic"], ["scout", "planner"]]));
+    assert_eq!(report["edges"], json!([["scout", "planner"], ["planner", "critic"]]));
     assert_eq!(
         (&report["calls"], &report["recovery"]["precision"]["value"]),
         (&json!(server.calls()), &json!(1.0))

@@ -85,6 +85,12 @@ impl Report {
             .chain(found.iter().flat_map(|found| &found.agents))
             .for_each(|name| _ = place(name));
         let ends = findings.iter().filter_map(|finding| finding.edge.as_ref());
+        // Those who read nobody come first, and those whom nobody reads last, as they would speak.
+        let mut joined: Vec<_> = ends.clone().flat_map(|(from, to)| [from, to]).collect();
+        joined.sort_by_cached_key(|name| {
+            (ends.clone().any(|edge| edge.1 == **name), ends.clone().all(|edge| edge.0 != **name))
+        });
+        joined.into_iter().for_each(|name| _ = place(name));
         let mut ends: Vec<_> = ends
             .map(|(from, to)| (place(from), place(to)))
             .filter(|(from, to)| from != to)
