@@ -26,7 +26,7 @@ test("a probe draws the graph as it comes in, keeps no key, and asks a mended sy
   await page.getByText("61 new calls").waitFor();
   assert.equal(system.calls.length, 0);
   await lab.button("Start").click();
-  await lab.graph("What an attacker recovers").filter({ hasText: "critic" }).waitFor();
+  await page.getByRole("img", { name: "planner to critic" }).waitFor();
   await page.getByText("responses so far").waitFor();
   release();
   await page.getByText("The wiring leaks").waitFor();
