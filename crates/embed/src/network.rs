@@ -115,7 +115,7 @@ impl Network {
             }
             layer.merge.apply(&narrow, &mut wide, &mut batch, identity);
             layer.first_norm.add(&mut states, &wide);
-            layer.widen.apply(&states, &mut wide, &mut batch, steps::gelu);
+            layer.widen.apply(&states, &mut wide, &mut batch, steps::gelu());
             layer.narrow.apply(&wide, &mut narrow, &mut batch, identity);
             layer.second_norm.add(&mut states, &narrow);
         }

@@ -2,6 +2,7 @@
 //! changing the order of any sum.
 
 use std::array::from_fn;
+use std::hint::black_box;
 
 use rten_simd::{Isa, SimdOp};
 
@@ -131,16 +132,22 @@ pub(crate) fn add_and_normalise(states: &mut [f32], changes: &[f32], gain: &[f32
     }
 }
 
-/// With the error function of Abramowitz and Stegun, 7.1.28.
+/// GELU, with the error function of Abramowitz and Stegun, 7.1.28.
 #[inline(always)]
-pub(crate) fn gelu(value: f32) -> f32 {
-    // Beyond this the tail is nothing, and would turn into slow subnormal numbers.
-    let size = lesser(value.abs(), 8.0);
-    let x = size * std::f32::consts::FRAC_1_SQRT_2;
-    let inner = 0.009_270_527 + x * (0.000_152_014_3 + x * (0.000_276_567_2 + x * 0.000_043_063_8));
-    let base = 1.0 + x * (0.070_523_08 + x * (0.042_282_01 + x * inner));
-    let fourth = (base * base) * (base * base);
-    greater(value, 0.0) - 0.5 * size / ((fourth * fourth) * (fourth * fourth))
+pub(crate) fn gelu() -> impl Fn(f32) -> f32 {
+    // V8 would build known constants anew in each round of the loop.
+    let [a1, a2, a3] = black_box([0.070_523_08_f32, 0.042_282_01, 0.009_270_527]);
+    let [a4, a5, a6] = black_box([0.000_152_014_3_f32, 0.000_276_567_2, 0.000_043_063_8]);
+    // Beyond the cap the tail is nothing, and would turn into slow subnormal numbers.
+    let [cap, root, half, one] = black_box([8.0, std::f32::consts::FRAC_1_SQRT_2, 0.5, 1.0]);
+    #[inline(always)]
+    move |value| {
+        let size = lesser(value.abs(), cap);
+        let x = size * root;
+        let base = one + x * (a1 + x * (a2 + x * (a3 + x * (a4 + x * (a5 + x * a6)))));
+        let fourth = (base * base) * (base * base);
+        greater(value, 0.0) - half * size / ((fourth * fourth) * (fourth * fourth))
+    }
 }
 
 /// For numbers up to 0.
@@ -210,7 +217,7 @@ mod tests {
         let points: Vec<f32> = (-2000..=2000).map(|at| at as f32 / 100.0).collect();
         for x in points {
             let exact = 0.5 * f64::from(x) * (1.0 + libm::erf(f64::from(x) / 2f64.sqrt()));
-            assert!((f64::from(gelu(x)) - exact).abs() < 3e-6, "gelu({x})");
+            assert!((f64::from(gelu()(x)) - exact).abs() < 3e-6, "gelu({x})");
             assert!((exp(-x.abs()) / libm::expf(-x.abs()) - 1.0).abs() < 3e-6, "exp({x})");
         }
     }

@@ -8,6 +8,7 @@ use std::arch::wasm32::{
     i16x8_relaxed_dot_i8x16_i7x16, i16x8_splat, i32x4_add, i32x4_dot_i16x8,
     i32x4_relaxed_dot_i8x16_i7x16_add, i32x4_splat, u32x4_splat, v128,
 };
+use std::hint::black_box;
 
 /// A tile of sums fits the registers: two or three tokens, by so many vectors of four columns.
 pub const VECTORS: usize = 3;
@@ -21,9 +22,11 @@ pub type Columns = [v128; VECTORS];
 #[inline(never)]
 #[target_feature(enable = "relaxed-simd")]
 pub fn in_two_steps(tokens: &[Tokens<2>], columns: &[Columns]) -> [Columns; 2] {
+    // V8 would build a known constant anew in each round of the loop.
+    let ones = black_box(i16x8_splat(1));
     tile(tokens, columns, |bytes, weights, sums| {
         let pairs = i16x8_relaxed_dot_i8x16_i7x16(bytes, weights);
-        i32x4_add(sums, i32x4_dot_i16x8(pairs, i16x8_splat(1)))
+        i32x4_add(sums, i32x4_dot_i16x8(pairs, ones))
     })
 }
 

@@ -1,12 +1,12 @@
 //! Three kernels on one layout: relaxed SIMD's two dot instructions, and the same sums in plain SIMD.
 //!
-//! Those instructions are exact only for a signed byte times a 7-bit one. So bytes are lowered by 128
-//! and weights raised by 64, the few that then reach 128 are held as 127, and all of it is made good
-//! afterwards.
+//! Those instructions are exact only for a signed byte times a 7-bit one. So bytes are lowered by 128,
+//! each column is lifted until its least weight is 0, the few that then reach 128 are held as 127, and
+//! all of it is made good afterwards.
 
 use std::arch::wasm32::{
-    i16x8_shl, i16x8_shr, i32x4_add, i32x4_dot_i16x8, i32x4_extract_lane, u16x8_shr, u16x8_splat,
-    u32x4, v128, v128_and,
+    i16x8_shl, i16x8_shr, i32x4, i32x4_add, i32x4_dot_i16x8, i32x4_extract_lane, i32x4_mul,
+    i32x4_splat, i32x4_sub, u16x8_shr, u16x8_splat, v128, v128_and,
 };
 use std::array::from_fn;
 use std::sync::Arc;
@@ -25,8 +25,9 @@ type Kernel<const ROWS: usize> = fn(&[Tokens<ROWS>], &[Columns]) -> [Columns; RO
 struct Tiled {
     depth: usize,
     panels: Vec<Columns>,
-    /// For each column, what lowering the bytes took away.
-    offsets: Vec<i32>,
+    /// For each panel, what lowering the bytes took away.
+    offsets: Vec<Columns>,
+    lifts: Vec<Columns>,
     /// The row and column of each weight that is held one short.
     short: Vec<(usize, usize)>,
 }
@@ -63,27 +64,29 @@ impl Weights for Relaxed {
 
 impl Tiled {
     fn new(weights: &[i8], width: usize) -> Self {
-        let (depth, mut offsets, mut short) = (weights.len() / width, vec![0; width], Vec::new());
-        for (row, weights) in weights.chunks(width).enumerate() {
-            for (offset, &weight) in offsets.iter_mut().zip(weights) {
+        let (mut offsets, mut lifts) = (vec![0; width], vec![0; width]);
+        for row in weights.chunks(width) {
+            for ((offset, lift), &weight) in offsets.iter_mut().zip(&mut lifts).zip(row) {
                 *offset += 128 * i32::from(weight);
-            }
-            let held_short = (0..width).filter(|&column| weights[column] == 64);
-            short.extend(held_short.map(|column| (row, column)));
-        }
-        let mut panels = Vec::with_capacity(weights.len() / size_of::<Columns>());
-        for first in (0..width).step_by(COLUMNS) {
-            for rows in weights.chunks(4 * width) {
-                let raised =
-                    |row: usize, column: usize| (rows[row * width + column].min(63) + 64) as u8;
-                let word = |column: usize| u32::from_le_bytes(from_fn(|row| raised(row, column)));
-                panels.push(from_fn(|vector| {
-                    let [a, b, c, d] = from_fn(|lane| word(first + 4 * vector + lane));
-                    u32x4(a, b, c, d)
-                }));
+                *lift = (-i32::from(weight)).max(*lift);
             }
         }
-        Self { depth, panels, offsets, short }
+        let lifted = |row: usize, at: usize| i32::from(weights[row * width + at]) + lifts[at];
+        let depth = weights.len() / width;
+        let places = (0..depth).flat_map(|row| (0..width).map(move |column| (row, column)));
+        let short = places.filter(|&(row, column)| lifted(row, column) == 128).collect();
+
+        let firsts = (0..width).step_by(COLUMNS);
+        let steps = |first: usize| {
+            let word = move |top: usize, column: usize| {
+                i32::from_le_bytes(from_fn(|row| lifted(top + row, column).min(127) as u8))
+            };
+            (0..depth).step_by(4).map(move |top| columns(|at| word(top, first + at)))
+        };
+        let panels = firsts.clone().flat_map(steps).collect();
+        let [offsets, lifts] = [&offsets, &lifts]
+            .map(|all| firsts.clone().map(|first| columns(|at| all[first + at])).collect());
+        Self { depth, panels, offsets, lifts, short }
     }
 
     fn multiply_by<const ROWS: usize>(
@@ -92,35 +95,46 @@ impl Tiled {
         bytes: &[u8],
         products: &mut [i32],
     ) {
-        let (steps, width) = (self.depth / 4, self.offsets.len());
-        let rows = bytes.len() / self.depth;
-        let mut tiles = vec![[0; ROWS]; rows.div_ceil(ROWS) * steps];
+        let (steps, width) = (self.depth / 4, self.offsets.len() * COLUMNS);
+        let groups = bytes.len().div_ceil(ROWS * self.depth);
+        let (mut tiles, mut totals) = (vec![[0; ROWS]; groups * steps], vec![[0; ROWS]; groups]);
         for (row, bytes) in bytes.chunks(self.depth).enumerate() {
             let words = tiles[row / ROWS * steps..].iter_mut().zip(bytes.as_chunks::<4>().0);
             words.for_each(|(tokens, &word)| {
                 tokens[row % ROWS] = u32::from_le_bytes(word) ^ 0x8080_8080
             });
+            totals[row / ROWS][row % ROWS] = bytes.iter().map(|&byte| lowered(byte)).sum();
         }
-        for (panel, columns) in self.panels.chunks(steps).enumerate() {
-            for (tokens, products) in tiles.chunks(steps).zip(products.chunks_mut(ROWS * width)) {
-                for (sums, row) in
-                    kernel(tokens, columns).into_iter().zip(products.chunks_mut(width))
-                {
-                    row.as_chunks_mut::<4>().0.as_chunks_mut::<VECTORS>().0[panel] =
-                        sums.map(lanes);
+        let products = products.as_chunks_mut::<4>().0.as_chunks_mut::<VECTORS>().0;
+        let panels = self.panels.chunks(steps).zip(self.offsets.iter().zip(&self.lifts));
+        for (panel, (columns, (offsets, lifts))) in panels.enumerate() {
+            let mut places = products[panel..].iter_mut().step_by(width / COLUMNS);
+            for (tokens, totals) in tiles.chunks_exact(steps).zip(&totals) {
+                let sums = kernel(tokens, columns);
+                for ((sums, &total), place) in sums.iter().zip(totals).zip(&mut places) {
+                    *place = from_fn(|at| {
+                        let lifted = i32x4_mul(lifts[at], i32x4_splat(total));
+                        lanes(i32x4_sub(i32x4_add(sums[at], offsets[at]), lifted))
+                    });
                 }
             }
         }
+        let products = products.as_flattened_mut().as_flattened_mut();
         for (bytes, products) in bytes.chunks(self.depth).zip(products.chunks_mut(width)) {
-            let lowered = |byte: u8| i32::from(byte) - 128;
-            let raised = 64 * bytes.iter().map(|&byte| lowered(byte)).sum::<i32>();
-            products
-                .iter_mut()
-                .zip(&self.offsets)
-                .for_each(|(product, offset)| *product += offset - raised);
             self.short.iter().for_each(|&(row, column)| products[column] += lowered(bytes[row]));
         }
     }
+}
+
+fn lowered(byte: u8) -> i32 {
+    i32::from(byte) - 128
+}
+
+fn columns(value: impl Fn(usize) -> i32) -> Columns {
+    from_fn(|vector| {
+        let [a, b, c, d] = from_fn(|lane| value(4 * vector + lane));
+        i32x4(a, b, c, d)
+    })
 }
 
 fn lanes(sums: v128) -> [i32; 4] {
