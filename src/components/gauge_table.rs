@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use masquerade_core::Estimate;
 
 use super::figures::{decimal, interval, percent};
+use super::layout::{head, steady};
 use super::save::{Content, savable};
-use super::terms::{explained, explained_in_passing};
+use super::terms::explained_in_passing;
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -58,15 +59,18 @@ pub fn gauge_table(
     lines: impl IntoIterator<Item = Line>,
 ) -> AnyView {
     let line = |Line { name, note, tone, figures }: Line| {
-        let gauges = columns.iter().zip(figures).map(|(&column, figure)| gauge(column, figure));
-        view! { <tr class=tone><th scope="row">{explained_in_passing(&name)}<small>{note}</small></th>{gauges.collect_view()}</tr> }
+        let title = |_, [name, note]: &[String; 2]| {
+            view! { <th scope="row">{explained_in_passing(name)}<small>{note.clone()}</small></th> }
+                .into_any()
+        };
+        let gauges = columns.iter().zip(figures).map(|(column, figure)| Gauge::of(column, figure));
+        view! { <tr class=tone>{steady(vec![[name, note]], title)}{steady(gauges.collect(), |_, one| one.view())}</tr> }
     };
-    let names =
-        columns.iter().map(|column| view! { <th scope="col">{explained(column.name)}</th> });
+    let names = columns.iter().map(|column| column.name.to_string()).collect();
     let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="gauges" aria-label=label.to_string()>
-                <thead><tr><td></td>{names.collect_view()}</tr></thead>
+                <thead><tr><td></td>{steady(names, |_, name| head(name))}</tr></thead>
                 <tbody>{lines.into_iter().map(line).collect_view()}</tbody>
             </table>
         </div>
@@ -74,22 +78,46 @@ pub fn gauge_table(
     savable(label, Content::DrawnTable, table.into_any())
 }
 
-fn gauge(column: Column, (ours, published): (Option<Estimate>, Option<f64>)) -> AnyView {
-    let Column { most, format, beside, .. } = column;
-    let at = |value: f64| format!("{:.2}%", value / most * 100.0);
-    let whisker = |[low, high]: [f64; 2]| view! { <i class="whisker" style:left=at(low) style:width=at(high - low)></i> };
-    let mark = |class: &'static str, value: f64| view! { <i class=class style:left=at(value)></i> };
-    view! {
-        <td>
-            <b>{ours.map_or("–".into(), |ours| format(ours.value))}</b>
-            <small>{ours.map(|ours| interval(ours, format))}</small>
-            {published.map(|value| view! { <small class="published">{format!("{beside} {}", format(value))}</small> })}
-            <span class="track" aria-hidden="true">
-                {ours.and_then(|ours| ours.interval).map(whisker)}
-                {published.map(|value| mark("diamond", value))}
-                {ours.map(|ours| mark("dot", ours.value))}
-            </span>
-        </td>
+/// One cell, as it is written. Places are shares of the track.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Gauge {
+    /// Its value, its interval and its place.
+    ours: Option<[String; 3]>,
+    /// Its place and its width.
+    whisker: Option<[String; 2]>,
+    /// Its words and its place.
+    published: Option<[String; 2]>,
+}
+
+impl Gauge {
+    fn of(column: &Column, (ours, published): (Option<Estimate>, Option<f64>)) -> Self {
+        let Column { most, format, beside, .. } = *column;
+        let at = |value: f64| format!("{:.2}%", value / most * 100.0);
+        Self {
+            ours: ours.map(|ours| [format(ours.value), interval(ours, format), at(ours.value)]),
+            whisker: ours.and_then(|ours| ours.interval).map(|[low, high]| [low, high - low].map(at)),
+            published: published.map(|value| [format!("{beside} {}", format(value)), at(value)]),
+        }
     }
-    .into_any()
+
+    fn view(&self) -> AnyView {
+        let Self { ours, whisker, published } = self.clone();
+        let (figures, dot) = ours.map(|[value, range, at]| ((value, range), at)).unzip();
+        let (value, range) = figures.unzip();
+        let (words, diamond) = published.map(Into::into).unzip();
+        let mark = |class: &'static str, at: String| view! { <i class=class style:left=at></i> };
+        view! {
+            <td>
+                <b>{value.unwrap_or("–".into())}</b>
+                <small>{range}</small>
+                {words.map(|words: String| view! { <small class="published">{words}</small> })}
+                <span class="track" aria-hidden="true">
+                    {whisker.map(|[at, width]| view! { <i class="whisker" style:left=at style:width=width></i> })}
+                    {diamond.map(|at| mark("diamond", at))}
+                    {dot.map(|at| mark("dot", at))}
+                </span>
+            </td>
+        }
+        .into_any()
+    }
 }

@@ -1,6 +1,9 @@
 //! Cards, panels and plain tables.
 
+use std::hash::Hash;
+
 use leptos::prelude::*;
+use leptos::tachys::view::keyed::keyed;
 
 use super::save::{Content, savable};
 use super::terms::{explained, explained_in_passing};
@@ -46,8 +49,8 @@ pub fn table(
 }
 
 fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyView {
-    let cell = |(column, text): (usize, String)| {
-        let (main, small) = text.split_once('\n').unwrap_or((&text, ""));
+    let cell = |column: usize, text: &String| {
+        let (main, small) = text.split_once('\n').unwrap_or((text, ""));
         let main =
             if column == 0 { explained_in_passing(main) } else { main.to_string().into_any() };
         let content = view! { {main}<small class="said">{small.to_string()}</small> };
@@ -56,16 +59,30 @@ fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyVie
             _ => view! { <td>{content}</td> }.into_any(),
         }
     };
-    let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().enumerate().map(cell).collect_view()}</tr> };
+    let row = |cells: Vec<String>| view! { <tr>{steady(cells, cell)}</tr> };
     let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="plain" aria-label=label.to_string()>
-                <thead><tr>{heads.into_iter().map(|head| view! { <th scope="col">{explained(&head)}</th> }).collect_view()}</tr></thead>
+                <thead><tr>{steady(heads, |_, name| head(name))}</tr></thead>
                 <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
             </table>
         </div>
     };
     savable(label, Content::Table, table.into_any())
+}
+
+pub(super) fn head(name: &str) -> AnyView {
+    view! { <th scope="col">{explained(name)}</th> }.into_any()
+}
+
+/// Views that hold no signal, each drawn from its place and its item alone. When the whole is drawn
+/// again, those that would come out the same are left as they are, and cost the browser nothing.
+pub fn steady<T: Clone + Eq + Hash + Send + 'static>(
+    items: Vec<T>,
+    draw: fn(usize, &T) -> AnyView,
+) -> AnyView {
+    let items = Vec::from_iter(items.into_iter().enumerate());
+    keyed(items, Clone::clone, move |_, (place, item)| (|_| {}, draw(place, &item))).into_any()
 }
 
 /// Drawn in a task of its own, so that opening a page does not hold its thread for long.

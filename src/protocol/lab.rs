@@ -2,7 +2,7 @@
 
 use masquerade_contamination::{Contamination, OfficeTask, Policy};
 use masquerade_core::Error;
-use masquerade_experiment::{Lab, Provenance};
+use masquerade_experiment::{Lab, Provenance, Recording};
 use masquerade_files::TaskFile;
 use masquerade_models::Progress;
 use masquerade_topology::frontier::Frontier;
@@ -10,7 +10,7 @@ use masquerade_topology::spread::Spread;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Terms, Upload};
+use super::{Terms, Upload, nearby};
 
 /// A lab that has a worker, and what else its page may ask of that.
 pub trait Served: Lab {
@@ -19,12 +19,32 @@ pub trait Served: Lab {
     const FILE: &'static str = Self::NAME;
     type Ask: Serialize + DeserializeOwned;
     type Answer: Serialize + DeserializeOwned + Send + Sync;
+
+    /// What its worker should work out while idle. Each is worked out from the one before.
+    fn nearby(&self, _recording: &Recording) -> Vec<Self> {
+        Vec::new()
+    }
+
+    /// With the usual view, so that a result for one view can serve another.
+    fn without_view(&self) -> Self {
+        self.clone()
+    }
 }
 
 impl Served for Frontier {
     const WORKER: &'static str = "frontier_worker";
     type Ask = Upload;
     type Answer = TaskFile;
+
+    fn nearby(&self, recording: &Recording) -> Vec<Self> {
+        nearby::frontier(self, recording)
+    }
+
+    fn without_view(&self) -> Self {
+        let mut plain = self.clone();
+        plain.view = Default::default();
+        plain
+    }
 }
 
 impl Served for Spread {

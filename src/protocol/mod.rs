@@ -4,6 +4,7 @@ pub mod audit;
 pub mod lab;
 pub mod lessons;
 pub mod live;
+pub mod nearby;
 pub mod routing;
 pub mod runs;
 pub mod study;

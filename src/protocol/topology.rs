@@ -1,17 +1,28 @@
 //! What the topology lab's page asks of its worker, besides runs.
 
+use masquerade_experiment::Recording;
 use masquerade_files::{Graph, TaskFile};
 use masquerade_topology::{Experiment, Report, RunPlan, RunView};
 use serde::{Deserialize, Serialize};
 
-use super::Upload;
 use super::lab::Served;
+use super::{Upload, nearby};
 
 impl Served for Experiment {
     const WORKER: &'static str = "engine_worker";
     const FILE: &'static str = "run";
     type Ask = Ask;
     type Answer = Answer;
+
+    fn nearby(&self, recording: &Recording) -> Vec<Self> {
+        nearby::topology(self, recording)
+    }
+
+    fn without_view(&self) -> Self {
+        let mut plain = self.clone();
+        plain.view = Default::default();
+        plain
+    }
 }
 
 #[derive(Serialize, Deserialize)]

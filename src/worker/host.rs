@@ -7,6 +7,7 @@ use masquerade_core::{Error, Result, bad_input};
 use masquerade_experiment::{Finished, Provenance, RunFile};
 use masquerade_models::{Event, Progress, Recorded, Services, Stage};
 
+use super::ahead::Ahead;
 use super::{Latest, LiveJob, RemoteEmbedder, Stores};
 use crate::browser::archive::{About, Archive};
 use crate::browser::channel;
@@ -21,6 +22,7 @@ pub struct Host<T: Served> {
     pub finished: RefCell<Option<Rc<Finished<T>>>>,
     /// Whether a run file may have replaced the replies that `finished` came from.
     is_outdated: Cell<bool>,
+    ahead: Ahead<T>,
     work: Rc<Cell<Work>>,
     observer: Box<dyn Fn(Event) -> Result<()>>,
 }
@@ -45,13 +47,23 @@ pub fn serve<T: Served>(handle: impl AsyncFn(&Host<T>, Job<T>) -> Result<Update<
         }
         Ok(())
     });
-    let shared =
-        Rc::new((Host { stores, embedder, finished, is_outdated, work, observer }, handle));
+    let host =
+        Host { stores, embedder, finished, is_outdated, ahead: Ahead::new(), work, observer };
+    let shared = Rc::new((host, handle));
     super::take_orders();
     channel::listen(move |(work, job): (Work, Job<T>)| {
         shared.0.work.update(|current| work.or(current));
         let shared = shared.clone();
-        let task = async move { send(work, true, shared.1(&shared.0, job).await) };
+        let task = async move {
+            let (host, handle) = &*shared;
+            let update = handle(host, job).await;
+            let is_done = matches!(update, Ok(Update::Done { .. }));
+            send(work, true, update);
+            // As part of this work, it ends when the next begins.
+            if let Some(last) = host.last().ok().filter(|_| is_done) {
+                host.ahead.fill(last, &host.stores).await.unwrap_or_default();
+            }
+        };
         if work.is_some() { latest.start(task) } else { wasm_bindgen_futures::spawn_local(task) }
     });
 }
@@ -121,13 +133,19 @@ impl<T: Served> Host<T> {
         self.is_outdated.update(|is_outdated| is_outdated || reopened.is_some());
         let provenance = reopened.or(provenance);
         // A live run starts afresh, so that it asks for whatever is missing.
-        let earlier = self.last().ok().filter(|_| live.is_none() && !self.is_outdated.get());
+        let is_afresh = live.is_some() || self.is_outdated.get();
+        if is_afresh {
+            self.ahead.clear();
+        }
+        let ready = self.ahead.find(&experiment);
+        let earlier = ready.clone().or(self.last().ok()).filter(|_| !is_afresh);
         self.stores.recall(experiment.source(), live.is_some()).await;
         let (store, kit) = self.stores.choose(&experiment).await?;
         let services = Services { store, kit: &kit, ..services };
-        let finished = match live {
-            None => experiment.run_after(earlier.as_deref(), services).await,
-            Some(terms) => {
+        let finished = match (live, ready) {
+            (None, Some(ready)) if ready.experiment == experiment => Ok(ready),
+            (None, _) => experiment.run_after(earlier.as_deref(), services).await.map(Rc::new),
+            (Some(terms), _) => {
                 let live_job = LiveJob::new(
                     T::NAME,
                     &experiment,
@@ -135,7 +153,7 @@ impl<T: Served> Host<T> {
                     &RunFile::new(&experiment, &kit),
                 );
                 let job = async |services: Services<'_>| experiment.run(services).await;
-                live_job.run(&terms, services, job, |done| Some(done.run_file())).await
+                live_job.run(&terms, services, job, |done| Some(done.run_file())).await.map(Rc::new)
             }
         };
         let (report, remark) = match &finished {
@@ -149,7 +167,7 @@ impl<T: Served> Host<T> {
                 (report, Some(remark))
             }
         };
-        let replaced = self.finished.replace(finished.ok().map(Rc::new));
+        let replaced = self.finished.replace(finished.ok());
         // Freeing a run takes milliseconds, for which the page need not wait.
         wasm_bindgen_futures::spawn_local(async move {
             super::pause().await;

@@ -1,5 +1,6 @@
 //! What the workers share.
 
+mod ahead;
 mod embedder;
 mod embedding;
 mod host;
@@ -10,6 +11,7 @@ mod tasks;
 
 use std::cell::Cell;
 
+pub use ahead::SETTLING;
 pub use embedder::RemoteEmbedder;
 pub use embedding::serve_embeddings;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
@@ -56,8 +58,12 @@ pub fn pause() -> LocalBoxFuture<'static, ()> {
 /// The same, once the worker has been busy for a while. Browsers hold back a run of timers by 4 ms
 /// each, which would be most of a quick change.
 fn pause_if_due() -> LocalBoxFuture<'static, ()> {
-    Box::pin(async {
-        if since_pause() >= LONGEST_STRETCH {
+    pause_after(LONGEST_STRETCH)
+}
+
+fn pause_after(stretch: f64) -> LocalBoxFuture<'static, ()> {
+    Box::pin(async move {
+        if since_pause() >= stretch {
             pause().await;
             PAUSED_AT.set(Date::now());
         }

@@ -39,20 +39,19 @@ fn page(recording: Recording) -> AnyView {
     };
     start::follow_links(move |fragment| frame.open_link(fragment));
 
-    let results = frame.draw(move |_, report| {
-        group("results", [figures::pooling(report, focus), example::card(report, focus)])
-    });
+    let pooling = frame.draw(move |_, report| figures::pooling(report, focus));
+    let results = group("results", [pooling, example::card(frame, focus)]);
     let cards = vec![
         presets::choice(frame),
         way_back(frame),
         chart::card(frame, focus),
+        settings::defences(frame),
         results,
         shelf("Every defence", "What it buys, and each attacker against it", move || {
             frame.draw(|_, report| {
                 group("results", [figures::costs(report), figures::attackers(report)])
             })
         }),
-        settings::defences(frame),
         settings::live(frame),
     ];
     let words = [

@@ -6,6 +6,7 @@ use masquerade_app::components::columns::sheet_file;
 use masquerade_app::components::fields::{button, number, slider, switch};
 use masquerade_app::components::layout::{card, group};
 use masquerade_app::frame::{self, Frame};
+use masquerade_app::protocol::nearby::SHARE;
 use masquerade_app::setting;
 use masquerade_experiment::Lab;
 use masquerade_files::{Sheet, TaskFile};
@@ -39,9 +40,9 @@ pub fn defences(frame: Frame<Frontier>) -> AnyView {
     };
     let lambda = setting!(frame, experiment.defence.lambda);
     let mirage = [
-        slider("How different the decoy is (ρ₀)", (0.0, 1.0, 0.05), rho),
+        slider("How different the decoy is (ρ₀)", SHARE, rho),
         paraphrases.into_any(),
-        slider("Hiding over faithfulness (λ)", (0.0, 1.0, 0.05), lambda),
+        slider("Hiding over faithfulness (λ)", SHARE, lambda),
         (move || can_redraw.get().then(|| button("Draw other decoys", redraw))).into_any(),
     ];
     let veil = [

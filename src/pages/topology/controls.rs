@@ -6,6 +6,7 @@ use masquerade_app::components::fields::{entry, menu, slider, slider_unless, swi
 use masquerade_app::components::figures::{count, decimal, large};
 use masquerade_app::components::graph::{Drawing, Sketch, Stroke};
 use masquerade_app::frame::switcher;
+use masquerade_app::protocol::nearby::SHARE;
 use masquerade_app::protocol::topology::Ask;
 use masquerade_app::setting;
 use masquerade_core::{Error, Wiring};
@@ -47,12 +48,12 @@ fn DefenceControls() -> impl IntoView {
     view! {
         <section>
             <h2>"The defence"</h2>
-            {slider("How different the decoy is (ρ₀)", (0.0, 1.0, 0.05), rho)}
+            {slider("How different the decoy is (ρ₀)", SHARE, rho)}
             <Decoy />
             {switch("Plant evidence for phantom edges", setting!(lab, defence.evidence, Place::Paraphrases))}
             {switch("Reword to hide real edges", setting!(lab, defence.obfuscation, Place::Paraphrases))}
             {paraphrases}
-            {slider_unless(keeps_wording, "Hiding over faithfulness (λ)", (0.0, 1.0, 0.05), setting!(lab, defence.lambda, Place::Paraphrases))}
+            {slider_unless(keeps_wording, "Hiding over faithfulness (λ)", SHARE, setting!(lab, defence.lambda, Place::Paraphrases))}
             <Message place=Place::Paraphrases />
         </section>
     }
