@@ -7,6 +7,8 @@ mod score;
 #[cfg(test)]
 mod tests;
 
+use std::rc::Rc;
+
 pub use advice::{Advice, Budget};
 use masquerade_core::{Asset, Kit, Numbering, Result, VERSION, Wiring, bad_input, check_version};
 use masquerade_experiment::{Finished, Lab, Preset, Recording};
@@ -77,7 +79,7 @@ enum Tag {
 pub struct Outcome {
     evaluation: Evaluation,
     /// For each row.
-    attacked: Vec<score::Attacked>,
+    attacked: Vec<Rc<score::Attacked>>,
 }
 
 impl Frontier {

@@ -1,6 +1,7 @@
 //! From an evaluation to the frontier's report.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use masquerade_core::{Draws, Estimate, Task, dot, remembered};
 use masquerade_models::Source;
@@ -17,7 +18,6 @@ use crate::targets::Case;
 const EXAMPLES: usize = 8;
 
 /// The attack on one row, in its largest pools.
-#[derive(Clone)]
 pub(super) struct Attacked {
     leak: Draws,
     picks: Vec<Pick>,
@@ -34,7 +34,7 @@ pub(super) struct Scorer<'a> {
     /// From the smallest to the largest; none if there are too few wirings.
     pools: Vec<Pools>,
     /// For each row.
-    attacked: Vec<OnceCell<Option<Attacked>>>,
+    attacked: Vec<OnceCell<Option<Rc<Attacked>>>>,
 }
 
 impl<'a> Scorer<'a> {
@@ -48,9 +48,9 @@ impl<'a> Scorer<'a> {
         Self { evaluation, cases, pools, attacked: vec![OnceCell::new(); evaluation.rows.len()] }
     }
 
-    pub fn attack(&self, row: usize) -> Option<Attacked> {
+    pub fn attack(&self, row: usize) -> Option<Rc<Attacked>> {
         let first = self.evaluation.first_like(row);
-        self.attacked[first].get_or_init(|| self.attack_afresh(first)).clone()
+        self.attacked[first].get_or_init(|| self.attack_afresh(first).map(Rc::new)).clone()
     }
 
     fn attack_afresh(&self, row: usize) -> Option<Attacked> {
@@ -80,7 +80,7 @@ impl<'a> Scorer<'a> {
         source: &Source,
         defences: &[DefenceKind],
         queries: usize,
-        attacked: &[Attacked],
+        attacked: &[Rc<Attacked>],
     ) -> Report {
         let mirage = defences.iter().position(|&defence| defence == DefenceKind::Mirage);
         let rows = defences.iter().enumerate().map(|(at, &d)| self.row(at, d, attacked, mirage));
@@ -117,7 +117,13 @@ impl<'a> Scorer<'a> {
         runs.filter_map(term).collect()
     }
 
-    fn row(&self, at: usize, defence: DefenceKind, all: &[Attacked], mirage: Option<usize>) -> Row {
+    fn row(
+        &self,
+        at: usize,
+        defence: DefenceKind,
+        all: &[Rc<Attacked>],
+        mirage: Option<usize>,
+    ) -> Row {
         let attacked = all.get(at);
         let minus = |other: usize| attacked?.leak.minus(&all[other].leak).estimate();
         let attacker =
@@ -193,7 +199,7 @@ impl<'a> Scorer<'a> {
         pools.sample.bootstrap.share(terms)
     }
 
-    fn examples(&self, attacked: &[Attacked]) -> Vec<Example> {
+    fn examples(&self, attacked: &[Rc<Attacked>]) -> Vec<Example> {
         let example = |(pool, members): (usize, &Vec<usize>)| {
             let (case, at) = (self.cases[members[0]], self.evaluation.kept[members[0]]);
             let shown = self.evaluation.rows.iter().zip(attacked).map(|(row, attacked)| Shown {
