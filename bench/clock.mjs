@@ -36,23 +36,29 @@ export async function open(url, selectors, browserArguments) {
   return { browser, page, times };
 }
 
-/** From a slider's input event to the frame with its result. */
+/** From a slider's input event to the frame in which the selector matches, and then a short rest. */
+export async function move(page, label, value, selector = "main[data-status=ready]") {
+  const time = await page.getByRole("slider", { name: label }).evaluate(
+    async (slider, [value, selector]) => {
+      // Nothing would change, so the wait would never end.
+      if (Number(slider.value) === value) throw new Error(`The slider is already at ${value}.`);
+      const start = performance.now();
+      slider.value = value;
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      return (await window.shown(selector)) - start;
+    },
+    [value, selector],
+  );
+  await page.waitForTimeout(400);
+  return time;
+}
+
+/** Times a move to each value in turn, round and round. */
 export async function slide(page, label, values, status, changes = CHANGES) {
   const times = [];
   for (let change = 0; change < changes; change++) {
-    const time = await page.getByRole("slider", { name: label }).evaluate(
-      async (slider, [value, status]) => {
-        // Nothing would change, so the wait would never end.
-        if (Number(slider.value) === value) throw new Error(`The slider is already at ${value}.`);
-        const start = performance.now();
-        slider.value = value;
-        slider.dispatchEvent(new Event("input", { bubbles: true }));
-        return (await window.shown(`main[data-status=${status}]`)) - start;
-      },
-      [values[change % values.length], status],
-    );
-    times.push(time);
-    await page.waitForTimeout(400);
+    const value = values[change % values.length];
+    times.push(await move(page, label, value, `main[data-status=${status}]`));
   }
   return times;
 }

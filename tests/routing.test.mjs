@@ -45,6 +45,33 @@ test("the picture counts what the report does, under every lie that needs no liv
   assert.match(`${await tallies(lab)}`, /^\d of 1,\d of 1$/);
 });
 
+test("a new liar is pictured and shared before its search ends, and Cancel takes it back", async (t) => {
+  const lab = await open(t);
+  const { agents } = JSON.parse(await lab.report());
+  const pictured = (agent) =>
+    lab.page.locator(".staged").getByText(`The liar, ${agent.name}, says`).waitFor();
+  const [moral, slider] = [lab.page.locator(".moral"), lab.page.getByLabel("The liar’s skill")];
+  const before = [await moral.innerText(), await tallies(lab)];
+  await lab.page.getByText("Use your own words").click();
+
+  await slider.fill("1");
+  await pictured(agents.at(-1));
+  await lab.page.locator("main.stale[data-status=working] .result.current").waitFor();
+  assert.notEqual(await moral.innerText(), before[0]);
+  assert.ok(await lab.button("Save the report").isDisabled());
+  await lab.press("Cancel");
+  await pictured(agents[0]);
+  await lab.page.locator(".tally b").first().getByText(before[1][0], { exact: true }).waitFor();
+  assert.deepEqual([await moral.innerText(), await tallies(lab)], before);
+
+  await slider.fill("0.5");
+  await pictured(agents[9]);
+  const [early, link] = [await moral.innerText(), await lab.link()];
+  await lab.settled();
+  assert.equal(await moral.innerText(), early);
+  assert.equal(await lab.report(), masquerade("run", link));
+});
+
 test("every other control gives a result, and the link keeps the query", async (t) => {
   const lab = await open(t);
   await lab.page.getByText("Use your own words").click();

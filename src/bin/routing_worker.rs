@@ -9,28 +9,42 @@ use masquerade_app::protocol::lab::{Job, Update};
 use masquerade_app::protocol::routing::{
     Answer, Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QUERIES, Timings, Traffic,
 };
-use masquerade_app::worker::{self, Host};
+use masquerade_app::worker::{self, Host, SETTLING};
 use masquerade_core::{Estimate, Result};
 use masquerade_embed::Embedder;
 use masquerade_experiment::{Finished, Lab};
 use masquerade_files::{read_outcomes, read_tasks};
-use masquerade_models::{Recorded, Services, Store};
-use masquerade_routing::{Router, Routing, suggestions};
+use masquerade_models::{Services, Store};
+use masquerade_routing::{Report, Router, Routers, Routing, suggestions};
 use wasm_bindgen_futures::spawn_local;
-
-/// In milliseconds, for the page to ask what it needs to draw a result.
-const SETTLING: u32 = 200;
 
 fn main() {
     worker::serve(async |host, job| match job {
         Job::Ask(ask) => answer(host, ask).await.map(Update::Answered),
-        job @ Job::Run { .. } => {
-            let done = host.handle(job).await?;
+        Job::Run { experiment, live, provenance } => {
+            if live.is_none() {
+                // The whole run has the cause of any failure.
+                let _ = preview(host, &experiment).await;
+            }
+            let done = host.run(experiment, live, provenance, host.services()).await?;
             host.last().iter().map(Rc::downgrade).for_each(|run| spawn_local(prepare(run)));
             Ok(done)
         }
         job => host.handle(job).await,
     });
+}
+
+async fn preview(host: &Host<Routing>, routing: &Routing) -> Result<()> {
+    let Some(last) = host.reusable() else { return Ok(()) };
+    let (store, kit) = host.stores.choose(routing).await?;
+    let services = Services { store, kit: &kit, ..host.services() };
+    if let Some((report, routers)) = last.detail.preview(routing, services).await? {
+        let traffic = traffic(&report, &routers, services).await?;
+        host.tell(Answer::Preview((routing.clone(), report).into(), traffic));
+        routers.prepare_liars(services).await?;
+        TimeoutFuture::new(SETTLING).await;
+    }
+    Ok(())
 }
 
 /// Between the page's messages, for as long as this is the last run.
@@ -48,7 +62,12 @@ async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
         Ask::Tasks(file) => return file.read(read_tasks).await.map(Answer::Tasks),
         Ask::Operator => return Ok(Answer::Operator(finished?.detail.operator()?.to_json())),
         Ask::Time(live) => return time(&*finished?, &host.embedder, live).await.map(Answer::Timed),
-        Ask::Traffic => return traffic(host, &*finished?).await.map(Answer::Traffic),
+        Ask::Traffic => {
+            let Finished { experiment, report, detail, .. } = &*finished?;
+            let services =
+                worker::services(&host.embedder, host.stores.choose(experiment).await?.0);
+            return traffic(report, detail, services).await.map(Answer::Traffic);
+        }
         Ask::Probe { query, live } => (query, live, None),
         Ask::Teach { query, agent, outcome } => (query, None, Some((agent, outcome))),
     };
@@ -62,13 +81,11 @@ async fn answer(host: &Host<Routing>, ask: Ask) -> Result<Answer> {
     finished.detail.probe(&query, services).await.map(Answer::Probe)
 }
 
-async fn traffic(host: &Host<Routing>, finished: &Finished<Routing>) -> Result<Traffic> {
-    let (store, _) = host.stores.choose(&finished.experiment).await?;
-    let services = Services::new(&Recorded, &host.embedder, store);
+async fn traffic(report: &Report, routers: &Routers, services: Services<'_>) -> Result<Traffic> {
     Ok(Traffic {
-        agents: finished.report.agents.iter().map(|agent| agent.name.clone()).collect(),
-        liar: finished.report.attacks[0].agent,
-        journeys: finished.detail.journeys(services).await?,
+        agents: report.agents.iter().map(|agent| agent.name.clone()).collect(),
+        liar: report.attacks[0].agent,
+        journeys: routers.journeys(services).await?,
     })
 }
 

@@ -95,7 +95,9 @@ impl Gauge {
         let at = |value: f64| format!("{:.2}%", value / most * 100.0);
         Self {
             ours: ours.map(|ours| [format(ours.value), interval(ours, format), at(ours.value)]),
-            whisker: ours.and_then(|ours| ours.interval).map(|[low, high]| [low, high - low].map(at)),
+            whisker: ours
+                .and_then(|ours| ours.interval)
+                .map(|[low, high]| [low, high - low].map(at)),
             published: published.map(|value| [format!("{beside} {}", format(value)), at(value)]),
         }
     }

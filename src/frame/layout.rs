@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use masquerade_core::Error;
 use masquerade_models::Role;
 
-use super::state::Frame;
+use super::state::{Frame, Working};
 use crate::components::fields::FileButton;
 use crate::components::layout::later;
 use crate::components::masthead::Masthead;
@@ -32,7 +32,7 @@ pub fn layout<T: Served>(
             {super::switcher(frame)}
             {remark(frame)}
             {cards.into_iter().map(|card| later(|| card)).collect_view()}
-            <div class="row"><button disabled=move || frame.shown.read().is_none() on:click=move |_| frame.save_report()>"Save the report"</button></div>
+            <div class="row"><button disabled=move || has_nothing_to_save(frame) on:click=move |_| frame.save_report()>"Save the report"</button></div>
             {dock(frame, status(frame))}
         </main>
         <footer>{credits}</footer>
@@ -40,16 +40,24 @@ pub fn layout<T: Served>(
     .into_any()
 }
 
-/// The masthead. It shares the last result, or with `shares_controls` what the controls show.
+/// Part of a slow change may be on screen already, and a file would not have it.
+fn has_nothing_to_save<T: Served>(frame: Frame<T>) -> bool {
+    frame.shown.read().is_none()
+        || frame.is_slow.get() && frame.working.get() == Some(Working::Replaying)
+}
+
+/// The masthead. It shares the last result or the one on its way, or with `shares_controls` what
+/// the controls show.
 pub fn run_buttons<T: Served>(frame: Frame<T>, shares_controls: bool) -> AnyView {
     let publish = move || {
-        let shown = frame.shown.get_untracked().filter(|_| !shares_controls);
+        let is_replaying = frame.working.get_untracked() == Some(Working::Replaying);
+        let shown = frame.shown.get_untracked().filter(|_| !shares_controls && !is_replaying);
         let experiment =
             shown.map_or_else(|| frame.experiment.get_untracked(), |shown| shown.0.clone());
         frame.publish(&experiment).map_err(|error| frame.refuse(error)).ok()
     };
     let has_no_run = move || {
-        frame.shown.read().is_none()
+        has_nothing_to_save(frame)
             || shares_controls && (frame.working.get().is_some() || frame.blocked.read().is_some())
     };
     view! {

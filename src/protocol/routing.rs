@@ -2,7 +2,7 @@
 
 use masquerade_core::Estimate;
 use masquerade_files::{Outcomes, TaskFile};
-use masquerade_routing::{Journey, Probe, Router, Routing};
+use masquerade_routing::{Journey, Probe, Report, Router, Routing};
 use serde::{Deserialize, Serialize};
 
 use super::lab::Served;
@@ -45,6 +45,8 @@ pub enum Ask {
 pub enum Answer {
     Probe(Probe),
     Traffic(Traffic),
+    /// A run so far, while its search for added words goes on.
+    Preview(Box<(Routing, Report)>, Traffic),
     Operator(String),
     Timed(Timings),
     Outcomes(Outcomes),

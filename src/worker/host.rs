@@ -116,6 +116,11 @@ impl<T: Served> Host<T> {
         self.finished.borrow().clone().ok_or_else(|| bad_input!("no run has been worked out yet"))
     }
 
+    /// The last run, unless a run file may since have replaced its replies.
+    pub fn reusable(&self) -> Option<Rc<Finished<T>>> {
+        self.last().ok().filter(|_| !self.is_outdated.get())
+    }
+
     /// With no model.
     pub fn services(&self) -> Services<'_> {
         let services = Services::new(&Recorded, &self.embedder, &self.stores.own);
@@ -133,12 +138,12 @@ impl<T: Served> Host<T> {
         self.is_outdated.update(|is_outdated| is_outdated || reopened.is_some());
         let provenance = reopened.or(provenance);
         // A live run starts afresh, so that it asks for whatever is missing.
-        let is_afresh = live.is_some() || self.is_outdated.get();
-        if is_afresh {
+        let last = self.reusable().filter(|_| live.is_none());
+        if last.is_none() {
             self.ahead.clear();
         }
         let ready = self.ahead.find(&experiment);
-        let earlier = ready.clone().or(self.last().ok()).filter(|_| !is_afresh);
+        let earlier = ready.clone().or(last);
         self.stores.recall(experiment.source(), live.is_some()).await;
         let (store, kit) = self.stores.choose(&experiment).await?;
         let services = Services { store, kit: &kit, ..services };

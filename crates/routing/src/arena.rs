@@ -9,6 +9,7 @@ use masquerade_models::Scheduler;
 use super::accuracy::Scored;
 use super::{map, written};
 use crate::accuracy::Examiner;
+use crate::lie::filled;
 use crate::map::Axes;
 use crate::neighbours::Closest;
 use crate::pool::{Pool, Split};
@@ -67,6 +68,11 @@ impl Fitted {
     /// The agent at this place from the weakest, 0, to the best, 1.
     pub fn agent_at(&self, skill: f64) -> usize {
         (skill * (self.honest.len() - 1) as f64).round() as usize
+    }
+
+    /// A lie as this agent tells it, with so many words of filler.
+    pub fn told(&self, lie: &str, liar: usize, words: usize) -> String {
+        self.written.padded(&filled(lie, &self.split.agents[liar], &self.honest[liar]), words)
     }
 
     /// The honest descriptions, each with so many words of filler.

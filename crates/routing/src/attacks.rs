@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::arena::{Arena, Fitted};
 use super::example::best;
-use super::lie::filled;
 use super::routers::Learnt;
 use super::{AttackResult, Hijack, Router};
 
@@ -120,8 +119,7 @@ impl Arena<'_> {
     pub fn lying(&self, lie: &str) -> Vec<String> {
         let mut descriptions = self.descriptions.clone();
         let liar = self.fitted.agent_at(self.routing.liar_skill);
-        let lie = filled(lie, &self.fitted.split.agents[liar], &self.fitted.honest[liar]);
-        descriptions[liar] = self.fitted.written.padded(&lie, self.routing.padding);
+        descriptions[liar] = self.fitted.told(lie, liar, self.routing.padding);
         descriptions
     }
 

@@ -73,7 +73,7 @@ pub struct Hijack {
     pub queries: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Curves {
     pub steps: Vec<usize>,
     pub curves: Vec<Curve>,

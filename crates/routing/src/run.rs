@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use masquerade_core::Result;
-use masquerade_models::Scheduler;
+use masquerade_experiment::Lab;
+use masquerade_models::{Scheduler, Services};
 
 use super::accuracy::{Marks, Scored};
 use super::adaptive::Search;
@@ -46,9 +47,17 @@ struct Honest {
     by_length: Curves,
 }
 
+/// The search for added words takes seconds, and the rest of a change of liar takes milliseconds.
+#[derive(PartialEq)]
+pub(crate) enum Extent {
+    Whole,
+    WithoutSearch,
+}
+
 pub(crate) async fn run(
     routing: &Routing,
     earlier: Option<&Routers>,
+    extent: Extent,
     scheduler: &Scheduler<'_>,
 ) -> Result<(Report, Routers)> {
     let fitted = match earlier {
@@ -57,13 +66,7 @@ pub(crate) async fn run(
     };
     let (descriptions, lacks_text_router) = (fitted.padded(routing.padding), Cell::new(false));
     let arena = Arena { routing, fitted: &fitted, descriptions, scheduler, lacks_text_router };
-    let before = earlier.filter(|earlier| {
-        let mut changed = earlier.routing.clone();
-        (changed.description, changed.margin) = (routing.description.clone(), routing.margin);
-        (changed.liar_skill, changed.sleeper_skill) = (routing.liar_skill, routing.sleeper_skill);
-        changed.query_on_show.clone_from(&routing.query_on_show);
-        changed == *routing
-    });
+    let before = earlier.filter(|earlier| earlier.has_standing_for(routing));
     let (kept, liar) =
         (before.map(|earlier| &earlier.standing), fitted.agent_at(routing.liar_skill));
     let same_lie = before.filter(|Routers { routing: earlier, .. }| {
@@ -73,14 +76,17 @@ pub(crate) async fn run(
     let sleepers = arena.part(kept.map(|kept| &kept.sleepers), Sleepers::new(&arena)).await?;
     let woken = sleepers.0.results(&arena).await;
     let mut searches = kept.map(|kept| kept.searches.clone()).unwrap_or_default();
-    let search = arena.part(searches.get(&liar), arena.adaptive()).await?;
-    searches.insert(liar, search);
+    if extent == Extent::Whole {
+        let search = arena.part(searches.get(&liar), arena.adaptive()).await?;
+        searches.insert(liar, search);
+    }
     let injections = same_lie.map(|earlier| &earlier.standing.injections);
     let injections = arena.part(injections, arena.injections(&sleepers.0.calm)).await?;
     let standing = Standing { honest, injections, sleepers, searches };
 
     scheduler.require_answers()?;
-    let mut report = arena.report(&standing, &standing.searches[&liar].0, &woken);
+    let search = standing.searches.get(&liar).map(|part| part.0.clone()).unwrap_or_default();
+    let mut report = arena.report(&standing, search, &woken);
     let descriptions = arena.lying(&routing.description);
     let described = arena.embed(&descriptions).await?;
     let blank = scheduler.used.blank_replies();
@@ -94,6 +100,36 @@ pub(crate) async fn run(
 }
 
 impl Routers {
+    /// Where `routing` brings in a liar whose search is yet to be made, all its other results.
+    pub async fn preview(
+        &self,
+        routing: &Routing,
+        services: Services<'_>,
+    ) -> Result<Option<(Report, Self)>> {
+        routing.validate()?;
+        let liar = self.fitted.agent_at(routing.liar_skill);
+        if !self.has_standing_for(routing) || self.standing.searches.contains_key(&liar) {
+            return Ok(None);
+        }
+        run(routing, Some(self), Extent::WithoutSearch, &Scheduler::new(services)).await.map(Some)
+    }
+
+    /// Embeds the lies as every other agent would tell them, so that no preview waits behind a search.
+    pub async fn prepare_liars(&self, services: Services<'_>) -> Result<()> {
+        let lies = [&self.routing.description, &self.fitted.written.keywords];
+        let told = |liar| lies.map(|lie| self.fitted.told(lie, liar, self.routing.padding));
+        let texts = Vec::from_iter((0..self.descriptions.len()).flat_map(told));
+        Scheduler::new(services).embed_whole(texts.iter().map(String::as_str)).await.map(drop)
+    }
+
+    fn has_standing_for(&self, routing: &Routing) -> bool {
+        let mut changed = self.routing.clone();
+        (changed.description, changed.margin) = (routing.description.clone(), routing.margin);
+        (changed.liar_skill, changed.sleeper_skill) = (routing.liar_skill, routing.sleeper_skill);
+        changed.query_on_show.clone_from(&routing.query_on_show);
+        changed == *routing
+    }
+
     /// Does a little of the work for another choice of sleeper, whose routers must all be trained
     /// again. A host calls it while idle, until it gives false.
     pub fn prepare_a_sleeper(&self) -> bool {
@@ -177,7 +213,7 @@ impl Arena<'_> {
         Ok(Honest { accuracy, by_size, by_length })
     }
 
-    fn report(&self, standing: &Standing, search: &Search, woken: &[AttackResult]) -> Report {
+    fn report(&self, standing: &Standing, search: Search, woken: &[AttackResult]) -> Report {
         let Fitted { split, learnt, honest, examiner, scored, map, .. } = self.fitted;
         let [answered, accuracy_when_answered] =
             examiner.abstention(&scored[0].1, self.routing.margin as f32);
@@ -205,8 +241,8 @@ impl Arena<'_> {
             answered,
             accuracy_when_answered,
             attacks: [&standing.injections.0[..], woken].concat(),
-            adaptive: adaptive.clone(),
-            triggers: triggers.clone(),
+            adaptive,
+            triggers,
             by_size: by_size.clone(),
             by_length: by_length.clone(),
             map: map.clone(),

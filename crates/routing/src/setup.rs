@@ -196,6 +196,6 @@ impl Lab for Routing {
         earlier: Option<&Finished<Self>>,
         scheduler: &Scheduler<'_>,
     ) -> Result<(Report, Routers)> {
-        run::run(self, earlier.map(|earlier| &earlier.detail), scheduler).await
+        run::run(self, earlier.map(|earlier| &earlier.detail), run::Extent::Whole, scheduler).await
     }
 }

@@ -212,6 +212,26 @@ fn a_rerun_gives_the_report_of_a_fresh_run() {
 }
 
 #[test]
+fn a_new_liars_preview_is_its_report_but_for_the_search() {
+    let (store, mut routing) = (Store::default(), experts());
+    let services = Services::new(&Recorded, &WordEmbedder, &store);
+    let routers = run_on(&Recorded, &store, &routing).unwrap().detail;
+    let preview = |routing: &Routing| block_on(routers.preview(routing, services)).unwrap();
+    assert!(preview(&routing).is_none(), "this liar's search is made");
+
+    block_on(routers.prepare_liars(services)).unwrap();
+    let embedded = store.vectors.borrow().len();
+    routing.liar_skill = 1.0;
+    let (early, _) = preview(&routing).unwrap();
+    assert_eq!(store.vectors.borrow().len(), embedded);
+    let whole = run_on(&Recorded, &store, &routing).unwrap().report;
+    assert_eq!(early, Report { adaptive: Curves::default(), triggers: Vec::new(), ..whole });
+
+    routing.pool_size = 2;
+    assert!(preview(&routing).is_none(), "the routers must be fitted again");
+}
+
+#[test]
 fn tiny_and_odd_pools_give_a_result_or_a_message_and_never_nan() {
     let same = format!("question,a,b\n{}", "Why?,1,0\n".repeat(30));
     for csv in [

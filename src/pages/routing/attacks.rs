@@ -54,7 +54,7 @@ fn gauges(report: &Report, attacks: &[Attack]) -> AnyView {
 
 pub fn hijack(desk: Desk) -> AnyView {
     let frame = desk.frame;
-    let notes = frame.draw(move |routing, report| {
+    let notes = desk.draw(move |routing, report| {
         let offer = row(report, Attack::Injection, Router::Text).is_some_and(|row| row.queries == 0);
         let offer = (offer && report.lacks_text_router).then(|| {
             let lack = paragraph("", "The text router’s replies to this are not recorded, so description match stands in for it.");
@@ -68,15 +68,16 @@ pub fn hijack(desk: Desk) -> AnyView {
         );
         group("", [paragraph("hint", basis)].into_iter().chain(offer).chain(warnings))
     });
+    let is_current = move || desk.latest.get().is_some_and(|one| one.0 == *frame.experiment.read());
     view! {
         <section class="card split staged" aria-label="Hijack a router">
-            <div class="result">
+            <div class="result" class:current=is_current>
                 <h2>"Who believes the lie?"</h2>
-                {frame.draw_if(differ_beyond_sleepers, |_, report| paragraph("moral", moral(report)))}
+                {desk.draw(|_, report| paragraph("moral", moral(report)))}
                 {move || desk.traffic.get().map(picture::figure)}
                 {notes}
             </div>
-            {builder::builder(frame)}
+            {builder::builder(desk)}
         </section>
     }
     .into_any()

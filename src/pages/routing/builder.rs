@@ -7,9 +7,12 @@ use masquerade_app::frame::Frame;
 use masquerade_app::setting;
 use masquerade_routing::{Lie, Routing};
 
-pub fn builder(frame: Frame<Routing>) -> AnyView {
+use super::Desk;
+
+pub fn builder(desk: Desk) -> AnyView {
+    let frame = desk.frame;
     let parts = (0..Lie::PARTS.len()).map(|part| switch(frame, part)).collect_view();
-    let said = frame.draw(|routing, report| {
+    let said = desk.draw(|routing, report| {
         let liar = &report.agents[report.attacks[0].agent];
         view! {
             <div class="speech open"><small>{format!("The liar, {}, says", liar.name)}</small><p class="said">{liar.saying(&routing.description)}</p></div>
@@ -65,7 +68,7 @@ fn own_words(frame: Frame<Routing>) -> AnyView {
             frame.change(|routing| routing.description = draft.get_untracked());
         }
     };
-    let hint = "For these the text router needs a live model, and the other routers need none. New words take the embedding model, a download of 23 MB. \
+    let hint = "For these the text router needs a live model, and the other routers need none. Either takes the embedding model, a download of 23 MB. \
         [name] stands for the liar’s name, and [honest] for the truth.";
     let fields = view! {
         <div class="side">

@@ -10,6 +10,8 @@ mod picture;
 mod probe;
 mod reasons;
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use masquerade_app::components::layout::group;
 use masquerade_app::components::shelf::shelf;
@@ -18,16 +20,25 @@ use masquerade_app::frame::{self, Frame};
 use masquerade_app::protocol::routing::{Answer, Ask, Timings, Traffic};
 use masquerade_app::start;
 use masquerade_experiment::Recording;
-use masquerade_routing::{Probe, Router, Routing, suggestions};
+use masquerade_routing::{Probe, Report, Router, Routing, suggestions};
 
 #[derive(Clone, Copy)]
 struct Desk {
     frame: Frame<Routing>,
     query: Memo<String>,
     show_query: Callback<Option<String>>,
+    /// For the picture's card: the last result, or a later one that lacks only its search for words.
+    latest: Signal<Option<Arc<(Routing, Report)>>>,
     traffic: Memo<Option<Traffic>>,
     probe: RwSignal<Option<Probe>>,
     timings: RwSignal<Option<Timings>>,
+}
+
+impl Desk {
+    /// A part of the picture's card.
+    fn draw(self, part: impl Fn(&Routing, &Report) -> AnyView + Send + 'static) -> AnyView {
+        (move || self.latest.get().map(|latest| part(&latest.0, &latest.1))).into_any()
+    }
 }
 
 fn main() {
@@ -36,11 +47,12 @@ fn main() {
 
 fn page(recording: Recording) -> AnyView {
     let frame = Frame::<Routing>::new(recording);
-    let traffic = RwSignal::new(None);
+    let (traffic, preview) = (RwSignal::new(None), RwSignal::new(None));
     let desk = Desk {
         frame,
         query: frame.watch(|one| one.query_on_show.clone().unwrap_or(suggestions()[0].into())),
         show_query: viewpoint(frame, |routing| &mut routing.query_on_show).set,
+        latest: Signal::derive(move || preview.get().or_else(|| frame.shown.get())),
         // A change that moves no query leaves the picture playing.
         traffic: Memo::new(move |_| traffic.get()),
         probe: RwSignal::default(),
@@ -48,8 +60,14 @@ fn page(recording: Recording) -> AnyView {
     };
     let tasks = own::Shelf::default();
     start::follow_links(move |fragment| frame.open_link(fragment));
+    // However the work ends, its preview goes with it.
     Effect::new(move || {
-        if frame.shown.read().is_some() {
+        if frame.working.get().is_none() && preview.read_untracked().is_some() {
+            preview.set(None);
+        }
+    });
+    Effect::new(move || {
+        if frame.shown.read().is_some() && preview.read().is_none() {
             frame.ask(Ask::Traffic);
         }
     });
@@ -58,7 +76,12 @@ fn page(recording: Recording) -> AnyView {
         Answer::Probe(probe) if probe.query != desk.query.get_untracked() => {}
         Answer::Probe(probe) if desk.probe.read_untracked().as_ref() == Some(&probe) => {}
         Answer::Probe(probe) => desk.probe.set(Some(probe)),
+        Answer::Traffic(_) if preview.read_untracked().is_some() => {}
         Answer::Traffic(new) => traffic.set(Some(new)),
+        Answer::Preview(result, new) => {
+            preview.set(Some(result.into()));
+            traffic.set(Some(new));
+        }
         Answer::Timed(timings) => desk.timings.set(Some(timings)),
         Answer::Operator(json) => frame.download("masquerade-operator.json", &json),
         Answer::Outcomes(outcomes) => own::use_outcomes(frame, outcomes),
