@@ -72,6 +72,20 @@ test("a new liar is pictured and shared before its search ends, and Cancel takes
   assert.equal(await lab.report(), masquerade("run", link));
 });
 
+test("a live run that interrupts a new liar's search takes its picture back", async (t) => {
+  const [lab, model] = [await open(t), await serveModel()];
+  t.after(model.close);
+  const liar = lab.page.locator(".staged").getByText("The liar, ");
+  const before = await liar.innerText();
+  await lab.connect(model.url);
+  await lab.page.getByText("Use your own words").click();
+  await lab.page.getByLabel("The liar’s skill").fill("1");
+  await liar.filter({ hasNotText: before }).waitFor();
+  await lab.button("Run live").click();
+  await lab.button("Start").waitFor();
+  assert.equal(await liar.innerText(), before);
+});
+
 test("every other control gives a result, and the link keeps the query", async (t) => {
   const lab = await open(t);
   await lab.page.getByText("Use your own words").click();

@@ -68,7 +68,7 @@ fn own_words(frame: Frame<Routing>) -> AnyView {
             frame.change(|routing| routing.description = draft.get_untracked());
         }
     };
-    let hint = "For these the text router needs a live model, and the other routers need none. Either takes the embedding model, a download of 23 MB. \
+    let hint = "For these the text router needs a live model, and the other routers need none. New words or a new liar take the embedding model, a download of 23 MB. \
         [name] stands for the liar’s name, and [honest] for the truth.";
     let fields = view! {
         <div class="side">

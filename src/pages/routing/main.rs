@@ -16,7 +16,7 @@ use leptos::prelude::*;
 use masquerade_app::components::layout::group;
 use masquerade_app::components::shelf::shelf;
 use masquerade_app::components::viewpoint::{viewpoint, way_back};
-use masquerade_app::frame::{self, Frame};
+use masquerade_app::frame::{self, Frame, Working};
 use masquerade_app::protocol::routing::{Answer, Ask, Timings, Traffic};
 use masquerade_app::start;
 use masquerade_experiment::Recording;
@@ -60,9 +60,11 @@ fn page(recording: Recording) -> AnyView {
     };
     let tasks = own::Shelf::default();
     start::follow_links(move |fragment| frame.open_link(fragment));
-    // However the work ends, its preview goes with it.
+    // A preview lasts only while a change is being worked out, when links and files know of it.
     Effect::new(move || {
-        if frame.working.get().is_none() && preview.read_untracked().is_some() {
+        let is_changed = frame.shown.get().is_some_and(|shown| shown.0 != *frame.experiment.read());
+        let is_changing = frame.working.get() == Some(Working::Replaying) && is_changed;
+        if !is_changing && preview.read_untracked().is_some() {
             preview.set(None);
         }
     });
