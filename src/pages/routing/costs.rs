@@ -11,7 +11,7 @@ use masquerade_app::protocol::routing::{Ask, QUICK_TRIALS, SLOW_TRIALS, TIMED_QU
 use masquerade_app::setting;
 use masquerade_routing::{Accuracy, Report, Router, Routing};
 
-use super::attacks::differ_beyond_sleepers;
+use super::attacks::differ_beyond_attacks;
 use super::{Desk, curves, tone};
 
 /// The paper's, in milliseconds.
@@ -23,7 +23,7 @@ pub fn accuracy(frame: Frame<Routing>) -> AnyView {
         number("Filler words in each description", setting!(frame, padding)),
         slider("ANTAP abstains under this lead (ours)", (0.0, 0.3, 0.01), setting!(frame, margin)),
     ];
-    let results = frame.draw_if(differ_beyond_sleepers, |_, report| {
+    let results = frame.draw_if(differ_beyond_attacks, |_, report| {
         let columns = [Column::share("Questions answered right")];
         let gauges = gauge_table("Accuracy", &columns, report.accuracy.iter().map(line));
         group("result", [gauges, paragraph("hint", method(report))])
@@ -71,7 +71,7 @@ fn method(report: &Report) -> String {
 }
 
 pub fn scaling(desk: Desk) -> AnyView {
-    let plots = desk.frame.draw_if(differ_beyond_sleepers, |_, report| {
+    let plots = desk.frame.draw_if(differ_beyond_attacks, |_, report| {
         let (size, length) =
             ("Accuracy by the size of the pool", "Accuracy by the length of the descriptions");
         let by_size = curves::figure(size, "Weakest agents in the pool", &report.by_size);
