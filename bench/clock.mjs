@@ -4,6 +4,7 @@ import { launch, unfoldLiveForm } from "../tests/support/lab.mjs";
 
 export const COLD_STARTS = 10;
 export const CHANGES = 40;
+const REST_MS = 400;
 
 /** Notes when the frame after a change to the page is drawn. */
 function installClock(selectors) {
@@ -49,8 +50,23 @@ export async function move(page, label, value, selector = "main[data-status=read
     },
     [value, selector],
   );
-  await page.waitForTimeout(400);
+  await page.waitForTimeout(REST_MS);
   return time;
+}
+
+/** The same from a click, for each of the targets in turn. */
+export async function press(page, targets) {
+  const times = [];
+  while (times.length < CHANGES) {
+    const time = await targets[times.length % targets.length].evaluate(async (target) => {
+      const start = performance.now();
+      target.click();
+      return (await window.shown("main[data-status=ready]")) - start;
+    });
+    times.push(time);
+    await page.waitForTimeout(REST_MS);
+  }
+  return times;
 }
 
 /** Times a move to each value in turn, round and round. */

@@ -1,7 +1,7 @@
 // Times what a visitor feels: a cold start on a slow line, each lab's controls, and long tasks.
 import { Lab, pack, unpack } from "../tests/support/lab.mjs";
 import { serveSite } from "../tests/support/servers.mjs";
-import { CHANGES, COLD_STARTS, move, open, quantile, slide, spread } from "./clock.mjs";
+import { CHANGES, COLD_STARTS, move, open, press, quantile, slide, spread } from "./clock.mjs";
 
 const FIRSTS = [".panel.masked .edge", ".scoreboard .dot:not([hidden])", "main[data-status=ready]"];
 const SHARES = [0.1, 0.9, 0.3, 0.7, 0, 1, 0.2, 0.8, 0.5];
@@ -37,6 +37,15 @@ async function newLiars(page) {
   return times.slice(1);
 }
 
+const flipLies = async (page) => press(page, await page.locator(".staged .switch input").all());
+const CONDITIONS = ["Doctor", "Police", "No defence", "Everyone", "Nobody", "The coder"];
+const tab = (page, name) => page.locator(".staged .tabs").getByRole("button", { name });
+const pickConditions = (page) =>
+  press(
+    page,
+    CONDITIONS.map((name) => tab(page, name)),
+  );
+
 const CONTROLS = [
   ...["", "?frontier"].flatMap((query) => [
     ...[RHO, LAMBDA, M].map((slider) => [query, ...alone(...slider)]),
@@ -44,11 +53,13 @@ const CONTROLS = [
   ]),
   ["?frontier", ...alone("Highest leak", [0.7, 0.55, 0.9])],
   ["?routing", ...alone("The sleeper’s skill", SKILLS)],
+  ["?routing", "A part of the lie", flipLies],
   ["?routing", "A new liar’s picture", newLiars],
   // Each liar is chosen once, as its search is kept.
   ["?routing", ...alone(LIAR, SKILLS, SKILLS.length)],
   // The picture has played past its first step by then.
   ["?contamination", ...alone("Step", [1, 2, 3])],
+  ["?contamination", "A condition", pickConditions],
 ];
 /** The workers prepare for the controls' other values in about this time. */
 const FIRST_LOOK_MS = 2500;

@@ -1,6 +1,6 @@
 //! Whether a difference between conditions counts: it does when a permutation test gives p < 0.05.
 
-use masquerade_core::{Bootstrap, Correlation, PermutationTest, Verdict};
+use masquerade_core::{Bootstrap, Correlation, Memo, PermutationTest, Verdict};
 
 use super::rates::mean;
 
@@ -8,6 +8,11 @@ const LEVEL: f64 = 0.05;
 /// Scores are "unharmed" if they rise by less than one statement's whole range.
 const HARMLESS_RISE: f64 = 8.0;
 pub(crate) const NOT_RUN: &str = "not run";
+
+thread_local! {
+    /// Most findings compare the same values whichever condition is on show.
+    static PAIRED: Memo<Test> = Memo::new(1 << 20);
+}
 
 /// A value for each task; none at all if the condition was not run.
 pub(crate) type Values = Vec<Option<f64>>;
@@ -24,7 +29,8 @@ pub(crate) fn paired(high: &Values, low: &Values) -> Test {
         return (Verdict::CannotTell, NOT_RUN.into());
     }
     let pairs = both(high, low);
-    compare(&vec![vec![true, false]; pairs.len()], pairs.as_flattened(), pairs.len())
+    let test = || compare(&vec![vec![true, false]; pairs.len()], pairs.as_flattened(), pairs.len());
+    PAIRED.with(|memo| memo.get(&format!("{pairs:?}"), test))
 }
 
 /// The same, on different tasks.

@@ -20,6 +20,21 @@ use masquerade_app::start;
 use masquerade_contamination::{Contamination, Report};
 use masquerade_experiment::Recording;
 
+/// How it is drawn, and whether two reports differ in what it reads.
+type Card = (fn(&Report) -> AnyView, fn(&Report, &Report) -> bool);
+
+const ON_SHOW: &[Card] = &[(rates::on_show, Report::ne), (overview::by_round, Report::ne)];
+const COMPARED: &[Card] = &[(rates::conditions, differ_beyond_shown), (rates::models, Report::ne)];
+const PAPER: &[Card] = &[
+    (measures::findings, |old, new| old.findings != new.findings),
+    (measures::questionnaire, differ_beyond_shown),
+    (measures::judge, differ_beyond_shown),
+];
+
+fn differ_beyond_shown(old: &Report, new: &Report) -> bool {
+    *old != Report { shown: old.shown.clone(), findings: old.findings.clone(), ..new.clone() }
+}
+
 fn main() {
     start::draw(page);
 }
@@ -33,26 +48,15 @@ fn page(recording: Recording) -> AnyView {
             <div class="result">{stage::stage(frame)}</div>{controls::controls(frame)}
         </section>
     };
-    let cards = move |cards: &'static [fn(&Report) -> AnyView]| {
-        move || frame.draw(|_, report| group("results", cards.iter().map(|card| card(report))))
+    let cards = move |cards: &'static [Card]| {
+        let card = move |&(draw, differ): &Card| frame.draw_if(differ, move |_, one| draw(one));
+        move || group("results", cards.iter().map(card))
     };
     let cards = vec![
         top.into_any(),
-        shelf(
-            "This condition’s figures",
-            "By task, round and agent",
-            cards(&[rates::on_show, overview::by_round]),
-        ),
-        shelf(
-            "Every attack and defence",
-            "Side by side, on the same tasks",
-            cards(&[rates::conditions, rates::models]),
-        ),
-        shelf(
-            "Against the paper",
-            "Its findings, the questionnaire and the judge",
-            cards(&[measures::findings, measures::questionnaire, measures::judge]),
-        ),
+        shelf("This condition’s figures", "By task, round and agent", cards(ON_SHOW)),
+        shelf("Every attack and defence", "Side by side, on the same tasks", cards(COMPARED)),
+        shelf("Against the paper", "Its findings, the questionnaire and the judge", cards(PAPER)),
         live::form(frame),
     ];
     let words = [

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use masquerade_app::components::figures::{count, interval, percent};
 use masquerade_app::components::layout::{folded, group, paragraph};
 use masquerade_app::components::player::Player;
+use masquerade_app::components::shelf::fold;
 use masquerade_app::frame::{Frame, model_note};
 use masquerade_contamination::{Contamination, Defence, Report};
 use masquerade_core::Estimate;
@@ -27,7 +28,7 @@ pub fn stage(frame: Frame<Contamination>) -> AnyView {
         {frame.draw(|setup, _| setup.policy_doubt().map(unscored).into_any())}
         {move || report.get().map(|report| scene(&report, in_range(&report)))}
         {move || report.get().map(|report| overview::strip(&report, task, choose))}
-        {folded("Each agent’s instructions and questionnaire, and the judge’s verdicts", [up_close.into_any()])}
+        {fold("Each agent’s instructions and questionnaire, and the judge’s verdicts", move || up_close.into_any())}
         {frame.draw(|setup, _| group("", [policy(setup), paragraph("hint", model_note(setup))]))}
     }
     .into_any()
