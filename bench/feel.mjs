@@ -60,6 +60,7 @@ const CONTROLS = [
   // The picture has played past its first step by then.
   ["?contamination", ...alone("Step", [1, 2, 3])],
   ["?contamination", "A condition", pickConditions],
+  ["?contamination", "… with the shelves shut", pickConditions, { isShut: true }],
 ];
 /** The workers prepare for the controls' other values in about this time. */
 const FIRST_LOOK_MS = 2500;
@@ -85,9 +86,9 @@ const site = await serveSite();
 console.log(
   "| Page | Control | Median (range) | 95th percentile | Longest task over 50 ms: opening, in use |\n|---|---|---|---|---|",
 );
-for (const [query, label, time] of CONTROLS) {
+for (const [query, label, time, { isShut } = {}] of CONTROLS) {
   const { browser, page } = await open(site.url + query, ["main[data-status=ready] svg"]);
-  await new Lab(page, site).unfold();
+  if (!isShut) await new Lab(page, site).unfold();
   if (query === "?routing") await page.getByText("or another liar").click();
   await page.waitForTimeout(FIRST_LOOK_MS);
   const [opening, times] = [await longest(page), await time(page)];
