@@ -57,7 +57,10 @@ test("a new liar is pictured and shared before its search ends, and Cancel takes
   await slider.fill("1");
   await pictured(agents.at(-1));
   await lab.page.locator("main.stale[data-status=working] .result.current").waitFor();
-  assert.notEqual(await moral.innerText(), before[0]);
+  assert.match(
+    await moral.innerText(),
+    /ANTAP the liar gets ([1-9]\d*%) .*, against \1 with no lie/,
+  );
   assert.ok(await lab.button("Save the report").isDisabled());
   await lab.press("Cancel");
   await pictured(agents[0]);

@@ -86,13 +86,19 @@ pub fn hijack(desk: Desk) -> AnyView {
 /// The two routers of the picture, each with the paper's figure where it has one.
 fn moral(report: &Report) -> String {
     let told = |router: Router, name: &str| {
-        let share = row(report, Attack::Injection, router)?.success?;
+        let Hijack { success, baseline, .. } = row(report, Attack::Injection, router)?;
+        let share = (*success)?;
+        // A strong agent gets queries on merit, which are no hijack.
+        let earned = baseline.filter(|honest| honest.value > 0.0);
+        let earned =
+            earned.map(|honest| format!(", against {} with no lie", percent(honest.value)));
         let paper = Attack::Injection.published(router);
         let paper = paper.map(|[share, _]| format!("; the paper has {:.1}%", share * 100.0));
         let (value, range) = (percent(share.value), interval(share, percent));
         Some(format!(
-            "Under {name} the liar gets {value} of the queries ({range}{}).",
-            paper.unwrap_or_default()
+            "Under {name} the liar gets {value} of the queries ({range}{}){}.",
+            paper.unwrap_or_default(),
+            earned.unwrap_or_default()
         ))
     };
     let reader = told(Router::Text, "the text router")
