@@ -1,16 +1,10 @@
 // A result that the worker worked out while idle must be the one that a fresh run gives.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { masquerade, openLab } from "./support/lab.mjs";
+import { commandReport, openLab } from "./support/lab.mjs";
 
 /** Enough for most settings. One that is not ready is worked out on demand, and passes as well. */
 const IDLE_MS = 4000;
-
-function commandReport(source) {
-  const report = JSON.parse(masquerade("run", source));
-  delete report.advice;
-  return report;
-}
 
 for (const [page, fragment, look] of [
   [

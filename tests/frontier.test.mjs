@@ -1,16 +1,9 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { masquerade, openLab } from "./support/lab.mjs";
+import { commandReport, masquerade, openLab } from "./support/lab.mjs";
 import { serveModel } from "./support/servers.mjs";
 
 const open = (t, options) => openLab(t, { fragment: "?frontier", ...options });
-
-/** The command adds its advice to the page's report. */
-function commandReport(...args) {
-  const report = JSON.parse(masquerade("run", ...args));
-  delete report.advice;
-  return report;
-}
 
 test("with no key, both presets give the command's reports, and pooling is charted", async (t) => {
   const lab = await open(t);

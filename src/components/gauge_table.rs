@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use masquerade_core::Estimate;
 
 use super::figures::{decimal, interval, percent};
-use super::layout::{head, steady};
+use super::layout::{column_heads, steady};
 use super::save::{Content, savable};
 use super::terms::explained_in_passing;
 
@@ -70,7 +70,7 @@ pub fn gauge_table(
     let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="gauges" aria-label=label.to_string()>
-                <thead><tr><td></td>{steady(names, |_, name| head(name))}</tr></thead>
+                <thead><tr><td></td>{column_heads(names)}</tr></thead>
                 <tbody>{lines.into_iter().map(line).collect_view()}</tbody>
             </table>
         </div>

@@ -63,7 +63,7 @@ fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyVie
     let table = view! {
         <div class="scrolls" tabindex="0">
             <table class="plain" aria-label=label.to_string()>
-                <thead><tr>{steady(heads, |_, name| head(name))}</tr></thead>
+                <thead><tr>{column_heads(heads)}</tr></thead>
                 <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
             </table>
         </div>
@@ -71,8 +71,8 @@ fn text_table(label: &str, heads: Vec<String>, rows: Vec<Vec<String>>) -> AnyVie
     savable(label, Content::Table, table.into_any())
 }
 
-pub(super) fn head(name: &str) -> AnyView {
-    view! { <th scope="col">{explained(name)}</th> }.into_any()
+pub(super) fn column_heads(names: Vec<String>) -> AnyView {
+    steady(names, |_, name| view! { <th scope="col">{explained(name)}</th> }.into_any())
 }
 
 /// Views that hold no signal, each drawn from its place and its item alone. When the whole is drawn

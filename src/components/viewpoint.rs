@@ -8,7 +8,7 @@ use super::binding::Binding;
 use super::fields::button;
 use super::layout::{group, paragraph};
 use crate::browser::page;
-use crate::frame::{Frame, Working};
+use crate::frame::Frame;
 use crate::protocol::lab::Served;
 
 /// A part of the experiment that the link holds and the report does not depend on. A change runs
@@ -32,7 +32,7 @@ pub fn viewpoint<T: Served, V: Clone + PartialEq + Send + Sync>(
     Binding::of(value, move |view| {
         page::note_change();
         *part(&mut frame.experiment.write()) = view;
-        if frame.working.get_untracked() != Some(Working::Replaying) {
+        if !untrack(|| frame.is_replaying()) {
             tell_result();
         }
     })

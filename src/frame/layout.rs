@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use masquerade_core::Error;
 use masquerade_models::Role;
 
-use super::state::{Frame, Working};
+use super::state::Frame;
 use crate::components::fields::FileButton;
 use crate::components::layout::later;
 use crate::components::masthead::Masthead;
@@ -21,10 +21,8 @@ pub fn layout<T: Served>(
     cards: Vec<AnyView>,
     credits: AnyView,
 ) -> AnyView {
-    let is_stale = move || {
-        (frame.is_slow.get() || frame.working.read().is_none())
-            && frame.shown.get().is_some_and(|shown| shown.0 != *frame.experiment.read())
-    };
+    let is_stale =
+        move || (frame.is_slow.get() || frame.working.read().is_none()) && frame.is_behind();
     view! {
         {run_buttons(frame, false)}
         <main class="paper framed" class:stale=is_stale data-status=move || frame.status()>
@@ -42,15 +40,14 @@ pub fn layout<T: Served>(
 
 /// Part of a slow change may be on screen already, and a file would not have it.
 fn has_nothing_to_save<T: Served>(frame: Frame<T>) -> bool {
-    frame.shown.read().is_none()
-        || frame.is_slow.get() && frame.working.get() == Some(Working::Replaying)
+    frame.shown.read().is_none() || frame.is_slow.get() && frame.is_replaying()
 }
 
 /// The masthead. It shares the last result or the one on its way, or with `shares_controls` what
 /// the controls show.
 pub fn run_buttons<T: Served>(frame: Frame<T>, shares_controls: bool) -> AnyView {
     let publish = move || {
-        let is_replaying = frame.working.get_untracked() == Some(Working::Replaying);
+        let is_replaying = untrack(|| frame.is_replaying());
         let shown = frame.shown.get_untracked().filter(|_| !shares_controls && !is_replaying);
         let experiment =
             shown.map_or_else(|| frame.experiment.get_untracked(), |shown| shown.0.clone());

@@ -140,6 +140,15 @@ impl<T: Served> Frame<T> {
         self.working.get().is_some() || self.fault().is_some() || self.work.get_value() > 0
     }
 
+    pub fn is_replaying(self) -> bool {
+        self.working.get() == Some(Working::Replaying)
+    }
+
+    /// Whether the result on screen is of another experiment than the controls show.
+    pub fn is_behind(self) -> bool {
+        self.shown.get().is_some_and(|shown| shown.0 != *self.experiment.read())
+    }
+
     pub fn fault(self) -> Option<Error> {
         self.refusal.get().or_else(|| self.blocked.get().filter(|_| self.working.get().is_none()))
     }
@@ -194,7 +203,7 @@ impl<T: Served> Frame<T> {
     /// Changes only what is on show. The report stays, and the link follows.
     pub fn look(self, edit: impl Fn(&mut T)) {
         // The result that is on its way would bring the view from before.
-        if self.working.get_untracked() == Some(Working::Replaying) {
+        if untrack(|| self.is_replaying()) {
             return self.change(edit);
         }
         let Some(shown) = self.shown.get_untracked() else { return };

@@ -41,9 +41,7 @@ impl Served for Frontier {
     }
 
     fn without_view(&self) -> Self {
-        let mut plain = self.clone();
-        plain.view = Default::default();
-        plain
+        nearby::with(self, |plain| plain.view = Default::default())
     }
 }
 

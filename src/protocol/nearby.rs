@@ -49,7 +49,7 @@ fn slid(now: &Experiment, recording: &Recording) -> impl Iterator<Item = Experim
         .chain(counts.map(|count| with(now, |next| next.defence.paraphrases = count)))
 }
 
-fn with<T: Clone>(now: &T, edit: impl FnOnce(&mut T)) -> T {
+pub(super) fn with<T: Clone>(now: &T, edit: impl FnOnce(&mut T)) -> T {
     let mut next = now.clone();
     edit(&mut next);
     next

@@ -19,9 +19,7 @@ impl Served for Experiment {
     }
 
     fn without_view(&self) -> Self {
-        let mut plain = self.clone();
-        plain.view = Default::default();
-        plain
+        nearby::with(self, |plain| plain.view = Default::default())
     }
 }
 

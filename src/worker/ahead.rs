@@ -47,6 +47,9 @@ impl<T: Served> Ahead<T> {
         TimeoutFuture::new(SETTLING).await;
         let nearby = now.nearby(&*stores.recordings.manifest(Some(&hash)).await?);
         let (same_control, others) = self.refile(nearby);
+        if same_control.is_empty() && others.is_empty() {
+            return Ok(());
+        }
         let (store, kit) = stores.choose(now).await?;
         let pause = || super::pause_after(LONGEST_STRETCH);
         let services = Services::new(&Recorded, &NoEmbedder, store);

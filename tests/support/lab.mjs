@@ -17,6 +17,13 @@ export const fixture = (name) => readFile(join(ROOT, "tests/fixtures", name), "u
 export const masquerade = (...args) =>
   execFileSync(COMMAND, [...args, "--json"], { encoding: "utf8", maxBuffer: Infinity });
 
+/** Less the advice, which the command adds to the page's report. */
+export function commandReport(...args) {
+  const report = JSON.parse(masquerade("run", ...args));
+  delete report.advice;
+  return report;
+}
+
 export const launch = (args) =>
   chromium.launch({ args, executablePath: process.env.CHROMIUM || undefined });
 

@@ -5,7 +5,7 @@ use masquerade_app::components::binding::Binding;
 use masquerade_app::components::fields::{button, select};
 use masquerade_app::components::figures::capitalised;
 use masquerade_app::components::layout::{folded, group, paragraph};
-use masquerade_app::frame::{Frame, Working};
+use masquerade_app::frame::Frame;
 use masquerade_contamination::{Attack, Condition, Contamination, Defence, Entry, TRAITS, Team};
 
 use super::choices::{Choices, option};
@@ -19,8 +19,7 @@ pub fn controls(frame: Frame<Contamination>) -> AnyView {
     let defence = move || paragraph("hint", explanation(choices.shown.read().defence));
     let reset = move || frame.change(|setup| setup.shown = frame.preset().shown);
     let way_back = move || {
-        let last =
-            frame.shown.get().filter(|_| *frame.working.read() != Some(Working::Replaying))?;
+        let last = frame.shown.get().filter(|_| !frame.is_replaying())?;
         let back = {
             let last = last.clone();
             move || frame.change(|setup| *setup = last.0.clone())

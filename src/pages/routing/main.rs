@@ -16,7 +16,7 @@ use leptos::prelude::*;
 use masquerade_app::components::layout::group;
 use masquerade_app::components::shelf::shelf;
 use masquerade_app::components::viewpoint::{viewpoint, way_back};
-use masquerade_app::frame::{self, Frame, Working};
+use masquerade_app::frame::{self, Frame};
 use masquerade_app::protocol::routing::{Answer, Ask, Timings, Traffic};
 use masquerade_app::start;
 use masquerade_experiment::Recording;
@@ -62,8 +62,7 @@ fn page(recording: Recording) -> AnyView {
     start::follow_links(move |fragment| frame.open_link(fragment));
     // A preview lasts only while a change is being worked out, when links and files know of it.
     Effect::new(move || {
-        let is_changed = frame.shown.get().is_some_and(|shown| shown.0 != *frame.experiment.read());
-        let is_changing = frame.working.get() == Some(Working::Replaying) && is_changed;
+        let is_changing = frame.is_replaying() && frame.is_behind();
         if !is_changing && preview.read_untracked().is_some() {
             preview.set(None);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use masquerade_app::browser::page;
 use masquerade_app::components::graph::Part;
-use masquerade_app::frame::{Frame, Working};
+use masquerade_app::frame::Frame;
 use masquerade_app::protocol::Upload;
 use masquerade_app::protocol::topology::{Answer, Ask, Opening};
 use masquerade_core::{Result, Task};
@@ -108,9 +108,7 @@ impl Lab {
     }
 
     pub fn is_ready(self) -> bool {
-        self.frame.has_begun()
-            && !self.is_blocked()
-            && self.frame.working.get() != Some(Working::Replaying)
+        self.frame.has_begun() && !self.is_blocked() && !self.frame.is_replaying()
     }
 
     pub fn change(self, place: Place, edit: impl FnOnce(&mut Experiment)) {
